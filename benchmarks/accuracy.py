@@ -8,7 +8,7 @@ from statistics import harmonic_mean, mean
 import mineru_spark as ms
 from benchmarks.common import argument_parser, markdown_by_name, model_options
 from benchmarks.scoring import dpbench, icdar, olmocr
-from mineru_spark.spark.session import command_session
+from mineru_spark.spark.api.session import command_session
 
 
 def score_dpbench(folder: Path, run: ms.Run) -> str:

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 import mineru_spark as ms
 from benchmarks.common import argument_parser, evenly, markdown_by_name, model_options
 from benchmarks.scoring.dpbench import scores
-from mineru_spark.spark.session import command_session
+from mineru_spark.spark.api.session import command_session
 
 SCAN_DPI = 200
 

@@ -7,16 +7,16 @@ if TYPE_CHECKING:
     from mineru_spark.core.errors import EngineError, LedgerError, MineruSparkError, OutputBusyError, UsageError
     from mineru_spark.core.options import Options
     from mineru_spark.engine.checkpoints import prepare_pipeline
-    from mineru_spark.spark.estimate import estimate
-    from mineru_spark.spark.export import export
-    from mineru_spark.spark.frames import assemble_documents, explode_blocks, explode_pages, parse_pages
-    from mineru_spark.spark.output import open_output
-    from mineru_spark.spark.preview import preview
-    from mineru_spark.spark.read import read_pdfs
-    from mineru_spark.spark.run import Run, parse
-    from mineru_spark.spark.session import get_spark
-    from mineru_spark.spark.sql import parse_document, register
-    from mineru_spark.spark.stream import parse_stream
+    from mineru_spark.spark.api.estimate import estimate
+    from mineru_spark.spark.api.export import export
+    from mineru_spark.spark.api.frames import assemble_documents, explode_blocks, explode_pages, parse_pages
+    from mineru_spark.spark.api.parse import Run, parse
+    from mineru_spark.spark.api.preview import preview
+    from mineru_spark.spark.api.read import read_pdfs
+    from mineru_spark.spark.api.session import get_spark
+    from mineru_spark.spark.api.sql import parse_document, register
+    from mineru_spark.spark.api.stream import parse_stream
+    from mineru_spark.spark.storage.output import open_output
 
 __all__ = [
     "EngineError",
@@ -48,16 +48,16 @@ _HOMES = {
     "core.errors": ("EngineError", "LedgerError", "MineruSparkError", "OutputBusyError", "UsageError"),
     "core.options": ("Options",),
     "engine.checkpoints": ("prepare_pipeline",),
-    "spark.estimate": ("estimate",),
-    "spark.export": ("export",),
-    "spark.frames": ("assemble_documents", "explode_blocks", "explode_pages", "parse_pages"),
-    "spark.output": ("open_output",),
-    "spark.preview": ("preview",),
-    "spark.read": ("read_pdfs",),
-    "spark.run": ("Run", "parse"),
-    "spark.session": ("get_spark",),
-    "spark.sql": ("parse_document", "register"),
-    "spark.stream": ("parse_stream",),
+    "spark.api.estimate": ("estimate",),
+    "spark.api.export": ("export",),
+    "spark.api.frames": ("assemble_documents", "explode_blocks", "explode_pages", "parse_pages"),
+    "spark.storage.output": ("open_output",),
+    "spark.api.preview": ("preview",),
+    "spark.api.read": ("read_pdfs",),
+    "spark.api.parse": ("Run", "parse"),
+    "spark.api.session": ("get_spark",),
+    "spark.api.sql": ("parse_document", "register"),
+    "spark.api.stream": ("parse_stream",),
 }
 
 

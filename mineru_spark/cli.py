@@ -80,10 +80,10 @@ def session(remote: str | None, output: str | None, options: dict[str, Any]) -> 
     """The options are checked before Spark starts."""
     with exit_codes():
         delta = checked(options).format == "delta" or os.path.isdir(f"{output}/documents/_delta_log")
-        from mineru_spark.spark.session import command_session
+        from mineru_spark.spark.api.session import command_session
 
         # The rest is imported while the JVM starts.
-        threading.Thread(target=import_module, args=["mineru_spark.spark.run"]).start()
+        threading.Thread(target=import_module, args=["mineru_spark.spark.api.parse"]).start()
         with command_session(delta=delta, remote=remote) as spark:
             yield spark
 
@@ -100,7 +100,7 @@ def parse(
 ) -> None:
     """Parse PDFs into the tables documents, pages, blocks and chunks. A rerun does only what is new."""
     with session(remote, output, options) as spark:
-        from mineru_spark.spark.warm_up import warming_up
+        from mineru_spark.spark.api.warm_up import warming_up
 
         with warming_up(spark):
             run = ms.parse(ms.read_pdfs(spark, input), output, **options)
@@ -167,7 +167,7 @@ def prepare(
 def doctor(remote: Remote = None, **options: Any) -> None:
     """Report what the driver and each executor have for a run with these options, and how to mend what is wrong."""
     with exit_codes():
-        from mineru_spark.spark.doctor import examine
+        from mineru_spark.spark.api.doctor import examine
 
         places = examine(checked(options), remote)
     for place, findings in places.items():
@@ -189,7 +189,7 @@ def serve(
 ) -> None:
     """Run the engine as an OpenAI-compatible server. If MINERU_VL_API_KEY is set, clients must send that key."""
     with exit_codes():
-        from mineru_spark.engine import gateway
+        from mineru_spark.engine.host import gateway
 
         gateway.serve(Options.of({**options, "server_url": ()}), host, port)
 

@@ -41,7 +41,7 @@ class Code(StrEnum):
 
 
 # Causes that may be gone by the next run, which therefore tries again unasked.
-PASSING_CODES = tuple(code.value for code in (Code.TIMEOUT, Code.CRASHED, Code.REQUEST_FAILED, Code.UNREADABLE))
+TRANSIENT_CODES = tuple(code.value for code in (Code.TIMEOUT, Code.CRASHED, Code.REQUEST_FAILED, Code.UNREADABLE))
 
 
 class InputError(Exception):

@@ -1,5 +1,7 @@
 """Places a new block among blocks that are already in reading order."""
 
+import math
+
 from mineru_spark.core.boxes import gap
 from mineru_spark.core.records import FURNITURE_TYPES, Block
 
@@ -7,9 +9,9 @@ from mineru_spark.core.records import FURNITURE_TYPES, Block
 def insert_in_reading_order(blocks: list[Block], new: Block) -> None:
     """Put it after the nearest block that starts above it or level with it, or else before the body."""
     middle = (new.bbox[1] + new.bbox[3]) / 2
-    earlier = [
-        (gap(block.bbox, new.bbox), -position)
-        for position, block in enumerate(blocks)
-        if block.type not in FURNITURE_TYPES and block.bbox[1] < middle and block.bbox[0] < new.bbox[2]
-    ]
-    blocks.insert(1 - min(earlier)[1] if earlier else 0, new)
+    nearest, position = math.inf, 0
+    for index, block in enumerate(blocks):
+        comes_earlier = block.bbox[1] < middle and block.bbox[0] < new.bbox[2]
+        if comes_earlier and block.type not in FURNITURE_TYPES and gap(block.bbox, new.bbox) <= nearest:
+            nearest, position = gap(block.bbox, new.bbox), index + 1
+    blocks.insert(position, new)

@@ -4,11 +4,13 @@ They depend on the page count alone and are of even length. So no last section i
 blocks whichever pages were asked for and however the work was spread.
 """
 
+import math
+
 MAX_SECTION_PAGES = 12
 
 
 def _section_count(page_count: int) -> int:
-    return -(-page_count // MAX_SECTION_PAGES)
+    return math.ceil(page_count / MAX_SECTION_PAGES)
 
 
 def section_number(page_index: int, page_count: int) -> int:
@@ -17,4 +19,6 @@ def section_number(page_index: int, page_count: int) -> int:
 
 def section_of(page_index: int, page_count: int) -> range:
     number, sections = section_number(page_index, page_count), _section_count(page_count)
-    return range(-(-number * page_count // sections), -(-(number + 1) * page_count // sections))
+    start = math.ceil(number * page_count / sections)
+    stop = math.ceil((number + 1) * page_count / sections)
+    return range(start, stop)

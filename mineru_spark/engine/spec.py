@@ -51,7 +51,7 @@ class EngineFolder:
         self.requests_lock = path / "requests.lock"
         self.turnstile_lock = path / "turnstile.lock"
         # One byte for each death that a page was found to have caused.
-        self.excused_deaths = path / "excused"
+        self.deaths_by_pages = path / "deaths-by-pages"
         self.failure = path / "failure.json"
         # Exists while an engine that was given a device runs on the CPU.
         self.cpu_fallback = path / "cpu-fallback"

@@ -1,5 +1,6 @@
 """Finds a loop in an answer, for the servers that do not stop one and the loops that end by themselves."""
 
+import math
 from dataclasses import replace
 
 from mineru_spark.engine.chat import Reply
@@ -21,7 +22,7 @@ def loops(text: str) -> bool:
         again = text.find(text[start : start + _PROBE], start + 1, start + _LONGEST_UNIT)
         if again > 0:
             unit = text[start:again]
-            repeats = max(MIN_REPEATS, -(-MIN_CHARACTERS // len(unit)))
+            repeats = max(MIN_REPEATS, math.ceil(MIN_CHARACTERS / len(unit)))
             if text.startswith(unit * repeats, start) and any(map(str.isalpha, unit)):
                 return True
     return False

@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from mineru_spark.core.boxes import clamped
-from mineru_spark.core.survey import Field
+from mineru_spark.core.page_facts import Field
 from mineru_spark.pdf.glyphs import Glyph, PageSpace, text_of
 
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)

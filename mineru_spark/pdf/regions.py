@@ -5,9 +5,9 @@ from statistics import median
 
 from mineru_spark.core.boxes import clamped, gap, share_inside, union
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.page_facts import Region, SurveyDrawing, TextPage
 from mineru_spark.core.reading_order import insert_in_reading_order
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block
-from mineru_spark.core.survey import Look, Region, TextPage
 from mineru_spark.pdf import ink
 from mineru_spark.pdf.glyphs import glyphs_in, text_of
 from mineru_spark.pdf.soundness import reads_backwards
@@ -20,8 +20,8 @@ LOGO_WIDTH = 0.2
 PICTURED_WRITING_SHARE = 0.6
 
 
-def text_page(pdf: bytes, index: int, look: Look, blocks: list[Block]) -> TextPage:
-    seen = evidence(pdf, index, look)
+def text_page(pdf: bytes, index: int, drawing: SurveyDrawing, blocks: list[Block]) -> TextPage:
+    seen = evidence(pdf, index, drawing)
     if reads_backwards(seen.glyphs, " ".join(block.content or "" for block in blocks)):
         raise InputError(Code.NEEDS_MODEL, "The text layer gives right-to-left text backwards.")
     blocks = _without_equation_shreds(blocks)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from mineru_spark.core.boxes import area
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.survey import Field, Layer, Look, Survey
+from mineru_spark.core.page_facts import Field, Layer, Survey, SurveyDrawing
 from mineru_spark.pdf import ink
 from mineru_spark.pdf.forms import filled_fields
 from mineru_spark.pdf.glyphs import Glyph, read_glyphs
@@ -19,7 +19,7 @@ from mineru_spark.pdf.render import draw
 from mineru_spark.pdf.soundness import garbled_glyphs, math_share
 
 # Every page is looked at as if it were A4 at 100 dpi, so that sizes in pixels mean the same.
-LOOK_PIXELS = 1170
+SURVEY_PIXELS = 1170
 THICK_MATH_SHARE = 0.2
 SCAN_COVERAGE = 0.7
 
@@ -49,19 +49,19 @@ class Evidence:
 
 
 @lru_cache(maxsize=1)
-def evidence(pdf: bytes, index: int, look: Look) -> Evidence:
+def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     page = open_page(pdf, index)
-    pictures, glyphs = pictures_of(page, look.max_image_megapixels), read_glyphs(page)
+    pictures, glyphs = pictures_of(page, drawing.max_image_megapixels), read_glyphs(page)
     boxes = np.fromiter(chain.from_iterable([glyph.box for glyph in glyphs]), float).reshape(-1, 4)
     fields = filled_fields(open_window(pdf), page, glyphs)
-    grey = _grey(pdf, index, look)
+    grey = _grey(pdf, index, drawing)
     return Evidence(glyphs, boxes, garbled_glyphs(glyphs), fields, pictures, grey, ink.ink_of(grey))
 
 
-def survey(pdf: bytes, index: int, look: Look) -> Survey:
+def survey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Survey:
     if index >= len(open_window(pdf)):
         raise InputError(Code.CORRUPT, "The page is missing from the file's page tree.")
-    page, seen = open_page(pdf, index), evidence(pdf, index, look)
+    page, seen = open_page(pdf, index), evidence(pdf, index, drawing)
     inked_glyphs = any(not each.invisible and ink.within(seen.all_ink, each.box).any() for each in seen.glyphs)
     blank = not inked_glyphs and not seen.fields and ink.is_blank(seen.all_ink) and not _has_pale_text(seen)
     if blank and not seen.all_ink.any():
@@ -77,8 +77,8 @@ def survey(pdf: bytes, index: int, look: Look) -> Survey:
     )
 
 
-def layer(pdf: bytes, index: int, look: Look) -> Layer:
-    seen = evidence(pdf, index, look)
+def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
+    seen = evidence(pdf, index, drawing)
     garbled = set(map(id, seen.garbled))
     return Layer(
         centres=(seen.glyph_boxes[:, :2] + seen.glyph_boxes[:, 2:]) / 2,
@@ -86,23 +86,23 @@ def layer(pdf: bytes, index: int, look: Look) -> Layer:
     )
 
 
-def scan_angle(pdf: bytes, index: int, look: Look) -> int:
-    return ink.scan_angle(draw(pdf, index, 2 * _look_dpi(pdf, index), look.rough))
+def scan_angle(pdf: bytes, index: int, drawing: SurveyDrawing) -> int:
+    return ink.scan_angle(draw(pdf, index, 2 * _survey_dpi(pdf, index), drawing.rough))
 
 
-def _look_dpi(pdf: bytes, index: int) -> float:
-    return 72 * LOOK_PIXELS / max(open_page(pdf, index).get_size())
+def _survey_dpi(pdf: bytes, index: int) -> float:
+    return 72 * SURVEY_PIXELS / max(open_page(pdf, index).get_size())
 
 
-def _grey(pdf: bytes, index: int, look: Look) -> Image.Image:
-    """Where the model's picture must be drawn anyway and is no smaller, it serves for the look too."""
-    dpi = _look_dpi(pdf, index)
-    if not look.model_dpi or look.model_dpi < dpi:
-        return draw(pdf, index, dpi, look.rough).convert("L")
-    grey = draw(pdf, index, look.model_dpi, look.rough).convert("L")
-    if 1.8 < max(grey.size) / LOOK_PIXELS < 2.2:
+def _grey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Image.Image:
+    """Where the model's picture must be drawn anyway and is no smaller, it serves for the survey too."""
+    dpi = _survey_dpi(pdf, index)
+    if not drawing.model_dpi or drawing.model_dpi < dpi:
+        return draw(pdf, index, dpi, drawing.rough).convert("L")
+    grey = draw(pdf, index, drawing.model_dpi, drawing.rough).convert("L")
+    if 1.8 < max(grey.size) / SURVEY_PIXELS < 2.2:
         return grey.reduce(2)
-    grey.thumbnail((LOOK_PIXELS, LOOK_PIXELS), Image.Resampling.BOX, reducing_gap=None)
+    grey.thumbnail((SURVEY_PIXELS, SURVEY_PIXELS), Image.Resampling.BOX, reducing_gap=None)
     return grey
 
 

@@ -7,7 +7,7 @@ from pyspark.resource import ExecutorResourceRequests, ResourceProfileBuilder, T
 from pyspark.sql import DataFrame
 
 from mineru_spark.core.options import Options
-from mineru_spark.spark.session import is_local
+from mineru_spark.spark.cluster import is_local
 
 
 def on_gpus(rows: DataFrame, options: Options) -> DataFrame:

@@ -9,8 +9,8 @@ from pyspark.sql import types as T
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
+from mineru_spark.spark.cluster import task_heap_mb
 from mineru_spark.spark.schemas import named
-from mineru_spark.spark.session import task_heap_mb
 
 # Spark copies a row at each step, into buffers of twice its size. Measured: a heap of 20 times a file is too small.
 HEAP_PER_FILE_BYTE = 25

@@ -18,7 +18,7 @@ from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Document, Figure, Page, Source, Split, Window
 from mineru_spark.engine.devices import addresses_among
 from mineru_spark.spark.schemas import adapter, batches_of, spark_type
-from mineru_spark.worker import files, page_rows
+from mineru_spark.worker import page_rows, pdf_steps
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 
@@ -48,7 +48,7 @@ def task_parser(options: Options) -> Parser:
 def split(options: Options, content: Column, password: Column, size: Column) -> Column:
     def work(rows: Rows) -> Iterator[Split]:
         for data, secret, length in rows:
-            yield files.split_file(data, secret, options, size=int(length))
+            yield pdf_steps.split_file(data, secret, options, size=int(length))
 
     return row_udf("split_file", Split, work)(content, password, size)
 
@@ -90,7 +90,7 @@ def assemble_document(options: Options, source: Column, pages: Column, *, check_
 def crop_figures(options: Options, window: Column, blocks: Column) -> Column:
     def work(rows: Rows) -> Iterator[list[Figure]]:
         for pdf, first_page, blocks_json in rows:
-            yield files.crop_figures(pdf, int(first_page), adapter(list[Block]).validate_json(blocks_json), options)
+            yield pdf_steps.crop_figures(pdf, int(first_page), adapter(list[Block]).validate_json(blocks_json), options)
 
     return row_udf("crop_figures", list[Figure], work)(window["pdf"], window["first_page"], F.to_json(blocks))
 

@@ -18,9 +18,9 @@ from mineru_spark.core.errors import MineruSparkError
 from mineru_spark.core.options import Options
 from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.engine.checkpoints import faults_of, prepare_pipeline
+from mineru_spark.engine.client.remote_endpoint import served_model
 from mineru_spark.engine.devices import addresses_among, task_devices
-from mineru_spark.engine.remote_endpoint import served_model
-from mineru_spark.engine.resident import executor_and_owner
+from mineru_spark.engine.host.resident import executor_and_owner
 from mineru_spark.engine.spec import environment_for
 
 LEAST_MEMORY_GB = 4

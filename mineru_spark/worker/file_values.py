@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from mineru_spark.core.errors import Code
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Document, Error
-from mineru_spark.worker.files import split_file
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.page_rows import page_pdfs
 from mineru_spark.worker.parser import Parser
+from mineru_spark.worker.pdf_steps import split_file
 
 
 @dataclass

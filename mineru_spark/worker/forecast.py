@@ -5,9 +5,9 @@ from functools import partial
 from mineru_spark.core.errors import InputError
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Page, Window
-from mineru_spark.worker.files import WindowText
-from mineru_spark.worker.mineru4_reader import survey_page
+from mineru_spark.worker.pdf_steps import WindowText
 from mineru_spark.worker.routing import PageRouter
+from mineru_spark.worker.section_reader import survey_page
 
 
 def routes(window: Window, options: Options) -> list[str]:

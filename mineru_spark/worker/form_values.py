@@ -1,9 +1,9 @@
 """Puts the values of form fields beside their labels."""
 
 from mineru_spark.core.boxes import gap
+from mineru_spark.core.page_facts import Field
 from mineru_spark.core.reading_order import insert_in_reading_order
 from mineru_spark.core.records import Block
-from mineru_spark.core.survey import Field
 
 
 def add_form_values(blocks: list[Block], fields: list[Field]) -> None:

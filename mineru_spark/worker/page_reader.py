@@ -11,8 +11,8 @@ from PIL import Image
 from mineru_spark.assemble.document import finish_page
 from mineru_spark.core.boxes import clamped, in_pixels, turned
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.page_facts import TextPage
 from mineru_spark.core.records import FIGURE_TYPES, Block, Error, Page
-from mineru_spark.core.survey import TextPage
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, ran_on
 from mineru_spark.worker.agreement import check_against_layer

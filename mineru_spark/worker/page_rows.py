@@ -7,9 +7,9 @@ from pydantic import TypeAdapter
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error, Page, Window
-from mineru_spark.worker.files import WindowText, call_pdfium
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
+from mineru_spark.worker.pdf_steps import WindowText, call_pdfium
 
 _LAYER: TypeAdapter[list[Block] | Error] = TypeAdapter(list[Block] | Error)
 

@@ -16,21 +16,21 @@ from mineru_spark.core.options import Options
 from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.core.records import Block, Document, Page, Window
 from mineru_spark.core.sections import section_number
-from mineru_spark.engine.client import ChatClient
+from mineru_spark.engine.client.chat_client import ChatClient
+from mineru_spark.engine.client.endpoint import Endpoint
+from mineru_spark.engine.client.remote_endpoint import RemoteEndpoint
 from mineru_spark.engine.devices import task_devices
-from mineru_spark.engine.endpoint import Endpoint
-from mineru_spark.engine.local_endpoint import LocalEndpoint
-from mineru_spark.engine.remote_endpoint import RemoteEndpoint
-from mineru_spark.engine.resident import ResidentEngine
+from mineru_spark.engine.host.local_endpoint import LocalEndpoint
+from mineru_spark.engine.host.resident import ResidentEngine
 from mineru_spark.models.doctags import DocTagsProtocol
 from mineru_spark.models.mineru import MinerUProtocol
 from mineru_spark.models.protocol import Ask, ModelProtocol
-from mineru_spark.worker.files import WindowText, split_file
 from mineru_spark.worker.job import Job
-from mineru_spark.worker.mineru4_reader import MinerU4Reader
 from mineru_spark.worker.page_reader import PageReader
+from mineru_spark.worker.pdf_steps import WindowText, split_file
 from mineru_spark.worker.read_ahead import Item, Result, read_ahead
 from mineru_spark.worker.routing import PageRouter
+from mineru_spark.worker.section_reader import MinerU4Reader
 
 REQUESTS_PER_PAGE = 4
 # Pillow keeps this many freed blocks, so that the next page does not pay to fault its memory in again.

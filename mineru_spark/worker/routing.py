@@ -8,10 +8,10 @@ from PIL import Image
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.options import Options
+from mineru_spark.core.page_facts import Layer, Survey, SurveyDrawing, TextPage
 from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.core.records import Block
-from mineru_spark.core.survey import Layer, Look, Survey, TextPage
-from mineru_spark.worker.files import call_pdfium
+from mineru_spark.worker.pdf_steps import call_pdfium
 
 _CURABLE = (Code.CRASHED, Code.TIMEOUT, Code.TOO_LARGE)
 
@@ -51,22 +51,22 @@ class PageRouter:
         return self._route(draw)
 
     def text_page(self, survey: Survey) -> TextPage:
-        found: TextPage = self._pdfium("regions.text_page", self._look, self.text_blocks())
+        found: TextPage = self._pdfium("regions.text_page", self._drawing, self.text_blocks())
         if not found.blocks and not survey.fields:
             raise needs_model("text_layer_failed")
         return found
 
     def _route(self, draw: bool) -> Routed:
-        routed = self._choose(self._pdfium("survey.survey", self._look))
+        routed = self._choose(self._pdfium("survey.survey", self._drawing))
         routed.rough = self._rough
         if draw and routed.route in ("vlm", "hybrid"):
             # MinerU finds out by itself that a page lies on its side.
             if routed.route == "vlm" and PIPELINES[self.options.pipeline].protocol == "doctags":
-                routed.angle = self._pdfium("survey.scan_angle", self._look)
+                routed.angle = self._pdfium("survey.scan_angle", self._drawing)
             pixels = self._pdfium("render.pixels", self._dpi, routed.angle, self._rough)
             routed.image = Image.new("RGB", pixels.shape[1::-1], None)
             routed.image.frombytes(pixels, "raw", "RGBX")
-            routed.layer = None if routed.survey.unsound else self._pdfium("survey.layer", self._look)
+            routed.layer = None if routed.survey.unsound else self._pdfium("survey.layer", self._drawing)
         return routed
 
     def _choose(self, survey: Survey) -> Routed:
@@ -96,8 +96,10 @@ class PageRouter:
         return self.options.dpi / 2 if self._rough else self.options.dpi
 
     @property
-    def _look(self) -> Look:
-        return Look(self.options.max_image_megapixels, self._dpi if self.options.mode == "vlm" else None, self._rough)
+    def _drawing(self) -> SurveyDrawing:
+        return SurveyDrawing(
+            self.options.max_image_megapixels, self._dpi if self.options.mode == "vlm" else None, self._rough
+        )
 
     def _pdfium(self, function: str, *args: Any) -> Any:
         return call_pdfium(self.options, function, self.pdf, self.position, *args)

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mineru_spark.cli import app
-from mineru_spark.spark.warm_up import warming_up
+from mineru_spark.spark.api.warm_up import warming_up
 from tests.support.pdfs import folder_of, marked_pdf, text_pdf
 
 

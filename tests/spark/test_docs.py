@@ -52,7 +52,7 @@ def test_examples_run(spark, server, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINERU_VL_SERVER", server.url)
     # A JVM cannot change its directory, so relative paths are resolved here.
-    monkeypatch.setattr("mineru_spark.spark.files._jvm", lambda _: None)
+    monkeypatch.setattr("mineru_spark.spark.storage.file_systems._jvm", lambda _: None)
     names = {}
     for language, text in examples(page):
         if language == "python":

@@ -2,7 +2,7 @@ from typer.testing import CliRunner
 
 from mineru_spark.cli import app
 from mineru_spark.core.options import Options
-from mineru_spark.spark.doctor import examine
+from mineru_spark.spark.api.doctor import examine
 
 
 def faults(places):

@@ -11,7 +11,7 @@ import pytest
 
 from mineru_spark import EngineError
 from mineru_spark.engine.devices import task_devices
-from mineru_spark.engine.local_endpoint import MAX_RESTARTS
+from mineru_spark.engine.host.local_endpoint import MAX_RESTARTS
 from tests.support.pdfs import ROOT, marked_pdf
 from tests.support.running import codes_of, parse_file, parse_files, wait_until
 

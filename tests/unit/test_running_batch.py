@@ -4,8 +4,8 @@ import pytest
 import torch
 from transformers import AutoModelForImageTextToText, Idefics3Config, Qwen2VLConfig
 
-from mineru_spark.engine.cpu_layers import tune_for_cpu
-from mineru_spark.engine.running_batch import RunningBatch
+from mineru_spark.engine.backends.transformers.cpu_layers import tune_for_cpu
+from mineru_spark.engine.backends.transformers.running_batch import RunningBatch
 
 IMAGE, IMAGE_START, STEPS = 5, 6, 300
 TEXT = {

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mineru_spark import EngineError
-from mineru_spark.engine import client
 from mineru_spark.engine.chat import reply_of
+from mineru_spark.engine.client import chat_client as client
 from tests.support.pdfs import marked_markdown, marked_pdf
 from tests.support.running import codes_of, parse_file
 from tests.support.server import Status, granite, mark_of, serving

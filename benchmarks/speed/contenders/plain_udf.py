@@ -13,7 +13,7 @@ from benchmarks.speed.contenders.timing import hand_in, settings, timed
 from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.engine.cpu import cpu_dtype
 from mineru_spark.models.doctags import PAGE_PROMPT
-from mineru_spark.spark.balance import task_slots
+from mineru_spark.spark.cluster import task_slots
 
 
 def granite_reader(checkpoint: str, max_tokens: int) -> Callable[[Image.Image], str]:

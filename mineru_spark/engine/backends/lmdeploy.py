@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
 
-from mineru_spark.engine.chat_server import ChatServer, Job
+from mineru_spark.engine.backends.chat_server import ChatServer, Completion
 from mineru_spark.engine.spec import EngineSpec
 from mineru_spark.engine.vendors import VENDORS, Device, detect_kind, measure
 
@@ -25,21 +25,21 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
     config = _engine_config(device, spec)
     engine, server = pipeline(checkpoint, backend_config=config), ChatServer(socket)
 
-    def answer(job: Job) -> None:
+    def answer(completion: Completion) -> None:
         sampling = GenerationConfig(
-            max_new_tokens=job.body.get("max_tokens") or engine.backend_config.session_len,
-            do_sample=bool(job.body.get("temperature")) and job.body.get("top_k") != 1,
-            random_seed=job.body.get("seed"),
+            max_new_tokens=completion.body.get("max_tokens") or engine.backend_config.session_len,
+            do_sample=bool(completion.body.get("temperature")) and completion.body.get("top_k") != 1,
+            random_seed=completion.body.get("seed"),
             skip_special_tokens=False,
             spaces_between_special_tokens=False,
-            **job.sampling("temperature", "top_p", "top_k", "repetition_penalty"),
+            **completion.sampling("temperature", "top_p", "top_k", "repetition_penalty"),
         )
         text = ""
-        for step in engine.stream_infer([_with_pixels(job)], gen_config=sampling):
+        for step in engine.stream_infer([_with_pixels(completion)], gen_config=sampling):
             text, server.tokens = text + step.text, server.tokens + 1
         if step.finish_reason not in ("stop", "length"):
             raise ValueError(f"LMDeploy ended with {step.finish_reason!r}: {text[-200:]}")
-        job.finish(text, step.finish_reason, step.input_token_len, step.generate_token_len)
+        completion.finish(text, step.finish_reason, step.input_token_len, step.generate_token_len)
 
     server.answer_each(answer, threads=config.max_batch_size)
 
@@ -66,10 +66,10 @@ def _engine_config(device: Device, spec: EngineSpec) -> Any:
     return PytorchEngineConfig(device_type=device_type, **settings)
 
 
-def _with_pixels(job: Job) -> list[dict[str, Any]]:
-    images = iter(job.images)
-    for message in job.messages:
+def _with_pixels(completion: Completion) -> list[dict[str, Any]]:
+    images = iter(completion.images)
+    for message in completion.messages:
         for part in [] if isinstance(message["content"], str) else message["content"]:
             if part["type"] == "image":
                 part.update(type="image_data", image_data={"data": next(images).convert("RGB")})
-    return job.messages
+    return completion.messages

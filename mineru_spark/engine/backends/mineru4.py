@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from PIL import Image, ImageDraw
 
-from mineru_spark.engine.chat_server import ChatServer, Job
+from mineru_spark.engine.backends.chat_server import ChatServer, Completion
 from mineru_spark.engine.spec import EngineSpec
 from mineru_spark.engine.vendors import Device, detect_kind, measure
 
@@ -55,18 +55,20 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
     def try_models() -> str:
         return analyse(_test_page(), "txt" if args.effort == "flash" else "ocr")
 
-    def answer(job: Job) -> None:
-        part = job.messages[-1]["content"][0]
+    def answer(completion: Completion) -> None:
+        part = completion.messages[-1]["content"][0]
         try:
             if "file" in part:
-                blocks = analyse(base64.b64decode(part["file"]["file_data"].partition(",")[2]), job.body["parse_mode"])
+                blocks = analyse(
+                    base64.b64decode(part["file"]["file_data"].partition(",")[2]), completion.body["parse_mode"]
+                )
             else:  # the client asks whether the engine is well
                 blocks = try_models()
         except Exception as error:
             if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
                 raise
-            return job.refuse(f"MinerU failed with {error!r}")
-        job.finish(blocks, "stop", 0, 0)
+            return completion.refuse(f"MinerU failed with {error!r}")
+        completion.finish(blocks, "stop", 0, 0)
 
     try_models()
     ChatServer(socket).answer_each(answer, threads=max(1, args.windows >> spec.halvings))

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
 
-from mineru_spark.engine.chat_server import ChatServer, Job
+from mineru_spark.engine.backends.chat_server import ChatServer, Completion
 from mineru_spark.engine.spec import EngineSpec
 from mineru_spark.engine.vendors import Device, named_device
 
@@ -41,18 +41,23 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
         model.set_dtype(mx.float32)
     server, page_size = ChatServer(socket), processor.image_processor.size
 
-    def answer(job: Job) -> None:
-        processor.image_processor.size = job.body.get("mm_processor_kwargs", {}).get("size", page_size)
-        prompt = processor.apply_chat_template(job.messages, add_generation_prompt=True, tokenize=False)
-        images, limit = [image.convert("RGB") for image in job.images], job.body.get("max_tokens") or _MAX_TOKENS
+    def answer(completion: Completion) -> None:
+        processor.image_processor.size = completion.body.get("mm_processor_kwargs", {}).get("size", page_size)
+        prompt = processor.apply_chat_template(completion.messages, add_generation_prompt=True, tokenize=False)
+        images, limit = (
+            [image.convert("RGB") for image in completion.images],
+            completion.body.get("max_tokens") or _MAX_TOKENS,
+        )
         text, tokens, reason = "", [], "repetition"
-        for step in stream_generate(model, processor, prompt, images, max_tokens=limit, **job.sampling(*_SAMPLING)):
+        for step in stream_generate(
+            model, processor, prompt, images, max_tokens=limit, **completion.sampling(*_SAMPLING)
+        ):
             text, server.tokens = text + step.text, server.tokens + 1
             tokens.append(step.token)
             reason = step.finish_reason or reason
-            if job.abandoned or job.loops(tokens):
+            if completion.abandoned or completion.loops(tokens):
                 break
-        job.finish(text, reason, step.prompt_tokens, step.generation_tokens)
+        completion.finish(text, reason, step.prompt_tokens, step.generation_tokens)
         mx.clear_cache()
 
     server.answer_each(answer)

@@ -1,0 +1,70 @@
+"""A transformers model with its running requests. Each request keeps its own sampling and limits."""
+
+from typing import Any
+
+from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
+
+from mineru_spark.engine.backends.chat_server import Completion
+from mineru_spark.engine.backends.transformers.cpu_layers import tune_for_cpu
+from mineru_spark.engine.backends.transformers.running_batch import RunningBatch
+from mineru_spark.engine.backends.transformers.sampling import Answer
+
+
+def _load(checkpoint: str, device: str, dtype: Any) -> tuple[Any, Any]:
+    if AutoConfig.from_pretrained(checkpoint).model_type == "qwen2_vl":
+        # MinerU's checkpoint needs its tied weights repaired.
+        from mineru_vl_utils.transformers_loading import load_transformers_model, load_transformers_processor
+
+        model = load_transformers_model(checkpoint, device_map=device).to(dtype)
+        return model.eval(), load_transformers_processor(checkpoint)
+    model = AutoModelForImageTextToText.from_pretrained(checkpoint, dtype=dtype).to(device)
+    return model.eval(), AutoProcessor.from_pretrained(checkpoint)
+
+
+class TransformersEngine:
+    def __init__(self, checkpoint: str, device: str, dtype: Any) -> None:
+        model, processor = _load(checkpoint, device, dtype)
+        if device == "cpu":
+            tune_for_cpu(model)
+        self.answers: list[Answer] = []
+        self._batch, self._processor, self._device = RunningBatch(model), processor, model.device
+        self._context = model.config.get_text_config().max_position_embeddings
+        ends = model.generation_config.eos_token_id
+        self._end_tokens = set(ends) if isinstance(ends, list) else {ends}
+
+    def admit(self, completion: Completion) -> None:
+        try:
+            prompt = self._processor.apply_chat_template(
+                completion.messages, add_generation_prompt=True, tokenize=False
+            )
+            images, sizing = (
+                [image.convert("RGB") for image in completion.images],
+                completion.body.get("mm_processor_kwargs", {}),
+            )
+            inputs = self._processor(text=[prompt], images=[images], return_tensors="pt", **sizing).to(self._device)
+            if (length := inputs["input_ids"].shape[1]) >= self._context:
+                raise ValueError(f"The prompt has {length} tokens and the model takes {self._context}.")
+            scores = self._batch.join(inputs)
+        except ValueError as error:
+            return completion.refuse(str(error))
+        self.answers.append(Answer(completion, length, self._context))
+        self._choose(len(self.answers) - 1, scores)
+
+    def step(self) -> None:
+        scores = self._batch.step([answer.tokens[-1] for answer in self.answers])
+        for row in reversed(range(len(self.answers))):
+            self._choose(row, scores[row])
+
+    def _choose(self, row: int, scores: Any) -> None:
+        answer = self.answers[row]
+        answer.adjust(scores)
+        token = int(scores.argmax())
+        if not (ended := token in self._end_tokens):
+            answer.add(token)
+        reason = "stop" if ended else "repetition" if answer.completion.loops(answer.tokens) else "length"
+        if reason != "length" or len(answer.tokens) >= answer.limit or answer.completion.abandoned:
+            decode = self._processor.tokenizer.decode
+            text = decode(answer.tokens, skip_special_tokens=False, clean_up_tokenization_spaces=False)
+            answer.completion.finish(text, reason, answer.prompt_tokens, len(answer.tokens))
+            del self.answers[row]
+            self._batch.leave(row)

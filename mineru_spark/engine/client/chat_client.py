@@ -1,0 +1,101 @@
+"""One chat client for every engine. It tells a bad request, which costs a block, from a bad engine."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PIL import Image
+
+from mineru_spark.core.errors import Code, EngineError, InputError
+from mineru_spark.engine.chat import Reply, Request
+from mineru_spark.engine.client.endpoint import Endpoint, EngineDiedError, RequestError
+
+ATTEMPTS = 6
+ATTEMPTS_IF_NEVER_REACHED = 3
+FIRST_BACKOFF_SECONDS = 0.25
+MAX_BACKOFF_SECONDS = 30
+# A request that was in the engine at this many of its deaths is then sent alone.
+DEATHS_BEFORE_SUSPICION = 2
+MAX_CULPRITS_IN_A_ROW = 3
+
+
+class ChatClient:
+    def __init__(self, endpoints: Sequence[Endpoint], max_requests: int, patience_seconds: float) -> None:
+        """A server that says it is busy is waited for up to `patience_seconds`."""
+        self._endpoints = endpoints
+        self._slots = asyncio.Semaphore(max_requests)
+        self._patience_seconds = patience_seconds
+        self._culprits_in_a_row = 0
+
+    async def ask(self, request: Request) -> Reply:
+        async with self._slots:
+            try:
+                reply = await self._send_patiently(request, ATTEMPTS)
+            except RequestError as error:
+                fault = str(error)
+            else:
+                self._culprits_in_a_row = 0
+                return reply
+            # If a trivial request fails too, the fault is the engine's and must not be stored as a row.
+            try:
+                await self._send_patiently(_trivial(request), 2)
+            except RequestError:
+                raise EngineError(f"The model server fails every request. {fault}") from None
+            raise InputError(Code.REQUEST_FAILED, fault)
+
+    async def close(self) -> None:
+        for endpoint in self._endpoints:
+            await endpoint.close()
+
+    async def _send_patiently(self, request: Request, attempts: int) -> Reply:
+        failures = refusals = deaths = 0
+        deadline = time.monotonic() + self._patience_seconds
+        while True:
+            now = time.monotonic()
+            if not deaths:  # else it stays where it is, so that it cannot kill the other engines too
+                endpoint = min(self._endpoints, key=lambda each: (max(each.resting_until, now), each.in_flight))
+            endpoint.in_flight += 1
+            try:
+                await asyncio.sleep(endpoint.resting_until - now)
+                if deaths >= DEATHS_BEFORE_SUSPICION:
+                    return await self._send_alone(endpoint, request)
+                async with endpoint.admitted(alone=False):
+                    return await endpoint.send(request)
+            except EngineDiedError:
+                deaths += 1  # the endpoint bounds its restarts
+            except RequestError as error:
+                if not error.transient:
+                    raise
+                backoff = min(FIRST_BACKOFF_SECONDS * 2 ** min(failures + refusals, 16), MAX_BACKOFF_SECONDS)
+                endpoint.rest(max(error.retry_after, backoff))
+                if error.busy and time.monotonic() < deadline:
+                    refusals += 1
+                    continue
+                failures += 1
+                self._refuse_unreachable(failures, error)
+                if failures == attempts:
+                    raise
+            finally:
+                endpoint.in_flight -= 1
+
+    async def _send_alone(self, endpoint: Endpoint, request: Request) -> Reply:
+        async with endpoint.admitted(alone=True):
+            await endpoint.send(_trivial(request))
+            try:
+                return await endpoint.send(request)
+            except EngineDiedError as death:
+                self._culprits_in_a_row += 1
+                if self._culprits_in_a_row > MAX_CULPRITS_IN_A_ROW:
+                    raise EngineError(f"The engine dies on page after page. Its log ended:\n{death}") from None
+                endpoint.blame_page_for_deaths(DEATHS_BEFORE_SUSPICION + 1)
+                message = f"This kills the engine, also when it is sent alone. The log ended: {str(death)[-300:]}"
+                raise InputError(Code.CRASHED, message) from None
+
+    def _refuse_unreachable(self, failures: int, error: RequestError) -> None:
+        if failures >= ATTEMPTS_IF_NEVER_REACHED and all(each.never_reached for each in self._endpoints):
+            raise EngineError(f"{error}. Check server_url, and that the executors can reach it.")
+
+
+def _trivial(request: Request) -> Request:
+    return replace(request, image=Image.new("RGB", (448, 56), "white"), sampling={"max_tokens": 1})

@@ -1,0 +1,97 @@
+"""A place that takes chat requests, and the ways in which one can fail."""
+
+import asyncio
+import io
+import time
+from contextlib import AbstractAsyncContextManager, nullcontext
+from email.utils import parsedate_to_datetime
+
+import aiohttp
+
+from mineru_spark.core.errors import EngineError
+from mineru_spark.engine.chat import Reply, Request, body_of, reply_of
+
+MAX_RETRY_AFTER_SECONDS = 300
+
+
+class RequestError(Exception):
+    def __init__(self, message: str, *, transient: bool, busy: bool = False, retry_after: float = 0.0) -> None:
+        super().__init__(message)
+        self.transient, self.busy, self.retry_after = transient, busy, retry_after
+
+
+class EngineDiedError(Exception):
+    """An engine of ours died with the request in it. The message is the end of its log."""
+
+
+class Endpoint:
+    is_ours = False
+    never_reached = False
+
+    def __init__(self, url: str, session: aiohttp.ClientSession, secret: str | None = None) -> None:
+        self.url = url
+        # GPUStack has long kept OpenAI's paths there, and its own under /v1.
+        self.api_url = url if url.endswith("/v1-openai") else f"{url}/v1"
+        self.in_flight = 0
+        self.resting_until = 0.0
+        self._session, self._secret = session, secret
+
+    async def send(self, request: Request) -> Reply:
+        raise NotImplementedError
+
+    def admitted(self, *, alone: bool) -> AbstractAsyncContextManager[None]:
+        """Held around each request. Only an engine of ours can be had alone."""
+        return nullcontext()
+
+    def blame_page_for_deaths(self, count: int) -> None:
+        """These deaths were a page's fault, and are not held against the engine."""
+
+    def rest(self, seconds: float) -> None:
+        self.resting_until = max(self.resting_until, time.monotonic() + seconds)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def _complete(self, request: Request, model: str) -> Reply:
+        body = await asyncio.to_thread(body_of, request, model, for_our_engine=self.is_ours)
+        try:
+            return reply_of(await self._fetch("/chat/completions", body))
+        except ValueError as error:
+            raise RequestError(str(error), transient=True) from None
+
+    async def _fetch(self, path: str, body: bytes | None = None) -> str:
+        method, data = ("POST", io.BytesIO(body)) if body else ("GET", None)
+        headers = {"Content-Type": "application/json"}
+        try:
+            async with self._session.request(method, self.api_url + path, data=data, headers=headers) as response:
+                text = await response.text(errors="replace")
+        except (aiohttp.ClientError, TimeoutError) as error:
+            self._note_contact(not isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError))
+            raise RequestError(f"No answer from {self.url}: {str(error) or 'timed out'}", transient=True) from None
+        self._note_contact(True)
+        status = response.status
+        if status == 200:
+            return text
+        detail = (text.replace(self._secret, "***") if self._secret else text)[:500]
+        if status in (401, 403):
+            raise EngineError(f"{self.url} refused the API key (HTTP {status}). Check api_key or MINERU_VL_API_KEY.")
+        if status in (404, 405):
+            raise EngineError(f"{self.url} has no such path or model. Check server_url and served_model_name. {detail}")
+        raise RequestError(
+            f"HTTP {status} from {self.url}: {detail}",
+            transient=status in (408, 429) or status >= 500,
+            busy=status == 429,
+            retry_after=min(_seconds_until(response.headers.get("Retry-After", "0")), MAX_RETRY_AFTER_SECONDS),
+        )
+
+    def _note_contact(self, connected: bool) -> None:
+        """Told of each try to connect."""
+
+
+def _seconds_until(retry_after: str) -> float:
+    try:
+        if retry_after.isdecimal():
+            return float(retry_after)
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    except ValueError:
+        return 0.0

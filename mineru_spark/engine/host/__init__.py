@@ -1,0 +1,1 @@
+"""Residence: starting an engine, watching it and serving it."""

@@ -1,0 +1,111 @@
+"""The process that keeps an engine: it ends it when its executor is gone, or when it idles or stalls."""
+
+import contextlib
+import errno
+import fcntl
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from mineru_spark.engine.spec import EngineFolder, EngineSpec, environment_for
+
+_METRIC = re.compile(
+    r"^\w+:(\w+_(?:tokens|decode)_total|\w*requests_(?:running|waiting|processing))(?:\{.*\})? (\S+)$", re.MULTILINE
+)
+
+
+def main(folder: EngineFolder, owner: psutil.Process) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        spec = folder.read_spec()
+        _watch(_launch(folder, spec), folder, spec, owner)
+    except OSError as error:
+        print(f"The engine could not be started: {error}", flush=True)
+    finally:
+        folder.socket.unlink(missing_ok=True)
+        _end_children()
+        if not _is_alive(owner):
+            shutil.rmtree(folder.path, ignore_errors=True)
+        # Whatever has lost its parent on the way is still in this process group.
+        os.killpg(0, signal.SIGKILL)
+
+
+def _launch(folder: EngineFolder, spec: EngineSpec) -> subprocess.Popen[bytes]:
+    command = [spec.python, "-u", "-m", "mineru_spark.engine.host.launch", str(folder.path)]
+    return subprocess.Popen(command, env=environment_for(spec.python, folder.path), cwd=folder.path)
+
+
+def _watch(server: subprocess.Popen[bytes], folder: EngineFolder, spec: EngineSpec, owner: psutil.Process) -> None:
+    last_use = last_progress = last_look = time.monotonic()
+    tokens = None
+    while server.poll() is None and _is_alive(owner):
+        time.sleep(0.1)
+        now = time.monotonic()
+        if _in_use(folder):
+            last_use = now
+        elif now - last_use > spec.idle_timeout:
+            return
+        if now - last_look > spec.stall_timeout / 10:
+            last_look = now
+            tokens_now = _tokens_while_busy(folder)
+            if tokens_now is None or tokens_now != tokens:
+                tokens, last_progress = tokens_now, now
+            elif now - last_progress > spec.stall_timeout:
+                print(f"The engine made no token for {spec.stall_timeout:g} s and is ended.", flush=True)
+                return
+    if server.returncode == -signal.SIGKILL:
+        print("The engine was killed, as the system does when it is out of memory.", flush=True)
+
+
+def _tokens_while_busy(folder: EngineFolder) -> float | None:
+    """The engine's token count, or None while it loads or has nothing to do. `/health` says nothing of progress."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(5)
+        if refusal := connection.connect_ex(str(folder.socket)):
+            # A full queue means that it has work, and takes none of it.
+            return -1 if refusal == errno.EAGAIN else None
+        try:
+            connection.sendall(b"GET /metrics HTTP/1.0\r\nHost: engine\r\n\r\n")
+            metrics = _METRIC.findall(connection.makefile().read())
+        except OSError:
+            return -1
+    if not any(float(value) for name, value in metrics if "requests" in name):
+        return None
+    return sum(float(value) for name, value in metrics if name.endswith("_total"))
+
+
+def _in_use(folder: EngineFolder) -> bool:
+    with folder.use_lock.open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _end_children() -> None:
+    children = psutil.Process().children(recursive=True)
+    for stop in (psutil.Process.terminate, psutil.Process.kill):
+        for child in children:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                stop(child)
+        _, children = psutil.wait_procs(children, timeout=2)
+
+
+if __name__ == "__main__":
+    main(EngineFolder(Path(sys.argv[1])), psutil.Process(int(sys.argv[2])))

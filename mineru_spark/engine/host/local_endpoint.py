@@ -1,0 +1,113 @@
+"""A resident engine on its Unix socket, which is started again when it dies."""
+
+import asyncio
+import fcntl
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import IO
+
+import aiohttp
+
+from mineru_spark.core.errors import EngineError
+from mineru_spark.engine.chat import Reply, Request
+from mineru_spark.engine.client.endpoint import Endpoint, EngineDiedError, RequestError
+from mineru_spark.engine.host.resident import ResidentEngine
+from mineru_spark.engine.host.unix_connector import PatientUnixConnector
+from mineru_spark.engine.spec import SERVED_NAME
+
+MAX_RESTARTS = 4
+_log = logging.getLogger(__name__)
+_HEALTH_TIMEOUT = aiohttp.ClientTimeout(total=60)
+
+
+class LocalEndpoint(Endpoint):
+    is_ours = True
+
+    def __init__(self, engine: ResidentEngine) -> None:
+        # No time limit: a queue may be long, and the engine's host ends an engine that stalls.
+        connector = PatientUnixConnector(str(engine.folder.socket), limit=0, force_close=True)
+        super().__init__("http://engine", aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout()))
+        self._engine, self._folder = engine, engine.folder
+        self._lock = asyncio.Lock()
+        # The process id of the host that is believed to run, and the last words of those that did.
+        self._host: int | None = None
+        self._logs_of_dead: dict[int, str] = {}
+        self._blamed_before = self._blamed_on_pages()
+        self._device, self._cpu_fallback = engine.spec.device, False
+
+    async def send(self, request: Request) -> Reply:
+        async with self._watched():
+            return replace(await self._complete(request, SERVED_NAME), cpu_fallback=self._cpu_fallback)
+
+    async def forward(self, body: bytes) -> str:
+        """Send a chat request that someone else has made, and return the answer as it is."""
+        async with self._watched():
+            return await self._fetch("/chat/completions", body)
+
+    @asynccontextmanager
+    async def _watched(self) -> AsyncIterator[None]:
+        host = await self.running_host()
+        try:
+            yield
+        except RequestError as error:
+            if error.transient and await self._has_died(host):
+                raise EngineDiedError(self._logs_of_dead[host]) from None
+            raise
+
+    @asynccontextmanager
+    async def admitted(self, *, alone: bool) -> AsyncIterator[None]:
+        """Every task's requests pass a turnstile. One that must be alone holds it while the others finish."""
+        kind = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
+        with self._folder.requests_lock.open("a") as inside:
+            with self._folder.turnstile_lock.open("a") as turnstile:
+                await _locked(turnstile, kind)
+                await _locked(inside, kind)
+            yield
+
+    def blame_page_for_deaths(self, count: int) -> None:
+        with self._folder.deaths_by_pages.open("a") as tally:
+            tally.write("." * count)
+
+    async def close(self) -> None:
+        await super().close()
+        self._engine.detach()
+
+    async def running_host(self) -> int:
+        async with self._lock:
+            if self._host is None:
+                deaths = len(self._logs_of_dead)
+                if deaths - (self._blamed_on_pages() - self._blamed_before) > MAX_RESTARTS:
+                    last_log = list(self._logs_of_dead.values())[-1]
+                    raise EngineError(f"The engine died {deaths} times. Its log ended:\n{last_log}")
+                self._host = await asyncio.to_thread(self._engine.ensure_running)
+                self._cpu_fallback = self._folder.cpu_fallback.exists()
+                if self._cpu_fallback:
+                    _log.warning("The engine of device %s runs on the CPU. See %s", self._device, self._folder.log)
+            return self._host
+
+    async def _has_died(self, host: int) -> bool:
+        async with self._lock:
+            if host not in self._logs_of_dead and not (await self._is_healthy() and self._engine.runs(host)):
+                self._logs_of_dead[host] = await asyncio.to_thread(self._engine.wait_for_end, host)
+                self._host = None
+        return host in self._logs_of_dead
+
+    async def _is_healthy(self) -> bool:
+        try:
+            async with self._session.get(f"{self.url}/health", timeout=_HEALTH_TIMEOUT) as response:
+                return response.status < 500
+        except (aiohttp.ClientError, TimeoutError):
+            return False
+
+    def _blamed_on_pages(self) -> int:
+        return self._folder.deaths_by_pages.stat().st_size if self._folder.deaths_by_pages.exists() else 0
+
+
+async def _locked(file: IO[str], kind: int) -> None:
+    while True:
+        try:
+            return fcntl.flock(file, kind | fcntl.LOCK_NB)
+        except BlockingIOError:
+            await asyncio.sleep(0.1)

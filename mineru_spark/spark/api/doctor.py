@@ -1,0 +1,88 @@
+"""`mineru-spark doctor`: whether the driver and each executor have what a run needs."""
+
+import json
+import os
+import pickle
+import re
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+from mineru_spark.core.options import Options
+from mineru_spark.spark.api.session import JAVA_ADVICE, command_session
+from mineru_spark.spark.cluster import is_local, task_heap_mb, task_slots
+from mineru_spark.spark.gpu_stage import on_gpus
+from mineru_spark.worker import checkup
+from mineru_spark.worker.checkup import Finding
+
+LEAST_JAVA = 17
+_NOT_INSTALLED = "Install mineru-spark in the executors' Python, or name one that has it in spark.pyspark.python."
+
+
+def examine(options: Options, remote: str | None) -> dict[str, list[Finding]]:
+    """The findings of each place. A driver needs no model, so only executors are asked for one."""
+    has_own_jvm = not (remote or os.environ.get("SPARK_REMOTE"))
+    driver = [*checkup.machine(), *([_java()] if has_own_jvm else []), _delta(options)]
+    if any(each.remedy for each in driver if each.subject in ("Java", "Delta")):
+        return {"driver": driver}
+    with ExitStack() as stack:
+        try:
+            spark = stack.enter_context(command_session(delta=options.format == "delta", remote=remote))
+            where = "local mode" if is_local(spark) else "a cluster"
+            driver.append(Finding("Spark", f"{spark.version}, {where}, {task_slots(spark)} task slots"))
+            return {"driver": driver, **dict(_executors(spark, options))}
+        except Exception as error:
+            remedy = "Check the master or --remote, and that the executors' Python is the driver's version."
+            return {"driver": [*driver, Finding("Spark", " ".join(str(error).split())[:400], remedy)]}
+
+
+def _java() -> Finding:
+    program = os.path.join(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"
+    try:
+        said = subprocess.run([program, "-version"], capture_output=True, text=True, check=False).stderr
+    except OSError:
+        return Finding("Java", f"{program} is missing", JAVA_ADVICE)
+    found = re.search(r'version "((\d+)[^"]*)', said)
+    return Finding("Java", found[1] if found else said, None if found and int(found[2]) >= LEAST_JAVA else JAVA_ADVICE)
+
+
+def _delta(options: Options) -> Finding:
+    if found := checkup.installed("delta-spark"):
+        return Finding("Delta", found)
+    # A cluster brings its own.
+    is_ours = not {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & set(os.environ)
+    remedy = "Install the extra 'delta'." if options.format == "delta" and is_ours else None
+    return Finding("Delta", "delta-spark is not installed; only format 'delta' needs it", remedy)
+
+
+def _executors(spark: SparkSession, options: Options) -> Iterator[tuple[str, list[Finding]]]:
+    # This function travels by value and names nothing of ours, so that it also runs where the package is missing.
+    pickled, remedy = pickle.dumps(options), _NOT_INSTALLED
+
+    def report(_: int) -> str:
+        import socket
+        import sys
+        import time
+
+        from pyspark import TaskContext
+
+        time.sleep(1)  # so that no slot takes two tasks while another has none
+        try:
+            from mineru_spark.worker.checkup import executor_report
+        except ImportError as error:
+            return json.dumps([socket.gethostname(), [["mineru-spark", f"{error}, in {sys.executable}", remedy]]])
+        context = TaskContext.get()
+        resources = {name: each.addresses for name, each in context.resources().items()} if context else {}
+        return executor_report(pickle.loads(pickled), resources)
+
+    slots = task_slots(spark)
+    tasks = on_gpus(spark.range(slots, numPartitions=slots), options)
+    java_version = F.expr("java_method('java.lang.System', 'getProperty', 'java.version')")
+    reports = tasks.select(F.udf(report, "string", useArrow=False)("id"), java_version).collect()
+    heap = Finding("heap", f"{task_heap_mb(spark)} MB")
+    for text, java in sorted(reports):
+        place, findings = json.loads(text)
+        yield f"executor {place}", [*(Finding(*each) for each in findings), Finding("Java", java), heap]

@@ -1,0 +1,86 @@
+"""`estimate`: the work that a parse would do, found without a model and without writing."""
+
+import json
+import os
+import random
+import tempfile
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from mineru_spark.core.options import Options
+from mineru_spark.spark import udfs
+from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.job.pending import Pending
+from mineru_spark.spark.job.results import Results, Work, windows_for
+from mineru_spark.spark.job.round import kept_on_disk, plan, split_files
+from mineru_spark.spark.storage.output import Output
+from mineru_spark.worker.forecast import routes
+
+SAMPLE_WINDOWS = 200
+
+
+@dataclass
+class Estimate:
+    documents: int = 0
+    documents_done: int = 0
+    documents_unreadable: int = 0
+    duplicates: int = 0
+    pages: int = 0
+    pages_done: int = 0
+    pages_to_parse: int = 0
+    pages_sampled: int = 0
+    sample_by_route: dict[str, int] = field(default_factory=dict)
+    model_share: float = 0.0
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), indent=2)
+
+    def __str__(self) -> str:
+        sample = ", ".join(f"{count} {route}" for route, count in self.sample_by_route.items())
+        return (
+            f"Documents   {self.documents}: {self.documents_done} done, {self.duplicates} duplicates, "
+            f"{self.documents_unreadable} unreadable\n"
+            f"Pages       {self.pages}: {self.pages_done} done, {self.pages_to_parse} to parse\n"
+            f"Model       {self.model_share:.0%} of the pages to parse, whole or in part ({sample or 'none'})"
+        )
+
+
+def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **options: Any) -> Estimate:
+    """Counts are exact. The routes come from a seeded sample, which is every page of a small input."""
+    checked = Options.of(options)
+    with tempfile.TemporaryDirectory() as nowhere:
+        opened = Output(pdfs.sparkSession, output or f"file:{nowhere}", options.get("format"), checked.files_path)
+    fingerprint = checked.fingerprint()
+    results, sampled = Results(opened, fingerprint), Counter[str]()
+    with Pending(pdfs, opened, checked, fingerprint) as pending, udfs.plain_errors():
+        found = Estimate(documents=pending.document_count, documents_done=pending.document_count)
+        if opened.table("pages").exists():
+            done = pending.inventory.join(pending.outstanding(), "doc_id", "anti")
+            found.pages = found.pages_done = opened.pages.join(done, "doc_id", "semi").count()
+        seen: set[str] = set()
+        for rows, _ in pending.rounds():
+            with kept_on_disk(split_files(pending, rows)) as files:
+                planned = plan(files, results, checked, seen)
+                sampled += _sample_routes(files, planned.work, checked)
+            found.documents_done -= planned.documents
+            found.documents_unreadable += planned.unreadable
+            found.duplicates += planned.duplicates
+            found.pages += planned.pages
+            found.pages_done += planned.pages_stored
+            found.pages_to_parse += sum(len(work.pages) for work in planned.work)
+    found.pages_sampled, found.sample_by_route = sampled.total(), dict(sampled.most_common())
+    found.model_share = round((sampled["vlm"] + sampled["hybrid"]) / max(1, sampled.total()), 4)
+    return found
+
+
+def _sample_routes(files: DataFrame, work: list[Work], options: Options) -> Counter[str]:
+    if not work:
+        return Counter()
+    sample = random.Random(0).sample(work, min(len(work), SAMPLE_WINDOWS))
+    windows = windows_for(files, sample, task_slots(files.sparkSession))
+    found = windows.select(udfs.window_function(routes, list[str], options, F.col("window")).alias("routes"))
+    return Counter(route for row in found.collect() for route in row["routes"])

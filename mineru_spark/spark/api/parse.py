@@ -1,0 +1,72 @@
+"""`parse`: the incremental job that writes the tables."""
+
+import os
+import time
+import uuid
+from contextlib import suppress
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from mineru_spark.core.errors import MineruSparkError, UsageError
+from mineru_spark.core.options import Options
+from mineru_spark.engine.revision import resolve_revision
+from mineru_spark.spark.api.read import PASSED_OVER
+from mineru_spark.spark.job.pending import Pending
+from mineru_spark.spark.job.progress import Progress
+from mineru_spark.spark.job.results import Results
+from mineru_spark.spark.job.update import Update
+from mineru_spark.spark.schemas import spark_type
+from mineru_spark.spark.storage.lock import writing
+from mineru_spark.spark.storage.output import Output
+from mineru_spark.spark.storage.summary import Summary
+from mineru_spark.spark.udfs import plain_errors
+from mineru_spark.worker.job import Job
+
+
+class Run(Output):
+    """An output, with the summary of the run that last wrote to it. Reading its tables never calls a model."""
+
+    summary: Summary
+
+    def __repr__(self) -> str:
+        return str(self.summary)
+
+    def _repr_html_(self) -> str:
+        return self.summary._repr_html_()
+
+
+def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Any) -> Run:
+    """Bring the tables at `output` up to date with `pdfs`, doing only the work that is new."""
+    if pdfs.isStreaming:
+        raise UsageError("This DataFrame is a stream. Use parse_stream.")
+    checked = Options.of(options)
+    run = Run(pdfs.sparkSession, output, options.get("format"), checked.files_path)
+    fingerprint = checked.fingerprint()
+    run.summary = summary = Summary(uuid.uuid4().hex, run.name, checked.pipeline_run, checked.mode)
+    summary.files_passed_over = next(
+        (field.metadata.get(PASSED_OVER, 0) for field in pdfs.schema if field.name == "path"), 0
+    )
+    started = time.monotonic()
+
+    def record() -> None:
+        summary.seconds = round(time.monotonic() - started, 1)
+        row = F.from_json(F.lit(summary.to_json()), spark_type(Summary, long=True), {"mode": "FAILFAST"})
+        run.table("runs").append(run.spark.range(1, numPartitions=1).select(F.inline(F.array(row))))
+
+    with Pending(pdfs, run, checked, fingerprint) as pending, writing(run.files, run.root):
+        summary.model_revision = run.pinned_revision(fingerprint) or resolve_revision(checked)
+        run.begin_writing(fingerprint, summary.model_revision)
+        try:
+            with plain_errors(), Progress(checked.progress) as progress:
+                job = Job(checked, summary.model_revision, progress.file, summary.run_id)
+                Update(run, summary, pending, Results(run, fingerprint), job, progress).carry_out()
+        except Exception as error:
+            summary.status = "failed"
+            summary.message = str(error)[:2000] if isinstance(error, MineruSparkError) else type(error).__name__
+            with suppress(Exception):  # the first fault is the one to report
+                record()
+            raise
+        record()
+    return run

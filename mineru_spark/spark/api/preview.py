@@ -1,0 +1,56 @@
+"""`preview`: one parsed page, for a notebook."""
+
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from mineru_spark.assemble.preview import Preview, page_preview
+from mineru_spark.core.errors import UsageError
+from mineru_spark.core.options import Options
+from mineru_spark.core.records import Page
+from mineru_spark.spark.inputs import Inputs
+from mineru_spark.spark.schemas import adapter, named
+from mineru_spark.spark.storage.file_systems import locate
+from mineru_spark.spark.storage.output import Output
+from mineru_spark.worker.pdf_steps import page_picture
+
+
+def preview(
+    run: Output, document: object = None, page_index: int = 0, *, pdfs: DataFrame | None = None, **options: Any
+) -> Preview:
+    """A page with its blocks boxed in reading order, beside its Markdown. No model is called.
+
+    `document` is a `doc_id` or a file name; by default the first. The file is read from its `path`, or from `pdfs`
+    where it came from a table. `options` name that table's columns, or give a password.
+    """
+    candidates = run.documents.where("page_count > 0").select("doc_id", "path", "content_sha256")
+    if document is not None:
+        text = F.col("doc_id").cast("string")
+        candidates = candidates.where((text == str(document)) | text.endswith(f"/{document}"))
+    found = candidates.orderBy("doc_id").take(2)
+    if not found or (document is not None and len(found) > 1):
+        raise UsageError(f"{'Several documents' if found else 'No document with pages'} in {run.name}: {document!r}.")
+    doc_id, path, sha256 = found[0]
+    here = (F.col("doc_id") == doc_id) & (F.col("page_index") == page_index)
+    rows = run.pages.where(here).collect()
+    if not rows:
+        raise UsageError(f"{doc_id} has no page with the index {page_index}. Indexes start at 0.")
+    blocks = [row.asDict(True) for row in run.blocks.where(here).orderBy("block_index").collect()]
+    page = adapter(Page).validate_python({**rows[0].asDict(True), "blocks": blocks})
+    checked = Options.of({**options, "page_range": str(page_index + 1)})
+    content, password = _file(run, doc_id, path, pdfs, checked)
+    return page_preview(str(doc_id), page, page_picture(content, password, sha256, checked))
+
+
+def _file(run: Output, doc_id: Any, path: str | None, pdfs: DataFrame | None, options: Options) -> tuple[bytes, Any]:
+    if pdfs is not None:
+        password = named(options.password_column) if options.password_column else F.lit(None)
+        rows = Inputs(pdfs, options).frame.where(F.col("doc_id") == doc_id)
+        for content, secret in rows.select(named(options.content_column), password).take(1):
+            return bytes(content), secret
+    elif path:
+        files, located = locate(run.spark, path)
+        if files.exists(located):
+            return files.read(located), None
+    raise UsageError(f"The file of {doc_id} was not found. Pass the DataFrame that holds it as `pdfs`.")

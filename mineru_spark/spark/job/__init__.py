@@ -1,0 +1,1 @@
+"""The incremental run: what is pending, planning, parsing, publishing and progress."""

@@ -1,0 +1,114 @@
+"""An output: its tables, its stored page results, and the file that says which format they are in."""
+
+import json
+import os
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from pyspark.sql import DataFrame, SparkSession
+
+from mineru_spark.core.errors import UsageError
+from mineru_spark.core.records import FORMAT_VERSION
+from mineru_spark.spark.schemas import quoted
+from mineru_spark.spark.storage.file_systems import locate
+from mineru_spark.spark.storage.table import DeltaTable, ParquetTable, Table
+
+# In the order written. `documents` comes last, so a document that is there is whole.
+TABLE_KEYS = {
+    "blocks": ["doc_id", "page_index", "block_index"],
+    "pages": ["doc_id", "page_index"],
+    "chunks": ["doc_id", "chunk_index"],
+    "documents": ["doc_id"],
+}
+_CATALOG_NAME = re.compile(r"[\w-]+(\.[\w-]+)?")
+
+
+class Output:
+    def __init__(
+        self, spark: SparkSession, where: str | os.PathLike[str], format: str | None, files_path: str | None = None
+    ) -> None:
+        """With no `format`, the output's own is used, and Parquet for a new one."""
+        self.spark, self.name = spark, os.fspath(where)
+        self._schema = _catalog_schema(spark, where, format)
+        if self._schema:
+            location = unquote(spark.catalog.getDatabase(self._schema).locationUri or "")
+            if not (files_path or location):
+                raise UsageError(f"The schema {self.name} has no location. Give files_path, a folder for our files.")
+            where = files_path or f"{location}/mineru_spark"
+        self.files, self.root = locate(spark, where)
+        self._manifest_path = f"{self.root}/_mineru_spark.json"
+        self.is_new = not self.files.exists(self._manifest_path)
+        self.format = self._manifest().get("format") or format or ("delta" if self._schema else "parquet")
+        if format and format != self.format:
+            raise UsageError(f"{self.name} holds {self.format} tables, not {format}. Choose another output.")
+        self.page_results = ParquetTable(spark, self.files, self.root, "page_results")
+
+    def table(self, name: str) -> Table:
+        if self.format == "delta":
+            return DeltaTable(self.spark, self.files, self.root, name, self._schema)
+        return ParquetTable(self.spark, self.files, self.root, name)
+
+    @property
+    def documents(self) -> DataFrame:
+        return self.table("documents").read()
+
+    @property
+    def pages(self) -> DataFrame:
+        return self.table("pages").read()
+
+    @property
+    def blocks(self) -> DataFrame:
+        return self.table("blocks").read()
+
+    @property
+    def chunks(self) -> DataFrame:
+        return self.table("chunks").read()
+
+    @property
+    def runs(self) -> DataFrame:
+        return self.table("runs").read()
+
+    def pinned_revision(self, fingerprint: str) -> str | None:
+        return self._manifest().get("revisions", {}).get(fingerprint)
+
+    def begin_writing(self, fingerprint: str, revision: str | None) -> None:
+        """Record the format and the model's revision, which later runs keep to. The lock must be held."""
+        manifest = self._manifest()
+        if not manifest and (foreign := [name for name in [*TABLE_KEYS, "runs"] if self.table(name).exists()]):
+            raise UsageError(
+                f"{self.name} has tables {foreign} that mineru-spark did not write. Choose another output."
+            )
+        revisions = manifest.get("revisions", {}) | ({fingerprint: revision} if revision else {})
+        updated = {"format_version": FORMAT_VERSION, "format": self.format, "revisions": revisions}
+        self.files.delete(f"{self.root}/_staging")
+        if updated != manifest:
+            self.files.write(self._manifest_path, json.dumps(updated, indent=2).encode())
+
+    def _manifest(self) -> dict[str, Any]:
+        if not self.files.exists(self._manifest_path):
+            return {}
+        manifest = json.loads(self.files.read(self._manifest_path))
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise UsageError(f"{self.name} has format version {manifest['format_version']}. Upgrade mineru-spark.")
+        return manifest
+
+
+def open_output(spark: SparkSession, output: str | os.PathLike[str], *, files_path: str | None = None) -> Output:
+    """The tables of an earlier run: `.documents`, `.pages`, `.blocks`, `.chunks` and `.runs`."""
+    opened = Output(spark, output, None, files_path)
+    if opened.is_new:
+        raise UsageError(f"{opened.name} is not an output of mineru-spark.")
+    return opened
+
+
+def _catalog_schema(spark: SparkSession, where: str | os.PathLike[str], format: str | None) -> str | None:
+    """A name with no slash means a catalog's schema if there is one of that name, and the format allows it."""
+    if format == "parquet" or not isinstance(where, str) or not _CATALOG_NAME.fullmatch(where):
+        return None
+    name = ".".join(map(quoted, where.split(".")))
+    if spark.catalog.databaseExists(name):
+        return name
+    if format == "delta" and "." in where:
+        raise UsageError(f"There is no schema {where}. Create it, or write './{where}' for a folder.")
+    return None
