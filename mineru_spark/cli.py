@@ -1,7 +1,6 @@
 """The `mineru-spark` command."""
 
 import inspect
-import os
 import shlex
 import sys
 import threading
@@ -79,12 +78,12 @@ def checked(options: dict[str, Any]) -> Options:
 def session(remote: str | None, output: str | None, options: dict[str, Any]) -> Iterator[Any]:
     """The options are checked before Spark starts."""
     with exit_codes():
-        delta = checked(options).format == "delta" or os.path.isdir(f"{output}/documents/_delta_log")
+        format = checked(options).format
         from mineru_spark.spark.api.session import command_session
 
         # The rest is imported while the JVM starts.
         threading.Thread(target=import_module, args=["mineru_spark.spark.api.parse"]).start()
-        with command_session(delta=delta, remote=remote) as spark:
+        with command_session(format=format, output=output, remote=remote) as spark:
             yield spark
 
 

@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from safetensors import SafetensorError, safe_open
+
 from mineru_spark.core.errors import EngineError, UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.core.pipelines import PIPELINES
@@ -61,14 +63,11 @@ def _start(file: Path, size: int) -> bytes:
 
 
 def _is_whole(weights: Path) -> bool:
-    """A safetensors file begins with a table of where its tensors end. A Git LFS pointer does not."""
     try:
-        size, table_size = weights.stat().st_size, int.from_bytes(_start(weights, 8), "little")
-        table = json.loads(_start(weights, 8 + min(table_size, size, 100 << 20))[8:])
-    except (OSError, ValueError):
+        with safe_open(weights, "numpy"):
+            return True
+    except (OSError, SafetensorError):
         return False
-    ends = [tensor["data_offsets"][1] for name, tensor in table.items() if name != "__metadata__"]
-    return 8 + table_size + max(ends, default=0) == size
 
 
 def _pinned_revision(options: Options, folder: Path) -> str | None:

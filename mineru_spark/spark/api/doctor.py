@@ -15,6 +15,7 @@ from mineru_spark.core.options import Options
 from mineru_spark.spark.api.session import JAVA_ADVICE, command_session
 from mineru_spark.spark.cluster import is_local, task_heap_mb, task_slots
 from mineru_spark.spark.gpu_stage import on_gpus
+from mineru_spark.spark.storage.formats import FORMATS
 from mineru_spark.worker import checkup
 from mineru_spark.worker.checkup import Finding
 
@@ -25,12 +26,13 @@ _NOT_INSTALLED = "Install mineru-spark in the executors' Python, or name one tha
 def examine(options: Options, remote: str | None) -> dict[str, list[Finding]]:
     """The findings of each place. A driver needs no model, so only executors are asked for one."""
     has_own_jvm = not (remote or os.environ.get("SPARK_REMOTE"))
-    driver = [*checkup.machine(), *([_java()] if has_own_jvm else []), _delta(options)]
-    if any(each.remedy for each in driver if each.subject in ("Java", "Delta")):
+    needed_to_start = [*([_java()] if has_own_jvm else []), *_formats(options)]
+    driver = [*checkup.machine(), *needed_to_start]
+    if any(each.remedy for each in needed_to_start):
         return {"driver": driver}
     with ExitStack() as stack:
         try:
-            spark = stack.enter_context(command_session(delta=options.format == "delta", remote=remote))
+            spark = stack.enter_context(command_session(format=options.format, remote=remote))
             where = "local mode" if is_local(spark) else "a cluster"
             driver.append(Finding("Spark", f"{spark.version}, {where}, {task_slots(spark)} task slots"))
             return {"driver": driver, **dict(_executors(spark, options))}
@@ -49,13 +51,17 @@ def _java() -> Finding:
     return Finding("Java", found[1] if found else said, None if found and int(found[2]) >= LEAST_JAVA else JAVA_ADVICE)
 
 
-def _delta(options: Options) -> Finding:
-    if found := checkup.installed("delta-spark"):
-        return Finding("Delta", found)
+def _formats(options: Options) -> Iterator[Finding]:
     # A cluster brings its own.
     is_ours = not {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & set(os.environ)
-    remedy = "Install the extra 'delta'." if options.format == "delta" and is_ours else None
-    return Finding("Delta", "delta-spark is not installed; only format 'delta' needs it", remedy)
+    for name, tables in FORMATS.items():
+        if not tables.PACKAGE:
+            continue
+        if found := checkup.installed(tables.PACKAGE):
+            yield Finding(name.title(), found)
+        else:
+            remedy = f"Install the extra {name!r}." if options.format == name and is_ours else None
+            yield Finding(name.title(), f"{tables.PACKAGE} is not installed; only format {name!r} needs it", remedy)
 
 
 def _executors(spark: SparkSession, options: Options) -> Iterator[tuple[str, list[Finding]]]:

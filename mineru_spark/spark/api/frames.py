@@ -10,12 +10,24 @@ from mineru_spark.core.options import Options
 from mineru_spark.core.records import Document, Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.hidden_columns import (
+    DOCUMENT,
+    PAGE,
+    PAGES,
+    POSITION,
+    SHARED,
+    SOURCE,
+    SPLIT,
+    TEXT_LAYER,
+    TEXT_LAYERS,
+    WINDOW,
+)
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
 from mineru_spark.spark.schemas import field_names, named
 from mineru_spark.worker import page_rows
 from mineru_spark.worker.job import Job
 
-_PAGE_ROW_COLUMNS = ("page_index", "page_pdf", "_source", "_text_layer")
+_PAGE_ROW_COLUMNS = ("page_index", "page_pdf", SOURCE, TEXT_LAYER)
 _TASKS_PER_SLOT = 2
 
 
@@ -32,25 +44,25 @@ def explode_pages(pdfs: DataFrame, **options: Any) -> DataFrame:
     inputs = Inputs(pdfs, checked)
     refuse_taken_names(inputs.kept_names, _PAGE_ROW_COLUMNS)
     inputs.leave_oversize_unread()
-    split = inputs.frame.select(*inputs.kept, inputs.split().alias("_split"))
+    split = inputs.frame.select(*inputs.kept, inputs.split().alias(SPLIT))
     windows = split.select(
-        *inputs.kept, F.col("_split.source").alias("_source"), F.explode_outer("_split.windows").alias("_window")
+        *inputs.kept, F.col(f"{SPLIT}.source").alias(SOURCE), F.explode_outer(f"{SPLIT}.windows").alias(WINDOW)
     )
     # Windows are shuffled and only then cut into pages, which would repeat their fonts.
-    window = F.col("_window")
+    window = F.col(WINDOW)
     spread = windows.repartition(task_slots(pdfs.sparkSession) * _TASKS_PER_SLOT, "doc_id", window["first_page"])
     cut = spread.select(
         *inputs.kept,
-        "_source",
-        udfs.window_function(page_rows.page_pdfs, list[page_rows.PagePdf], checked, window).alias("_pages"),
-        udfs.window_function(page_rows.text_layers, list[str], checked, window).alias("_layers"),
+        SOURCE,
+        udfs.window_function(page_rows.page_pdfs, list[page_rows.PagePdf], checked, window).alias(PAGES),
+        udfs.window_function(page_rows.text_layers, list[str], checked, window).alias(TEXT_LAYERS),
     )
-    return cut.select(*inputs.kept, "_source", "_layers", F.posexplode_outer("_pages").alias("_at", "_page")).select(
+    return cut.select(*inputs.kept, SOURCE, TEXT_LAYERS, F.posexplode_outer(PAGES).alias(POSITION, PAGE)).select(
         *inputs.kept,
-        F.col("_page.page_index").alias("page_index"),
-        F.col("_page.pdf").alias("page_pdf"),
-        "_source",
-        F.get("_layers", F.col("_at")).alias("_text_layer"),
+        F.col(f"{PAGE}.page_index").alias("page_index"),
+        F.col(f"{PAGE}.pdf").alias("page_pdf"),
+        SOURCE,
+        F.get(TEXT_LAYERS, F.col(POSITION)).alias(TEXT_LAYER),
     )
 
 
@@ -61,11 +73,11 @@ def parse_pages(pages: DataFrame, **options: Any) -> DataFrame:
     others = [name for name in pages.columns if name not in _PAGE_ROW_COLUMNS]
     refuse_taken_names(others, [*field_names(Page), "pipeline"])
     # Left unused, the text layer is pruned from the plan and never read.
-    text_layer = F.lit(None).cast("string") if checked.mode == "vlm" else F.col("_text_layer")
+    text_layer = F.lit(None).cast("string") if checked.mode == "vlm" else F.col(TEXT_LAYER)
     result = udfs.parse_page(Job.of(checked), F.col("page_pdf"), F.col("page_index"), text_layer)
-    kept = [*map(named, others), F.col("_source"), F.col("page_index")]
-    page = F.col("_page").withField("error", F.coalesce("_source.error", "_page.error"))
-    return pages.select(*kept, result.alias("_page")).select(
+    kept = [*map(named, others), F.col(SOURCE), F.col("page_index")]
+    page = F.col(PAGE).withField("error", F.coalesce(f"{SOURCE}.error", f"{PAGE}.error"))
+    return pages.select(*kept, result.alias(PAGE)).select(
         *kept,
         *(page[name].alias(name) for name in field_names(Page) if name != "page_index"),
         F.lit(checked.pipeline_run).alias("pipeline"),
@@ -75,21 +87,21 @@ def parse_pages(pages: DataFrame, **options: Any) -> DataFrame:
 def assemble_documents(pages: DataFrame, **options: Any) -> DataFrame:
     """One row a document, with its Markdown and its `pages`, `blocks` and `chunks` as arrays."""
     checked = lazy_options(options)
-    ours = ["doc_id", "_source", "pipeline", *field_names(Page)]
+    ours = ["doc_id", SOURCE, "pipeline", *field_names(Page)]
     _require(pages, tuple(ours), "assemble_documents takes the rows of parse_pages")
     others = [name for name in pages.columns if name not in ours]
     refuse_taken_names(others, [*field_names(Document), "parsed_at"])
     page = F.when(F.col("page_index").isNotNull(), F.struct(*field_names(Page)))
     grouped = pages.groupBy("doc_id").agg(
-        F.first(F.struct("_source", "pipeline", *map(named, others))).alias("_first"),
-        F.collect_list(page).alias("_pages"),
+        F.first(F.struct(SOURCE, "pipeline", *map(named, others))).alias(SHARED),
+        F.collect_list(page).alias(PAGES),
     )
     # The caller may have filtered the pages, so their number is not checked.
-    document = udfs.assemble_document(checked, F.col("_first._source"), F.col("_pages"), check_count=False)
-    labelled = F.col("_document").withField("pipeline", F.col("_first.pipeline"))
-    return grouped.select("doc_id", "_first", document.alias("_document")).select(
+    document = udfs.assemble_document(checked, F.col(f"{SHARED}._source"), F.col(PAGES), check_count=False)
+    labelled = F.col(DOCUMENT).withField("pipeline", F.col(f"{SHARED}.pipeline"))
+    return grouped.select("doc_id", SHARED, document.alias(DOCUMENT)).select(
         "doc_id",
-        *(F.col("_first")[name].alias(name) for name in others),
+        *(F.col(SHARED)[name].alias(name) for name in others),
         *(labelled[name].alias(name) for name in field_names(Document)),
         F.current_timestamp().alias("parsed_at"),
     )

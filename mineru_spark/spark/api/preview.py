@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from mineru_spark.assemble.preview import Preview, page_preview
@@ -36,11 +36,16 @@ def preview(
     rows = run.pages.where(here).collect()
     if not rows:
         raise UsageError(f"{doc_id} has no page with the index {page_index}. Indexes start at 0.")
-    blocks = [row.asDict(True) for row in run.blocks.where(here).orderBy("block_index").collect()]
-    page = adapter(Page).validate_python({**rows[0].asDict(True), "blocks": blocks})
+    blocks = [_known(row) for row in run.blocks.where(here).orderBy("block_index").collect()]
+    page = adapter(Page).validate_python({**_known(rows[0]), "blocks": blocks})
     checked = Options.of({**options, "page_range": str(page_index + 1)})
     content, password = _file(run, doc_id, path, pdfs, checked)
     return page_preview(str(doc_id), page, page_picture(content, password, sha256, checked))
+
+
+def _known(row: Row) -> dict[str, Any]:
+    """A column that an older row lacks is null, and takes the record's default."""
+    return {name: value for name, value in row.asDict(True).items() if value is not None}
 
 
 def _file(run: Output, doc_id: Any, path: str | None, pdfs: DataFrame | None, options: Options) -> tuple[bytes, Any]:

@@ -1,6 +1,5 @@
 """Which documents of an input are not yet in the output as they should be."""
 
-import re
 from collections.abc import Iterator
 
 from pyspark.sql import DataFrame
@@ -8,14 +7,11 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.options import Options, digest
-from mineru_spark.core.records import Document
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
-from mineru_spark.spark.schemas import field_names
+from mineru_spark.spark.storage.declared import declared_schema
 from mineru_spark.spark.storage.output import Output
 
 ROUND_DOCUMENTS = 5000
-DOCUMENT_COLUMNS = [name for name in field_names(Document) if name not in ("pages", "blocks", "chunks")]
-_BOOKKEEPING_COLUMNS = ["parsed_at", "input_key", "will_retry"]
 
 
 class Pending:
@@ -23,8 +19,8 @@ class Pending:
 
     def __init__(self, pdfs: DataFrame, output: Output, options: Options, fingerprint: str) -> None:
         self.inputs = inputs = Inputs(pdfs, options)
-        self._output, self._options = output, options
-        refuse_taken_names(inputs.kept_names, [*DOCUMENT_COLUMNS, *_BOOKKEEPING_COLUMNS])
+        self._options = options
+        refuse_taken_names(inputs.kept_names, declared_schema("documents").names)
         self._documents = output.table("documents")
         self._check_columns()
         if inputs.is_listing:  # an output inside the input folder is not more input
@@ -95,8 +91,7 @@ class Pending:
         ours = {
             field.name: field.dataType.simpleString() for field in self.inputs.frame.select(*self.inputs.kept).schema
         }
-        if self._output.format == "delta" and (odd := [name for name in ours if re.search(r"[ ,;{}()\n\t=]", name)]):
-            raise UsageError(f"Delta does not allow the column names {odd}. Rename them.")
+        self._documents.check_column_names(ours)
         for field in self._documents.read().schema if self._documents.exists() else []:
             if ours.get(field.name, stored := field.dataType.simpleString()) != stored:
                 raise UsageError(f"Column {field.name!r} is {ours[field.name]}, but {stored} in the output. Cast it.")

@@ -12,6 +12,10 @@ from mineru_spark.core.records import Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import frame_of, partition_keys
 from mineru_spark.spark.gpu_stage import on_gpus
+from mineru_spark.spark.hidden_columns import (
+    SOURCE,
+    WINDOWS,
+)
 from mineru_spark.spark.schemas import field_names, spark_type
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.worker.job import Job
@@ -81,7 +85,7 @@ class Results:
 
 
 def windows_of(files: DataFrame) -> DataFrame:
-    windows = files.select("doc_id", "_source.content_sha256", F.explode("_windows").alias("window"))
+    windows = files.select("doc_id", f"{SOURCE}.content_sha256", F.explode(WINDOWS).alias("window"))
     return windows.withColumn("first_page", F.col("window.first_page"))
 
 

@@ -11,9 +11,19 @@ from pyspark.sql import functions as F
 from mineru_spark.core.errors import LedgerError
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
-from mineru_spark.spark.job.pending import DOCUMENT_COLUMNS, Pending
+from mineru_spark.spark.hidden_columns import (
+    DOCUMENT,
+    PAGES,
+    SOURCE,
+    SPLIT,
+    STORED_SHA256,
+    WANTED_PAGES,
+    WINDOWS,
+)
+from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.results import Results, Work, has_transient_error, windows_of
-from mineru_spark.spark.storage.output import TABLE_KEYS, Output
+from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, TABLE_KEYS
+from mineru_spark.spark.storage.output import Output
 
 
 @dataclass
@@ -36,14 +46,14 @@ def kept_on_disk(frame: DataFrame) -> Iterator[DataFrame]:
 
 def split_files(pending: Pending, rows: DataFrame) -> DataFrame:
     inputs = pending.inputs
-    split = rows.select(*inputs.kept, pending.key.alias("input_key"), inputs.split().alias("_split"))
-    return split.withColumns({"_source": F.col("_split.source"), "_windows": F.col("_split.windows")}).drop("_split")
+    split = rows.select(*inputs.kept, pending.key.alias("input_key"), inputs.split().alias(SPLIT))
+    return split.withColumns({SOURCE: F.col(f"{SPLIT}.source"), WINDOWS: F.col(f"{SPLIT}.windows")}).drop(SPLIT)
 
 
 def plan(files: DataFrame, results: Results, options: Options, seen: set[str]) -> Plan:
     """The pages that must be parsed: those with no stored result, once for each content not yet `seen`."""
-    layout = files.select("doc_id", "_source.content_sha256", "_windows.first_page", "_windows.pages").collect()
-    done = results.done_pages(files.select("_source.content_sha256"), options.retry_failed)
+    layout = files.select("doc_id", f"{SOURCE}.content_sha256", f"{WINDOWS}.first_page", f"{WINDOWS}.pages").collect()
+    done = results.done_pages(files.select(f"{SOURCE}.content_sha256"), options.retry_failed)
     planned = Plan(documents=len(layout))
     for doc_id, sha256, first_pages, window_pages in sorted(layout):
         planned.pages += sum(map(len, window_pages))
@@ -63,14 +73,14 @@ def plan(files: DataFrame, results: Results, options: Options, seen: set[str]) -
 
 def publish(files: DataFrame, results: Results, output: Output, options: Options, expected: int, tasks: int) -> int:
     """Build these files' rows from the stored results and put them in the tables. Returns the crops that failed."""
-    described = files.withColumn("_wanted", F.flatten("_windows.pages")).drop("_windows")
-    latest = results.latest(files.select("_source.content_sha256"))
-    stored = latest.groupBy(F.col("content_sha256").alias("_sha256")).agg(F.collect_list("page").alias("_pages"))
-    joined = described.join(stored, F.col("_source.content_sha256") == F.col("_sha256"), "left")
-    pages = F.filter("_pages", lambda page: F.array_contains("_wanted", page["page_index"]))
+    described = files.withColumn(WANTED_PAGES, F.flatten(f"{WINDOWS}.pages")).drop(WINDOWS)
+    latest = results.latest(files.select(f"{SOURCE}.content_sha256"))
+    stored = latest.groupBy(F.col("content_sha256").alias(STORED_SHA256)).agg(F.collect_list("page").alias(PAGES))
+    joined = described.join(stored, F.col(f"{SOURCE}.content_sha256") == F.col(STORED_SHA256), "left")
+    pages = F.filter(PAGES, lambda page: F.array_contains(WANTED_PAGES, page["page_index"]))
     # Each task leaves a file in every table, which every later round opens.
-    built = joined.coalesce(tasks).withColumn("_document", udfs.assemble_document(options, F.col("_source"), pages))
-    with kept_on_disk(built.drop("_source", "_wanted", "_sha256", "_pages")) as documents:
+    built = joined.coalesce(tasks).withColumn(DOCUMENT, udfs.assemble_document(options, F.col(SOURCE), pages))
+    with kept_on_disk(built.drop(SOURCE, WANTED_PAGES, STORED_SHA256, PAGES)) as documents:
         # Assembly has checked each document's pages; this checks the documents, before anything is committed.
         if (found := documents.count()) != expected:
             raise LedgerError(f"{expected} documents went in and {found} came out. Did the input change meanwhile?")
@@ -82,14 +92,14 @@ def publish(files: DataFrame, results: Results, output: Output, options: Options
 
 def _rows_of(table: str, documents: DataFrame) -> DataFrame:
     if table != "documents":
-        return documents.select("doc_id", F.inline(f"_document.{table}"))
+        return documents.select("doc_id", F.inline(f"{DOCUMENT}.{table}"))
     return documents.withColumns(
         {
-            **{name: F.col("_document")[name] for name in DOCUMENT_COLUMNS},
+            **{name: F.col(DOCUMENT)[name] for name in DOCUMENT_COLUMNS},
             "parsed_at": F.current_timestamp(),
-            "will_retry": has_transient_error("_document.error", "_document.pages", "_document.blocks"),
+            "will_retry": has_transient_error(f"{DOCUMENT}.error", f"{DOCUMENT}.pages", f"{DOCUMENT}.blocks"),
         }
-    ).drop("_document")
+    ).drop(DOCUMENT)
 
 
 def _save_figures(files: DataFrame, documents: DataFrame, output: Output, options: Options) -> int:

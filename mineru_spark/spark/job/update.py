@@ -10,11 +10,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.hidden_columns import (
+    SOURCE,
+)
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.results import Results, Work
 from mineru_spark.spark.job.round import kept_on_disk, plan, publish, split_files
-from mineru_spark.spark.storage.output import TABLE_KEYS, Output
+from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.worker.job import Job
 
@@ -73,7 +77,7 @@ class Update:
             # A document that the budget cut short keeps its stored pages, and gets its rows from a later run.
             unfinished = {each.content_sha256 for each in left}
             if unfinished:
-                files = files.where(~F.coalesce("_source.content_sha256", F.lit("")).isin(*unfinished))
+                files = files.where(~F.coalesce(f"{SOURCE}.content_sha256", F.lit("")).isin(*unfinished))
                 deferred = count - files.count()
                 count -= deferred
                 summary.documents_deferred += deferred

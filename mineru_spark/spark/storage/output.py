@@ -11,16 +11,12 @@ from pyspark.sql import DataFrame, SparkSession
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.records import FORMAT_VERSION
 from mineru_spark.spark.schemas import quoted
+from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.file_systems import locate
-from mineru_spark.spark.storage.table import DeltaTable, ParquetTable, Table
+from mineru_spark.spark.storage.formats import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
+from mineru_spark.spark.storage.parquet import STAGING_FOLDER, ParquetTable
+from mineru_spark.spark.storage.table import Place, Table
 
-# In the order written. `documents` comes last, so a document that is there is whole.
-TABLE_KEYS = {
-    "blocks": ["doc_id", "page_index", "block_index"],
-    "pages": ["doc_id", "page_index"],
-    "chunks": ["doc_id", "chunk_index"],
-    "documents": ["doc_id"],
-}
 _CATALOG_NAME = re.compile(r"[\w-]+(\.[\w-]+)?")
 
 
@@ -30,24 +26,24 @@ class Output:
     ) -> None:
         """With no `format`, the output's own is used, and Parquet for a new one."""
         self.spark, self.name = spark, os.fspath(where)
-        self._schema = _catalog_schema(spark, where, format)
-        if self._schema:
-            location = unquote(spark.catalog.getDatabase(self._schema).locationUri or "")
+        schema = _catalog_schema(spark, where, format)
+        if schema:
+            location = unquote(spark.catalog.getDatabase(schema).locationUri or "")
             if not (files_path or location):
                 raise UsageError(f"The schema {self.name} has no location. Give files_path, a folder for our files.")
             where = files_path or f"{location}/mineru_spark"
         self.files, self.root = locate(spark, where)
         self._manifest_path = f"{self.root}/_mineru_spark.json"
         self.is_new = not self.files.exists(self._manifest_path)
-        self.format = self._manifest().get("format") or format or ("delta" if self._schema else "parquet")
+        default = DEFAULT_IN_CATALOG if schema else DEFAULT_IN_FOLDER
+        self.format = self._manifest().get("format") or format or default.FORMAT
         if format and format != self.format:
             raise UsageError(f"{self.name} holds {self.format} tables, not {format}. Choose another output.")
-        self.page_results = ParquetTable(spark, self.files, self.root, "page_results")
+        self._place = Place(spark, self.files, self.root, schema)
+        self.page_results = ParquetTable(self._place, "page_results")
 
     def table(self, name: str) -> Table:
-        if self.format == "delta":
-            return DeltaTable(self.spark, self.files, self.root, name, self._schema)
-        return ParquetTable(self.spark, self.files, self.root, name)
+        return FORMATS[self.format](self._place, name)
 
     @property
     def documents(self) -> DataFrame:
@@ -81,7 +77,7 @@ class Output:
             )
         revisions = manifest.get("revisions", {}) | ({fingerprint: revision} if revision else {})
         updated = {"format_version": FORMAT_VERSION, "format": self.format, "revisions": revisions}
-        self.files.delete(f"{self.root}/_staging")
+        self.files.delete(f"{self.root}/{STAGING_FOLDER}")
         if updated != manifest:
             self.files.write(self._manifest_path, json.dumps(updated, indent=2).encode())
 
@@ -104,11 +100,13 @@ def open_output(spark: SparkSession, output: str | os.PathLike[str], *, files_pa
 
 def _catalog_schema(spark: SparkSession, where: str | os.PathLike[str], format: str | None) -> str | None:
     """A name with no slash means a catalog's schema if there is one of that name, and the format allows it."""
-    if format == "parquet" or not isinstance(where, str) or not _CATALOG_NAME.fullmatch(where):
+    if format and not FORMATS[format].LIVES_IN_CATALOGS:
+        return None
+    if not isinstance(where, str) or not _CATALOG_NAME.fullmatch(where):
         return None
     name = ".".join(map(quoted, where.split(".")))
     if spark.catalog.databaseExists(name):
         return name
-    if format == "delta" and "." in where:
+    if format and "." in where:
         raise UsageError(f"There is no schema {where}. Create it, or write './{where}' for a folder.")
     return None
