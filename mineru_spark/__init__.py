@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mineru_spark.core.logs import log_as_the_environment_asks
+
 if TYPE_CHECKING:
     from mineru_spark.core.errors import EngineError, LedgerError, MineruSparkError, OutputBusyError, UsageError
     from mineru_spark.core.options import Options
@@ -59,6 +61,8 @@ _HOMES = {
     "spark.api.sql": ("parse_document", "register"),
     "spark.api.stream": ("parse_stream",),
 }
+
+log_as_the_environment_asks()
 
 
 def __getattr__(name: str) -> Any:

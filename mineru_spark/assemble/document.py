@@ -6,6 +6,7 @@ from mineru_spark.assemble.chunks import chunks
 from mineru_spark.assemble.headings import set_headings
 from mineru_spark.assemble.passages import passages_of
 from mineru_spark.core.errors import LedgerError
+from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options, digest
 from mineru_spark.core.records import FIGURE_TYPES, Document, Error, Page, Source
 
@@ -18,7 +19,7 @@ def finish_page(page: Page) -> Page:
     page.error = page.error or next((block.error for block in page.blocks if block.error), None)
     if page.error:
         has_content = any(block.content for block in page.blocks)
-        page.status = "partial" if has_content else "failed"
+        page.status = Status.PARTIAL if has_content else Status.FAILED
     page.markdown = markdown.render(passages_of([page]))
     return page
 
@@ -50,7 +51,7 @@ def assemble(source: Source, pages: list[Page], options: Options) -> Document:
         page_count=source.page_count,
         status=status,
         error=error,
-        markdown=None if status == "failed" else markdown.render(passages),
+        markdown=None if status == Status.FAILED else markdown.render(passages),
         title=next((block.heading_path[-1] for block in blocks if block.level == 1 and block.content), source.title),
         pipeline=options.pipeline_run,
         model_revision=next((page.model_revision for page in pages if page.model_revision), None),
@@ -60,12 +61,12 @@ def assemble(source: Source, pages: list[Page], options: Options) -> Document:
     )
 
 
-def _outcome(source: Source, pages: list[Page]) -> tuple[str, Error | None]:
+def _outcome(source: Source, pages: list[Page]) -> tuple[Status, Error | None]:
     if source.error:
-        return "failed", source.error
+        return Status.FAILED, source.error
     faults = [(page.page_index, page.error) for page in pages if page.error]
     if not faults:
-        return "ok", None
+        return Status.OK, None
     index, first = faults[0]
     error = Error(first.code, f"{len(faults)} of {len(pages)} pages have errors. Page index {index}: {first.message}")
-    return "partial" if any(page.status in ("ok", "partial") for page in pages) else "failed", error
+    return Status.PARTIAL if any(page.status in (Status.OK, Status.PARTIAL) for page in pages) else Status.FAILED, error

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
+from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FURNITURE_TYPES, HEADING_TYPES, Block
 
 _NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)\.?(?:\s+\S|(?=[^\W\d_]{2}))")
@@ -32,7 +33,7 @@ def _is_document_title(first: Block) -> bool:
     if first.level == 1 or first.type == "doc_title":
         return True
     opens_document = first.page_index == 0 and first.bbox[1] < 0.35
-    return opens_document and first.source == "vlm" and first.type == "title" and not _numbered_level(first)
+    return opens_document and first.source == BlockSource.VLM and first.type == "title" and not _numbered_level(first)
 
 
 def _numbered_level(heading: Block) -> int | None:

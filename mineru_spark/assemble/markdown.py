@@ -7,6 +7,7 @@ from docvortex.content.text import merge_text_line_contents
 
 from mineru_spark.assemble import tables
 from mineru_spark.assemble.passages import LIST_MARKER, Passage
+from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, HEADING_TYPES, Block
 
 _INLINE_MATH = re.compile(r"\\\(\s*(.+?)\s*\\\)", re.DOTALL)
@@ -50,7 +51,7 @@ def _body(passage: Passage) -> str:
         if passage.rows:
             return tables.table_html(passage.rows)
         return _fenced(html.unescape(content.removeprefix("<pre>").removesuffix("</pre>")))
-    if block.type == "equation" and block.source == "vlm":
+    if block.type == "equation" and block.source == BlockSource.VLM:
         latex = "\n".join(filter(str.strip, _tagless(content).replace("$$", "$ $").splitlines()))
         return f"$$\n{latex}\n$$" if latex else ""
     if block.type == "code":

@@ -9,6 +9,7 @@ from typing import Any
 
 from mineru_spark.assemble import tables
 from mineru_spark.assemble.passages import Passage, passages_of
+from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block, Page
 
 LAYOUTS = ("2.5", "4")
@@ -64,7 +65,7 @@ def _entry(passage: Passage) -> dict[str, Any]:
         entry = {"type": kind, "img_path": block.image_path or ""}
         body = {"table_body": tables.table_html(passage.rows) if passage.rows else text} if kind == "table" else {}
         return {**entry, f"{kind}_caption": notes("caption"), f"{kind}_footnote": notes("footnote"), **body}
-    if block.type == "equation" and block.source == "vlm":
+    if block.type == "equation" and block.source == BlockSource.VLM:
         return {"type": "equation", "text": f"$$\n{text}\n$$", "text_format": "latex"}
     if block.type in ("code", "algorithm"):
         return {"type": "code", "sub_type": block.type, "code_caption": notes("caption"), "code_body": text}

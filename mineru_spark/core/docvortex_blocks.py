@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from mineru_spark.core.boxes import clamped
+from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block
 
 _SCRIPTS = {
@@ -26,7 +27,7 @@ def block_of(entry: dict[str, Any]) -> Block:
         angle=entry.get("angle") or 0,
         content=re.sub("[\0\ud800-\udfff]", "\ufffd", content) or None,
         level=1 if kind == "doc_title" else None,
-        source="text",
+        source=BlockSource.TEXT,
     )
 
 

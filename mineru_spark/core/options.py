@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.page_range import parse_page_range
-from mineru_spark.core.pipelines import PIPELINE_ALIASES, PIPELINES
+from mineru_spark.core.pipelines import PIPELINE_ALIASES, PIPELINES, TEXT_PIPELINE, Pipeline, Stack
 
 Backend = Literal["auto", "vllm", "transformers", "http", "llama-cpp", "mlx", "lmdeploy"]
 _VARIABLES = {"api_key": ("MINERU_VL_API_KEY", "DOC_PARSER_API_KEY"), "password": ("MINERU_SPARK_PASSWORD",)}
@@ -23,6 +23,8 @@ _SERVER_VARIABLES = {"served_model_name": ("MINERU_VL_MODEL_NAME", "DOC_PARSER_M
 
 
 class Options(BaseModel):
+    """Every option, with its default and its meaning. `Options.of` checks values and adds the environment's."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     pipeline: str = Field("v2.5-pro-2605", description=f"One of {', '.join(PIPELINES)}.")
@@ -129,7 +131,7 @@ class Options(BaseModel):
         for url in map(urlsplit, urls):
             if url.scheme not in ("http", "https") or not url.hostname:
                 raise ValueError("a server's URL starts with http:// or https:// and names a host")
-            if url.username or url.query:
+            if url.username or url.password or url.query:
                 raise ValueError("a URL is logged, so it takes no credentials or query; use api_key")
         return tuple(url.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1") for url in urls)
 
@@ -157,10 +159,12 @@ class Options(BaseModel):
             raise ValueError(f"server_url implies backend 'http', not {self.backend!r}")
         if self.mode == "vlm" and not self.uses_model:
             raise ValueError(f"pipeline {self.pipeline!r} has no model, so mode cannot be 'vlm'")
-        if self.backend == "llama-cpp" and self.uses_model and not (self.checkpoint or self.uses_mineru4):
+        if self.backend == "llama-cpp" and self.uses_model and not (self.checkpoint or self.stack):
             raise ValueError(f"no GGUF of {self.pipeline!r} is known, so backend 'llama-cpp' needs model")
-        if self.uses_mineru4 and (self.backend == "transformers" or len(self.server_url) > 1):
-            raise ValueError("MinerU 4 takes one server_url at most, and has no backend 'transformers'")
+        if self.stack and self.backend in self.stack.refused_backends:
+            raise ValueError(f"{self.stack.title} has no backend {self.backend!r}")
+        if self.stack and len(self.server_url) > 1:
+            raise ValueError(f"{self.stack.title} takes one server_url at most")
         return self
 
     def as_given(self) -> dict[str, Any]:
@@ -168,16 +172,27 @@ class Options(BaseModel):
         return {name: getattr(self, name) for name in self.model_fields_set}
 
     @property
+    def pipeline_run(self) -> str:
+        """The pipeline that really runs: mode "text" has no model, whichever is named."""
+        return TEXT_PIPELINE if self.mode == "text" else self.pipeline
+
+    @property
+    def registered(self) -> Pipeline:
+        """The registry's entry for the pipeline that runs."""
+        return PIPELINES[self.pipeline_run]
+
+    @property
     def uses_model(self) -> bool:
-        return self.mode != "text" and PIPELINES[self.pipeline].protocol is not None
+        return self.registered.protocol is not None
+
+    @property
+    def stack(self) -> Stack | None:
+        return self.registered.stack
 
     @property
     def uses_mineru4(self) -> bool:
-        return self.uses_model and PIPELINES[self.pipeline].protocol == "mineru4"
-
-    @property
-    def pipeline_run(self) -> str:
-        return self.pipeline if self.uses_model else "v4-flash"
+        """For released programs. The package itself asks for `stack`."""
+        return self.registered.protocol == "mineru4"
 
     @property
     def checkpoint(self) -> str:
@@ -189,7 +204,7 @@ class Options(BaseModel):
         if not self.uses_model:
             return digest("text")
         model = (folder_revision(self.checkpoint) or self.checkpoint, self.revision, self.served_model_name)
-        settings = self.engine_args if self.uses_mineru4 else (self.dpi, self.max_tokens)
+        settings = self.engine_args if self.stack else (self.dpi, self.max_tokens)
         return digest(self.pipeline, model, self.mode, *settings)
 
 

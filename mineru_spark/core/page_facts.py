@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mineru_spark.core.boxes import Box
+from mineru_spark.core.labels import Reason
 from mineru_spark.core.records import Block
 
 
@@ -49,7 +50,7 @@ class Survey:
     height: float
     blank: bool = False
     # Why the text layer cannot give this page at all; None if it can.
-    unsound: str | None = None
+    unsound: Reason | None = None
     thick_with_math: bool = False
     ink_share: float = 0.0
     fields: list[Field] = field(default_factory=list)
@@ -60,7 +61,7 @@ class Region:
     """A block that the text layer cannot give, and why."""
 
     block_index: int
-    reason: str
+    reason: Reason
 
 
 @dataclass

@@ -1,34 +1,69 @@
-"""The catalogue of pipelines."""
+"""The registry: all that differs between models. A new model is a file in models/ and an entry here.
 
-from dataclasses import dataclass
-from typing import Literal
+It is plain data, and lies here because the options are checked against it.
+"""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A package that runs in the engine in a back end's place, with models of its own, and takes pages as a PDF."""
+
+    title: str
+    # Its file in engine/backends, and its own word for the quality wanted.
+    backend: str
+    tier: str
+    # The back ends on which it cannot run its VLM.
+    refused_backends: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    checkpoint: str | None
-    protocol: Literal["mineru", "doctags", "mineru4"] | None
-    # The Pro checkpoints also describe figures, and mark formulas inside tables.
-    pro: bool = False
+    # The file in models/ that speaks to the model; None where there is no model.
+    protocol: str | None
+    checkpoint: str | None = None
     # The checkpoint for llama.cpp.
     gguf: str | None = None
-    # MinerU 4's word for its tier.
-    effort: str | None = None
+    vllm_flags: tuple[str, ...] = ()
+    # A word by which to pick it among the models of a server.
+    served_name_hint: str = ""
+    # Whether it finds out that a page lies on its side. If not, we set the page upright first.
+    turns_pages_itself: bool = False
+    # Whether it also describes figures, and marks formulas inside tables.
+    describes_figures: bool = False
+    stack: Stack | None = None
 
 
+# It carries out `no_repeat_ngram_size`, for any request that asks for it.
+_NGRAM_BAN = ("--logits-processors", "mineru_vl_utils:MinerULogitsProcessor")
+_MINERU = Pipeline("mineru", vllm_flags=_NGRAM_BAN, served_name_hint="mineru", turns_pages_itself=True)
+_MINERU_PRO = replace(_MINERU, describes_figures=True)
+
+
+def _mineru4(effort: str) -> Pipeline:
+    stack = Stack("MinerU 4", "mineru4", effort, refused_backends=("transformers",))
+    return Pipeline("mineru4", served_name_hint="mineru", turns_pages_itself=True, stack=stack)
+
+
+TEXT_PIPELINE = "v4-flash"
 PIPELINES = {
-    "v2.5-pro-2605": Pipeline(
-        "opendatalab/MinerU2.5-Pro-2605-1.2B", "mineru", pro=True, gguf="jinzhenj/MinerU2.5-Pro-2605-1.2B-GGUF"
+    "v2.5-pro-2605": replace(
+        _MINERU_PRO, checkpoint="opendatalab/MinerU2.5-Pro-2605-1.2B", gguf="jinzhenj/MinerU2.5-Pro-2605-1.2B-GGUF"
     ),
-    "v2.5-pro-2604": Pipeline("opendatalab/MinerU2.5-Pro-2604-1.2B", "mineru", pro=True),
-    "v2.5": Pipeline("opendatalab/MinerU2.5-2509-1.2B", "mineru"),
+    "v2.5-pro-2604": replace(_MINERU_PRO, checkpoint="opendatalab/MinerU2.5-Pro-2604-1.2B"),
+    "v2.5": replace(_MINERU, checkpoint="opendatalab/MinerU2.5-2509-1.2B"),
     "granite-docling": Pipeline(
-        "ibm-granite/granite-docling-258M", "doctags", gguf="ibm-granite/granite-docling-258M-GGUF"
+        "doctags",
+        checkpoint="ibm-granite/granite-docling-258M",
+        gguf="ibm-granite/granite-docling-258M-GGUF",
+        vllm_flags=_NGRAM_BAN,
+        served_name_hint="docling",
     ),
-    "v4-flash": Pipeline(None, None),
-    "v4-basic": Pipeline(None, "mineru4", effort="medium"),
-    "v4-standard": Pipeline(None, "mineru4", effort="high"),
-    "v4-advanced": Pipeline(None, "mineru4", effort="xhigh"),
+    TEXT_PIPELINE: Pipeline(None),
+    "v4-basic": _mineru4("medium"),
+    "v4-standard": _mineru4("high"),
+    "v4-advanced": _mineru4("xhigh"),
 }
 # Flash-MinerU's two ways to schedule one tier.
 PIPELINE_ALIASES = {"v4-advanced-local": "v4-advanced", "v4-advanced-shared": "v4-advanced"}

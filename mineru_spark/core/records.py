@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.labels import BlockSource, Reason, Route, Status
 
 FORMAT_VERSION = 1
 
@@ -38,7 +39,7 @@ class Block:
     content: str | None = None
     level: int | None = None
     heading_path: list[str] = field(default_factory=list)
-    source: str = "vlm"
+    source: BlockSource = BlockSource.VLM
     error: Error | None = None
     image_path: str | None = None
     parent_index: int | None = None
@@ -51,10 +52,10 @@ class Block:
 @dataclass
 class PageRow:
     page_index: int
-    status: str = "ok"
+    status: Status = Status.OK
     error: Error | None = None
-    route: str = "none"
-    route_reason: str = "unreadable"
+    route: Route = Route.NONE
+    route_reason: str = Reason.UNREADABLE.value
     markdown: str = ""
     width: float | None = None
     height: float | None = None
@@ -110,7 +111,7 @@ class Chunk:
 class Document:
     content_sha256: str | None
     page_count: int
-    status: str
+    status: Status
     error: Error | None
     markdown: str | None
     title: str | None

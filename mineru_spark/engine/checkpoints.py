@@ -6,28 +6,43 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Unpack
 
 from safetensors import SafetensorError, safe_open
 
 from mineru_spark.core.errors import EngineError, UsageError
+from mineru_spark.core.keywords import PrepareKeywords
 from mineru_spark.core.options import Options
-from mineru_spark.core.pipelines import PIPELINES
+from mineru_spark.core.pipelines import Stack
 from mineru_spark.engine.spec import environment_for
 
 _SOURCE_FILE = ".mineru-spark-source"
 _NEEDED = (("config.json",), ("tokenizer_config.json",), ("preprocessor_config.json", "processor_config.json"))
 
 
-def prepare_pipeline(pipeline: str, model: str | os.PathLike[str], *, download: bool = True, **options: object) -> str:
-    """Make the folder `model` hold the pipeline's checkpoint, whole. Returns the path to give a run as `model`.
+def prepare_pipeline(
+    pipeline: str, model: str | os.PathLike[str], *, download: bool = True, **options: Unpack[PrepareKeywords]
+) -> str:
+    """Make a folder hold a pipeline's checkpoint, whole.
 
-    Of the options, `revision` and `backend` count, and for MinerU 4 `server_url` and `engine_python`.
+    Args:
+        pipeline: The pipeline's name.
+        model: The folder.
+        download: Fetch what is missing, or only check.
+        **options: `revision` and `backend`, and for MinerU 4 `server_url` and `engine_python`.
+
+    Returns:
+        The path to give a run as `model`.
+
+    Raises:
+        UsageError: The pipeline has no model, or the folder holds another.
+        EngineError: The download failed, or a file is missing or cut short.
     """
     checked, folder = Options.of({**options, "pipeline": pipeline}), Path(model).expanduser().absolute()
     if not checked.uses_model:
         raise UsageError(f"Pipeline {pipeline!r} has no model to prepare.")
-    if checked.uses_mineru4:
-        faults = _prepare_mineru4(checked, folder, download)
+    if checked.stack:
+        faults = _prepare_stack(checked.stack, checked, folder, download)
     else:
         pinned = _pinned_revision(checked, folder)
         if download and faults_of(folder):
@@ -93,10 +108,11 @@ def _download(name: str, revision: str | None, folder: Path) -> None:
         raise EngineError(f"{name} could not be downloaded to {folder}: {error}") from None
 
 
-def _prepare_mineru4(options: Options, folder: Path, download: bool) -> list[str]:
-    python, tier = options.engine_python or sys.executable, PIPELINES[options.pipeline].effort
-    vlm = "" if options.server_url or tier == "medium" else options.backend
-    command = [python, "-m", "mineru_spark.engine.backends.mineru4", str(folder), vlm, "download" * download]
+def _prepare_stack(stack: Stack, options: Options, folder: Path, download: bool) -> list[str]:
+    """Its own file does it, in the engine's environment."""
+    python, vlm_backend = options.engine_python or sys.executable, "" if options.server_url else options.backend
+    module = f"mineru_spark.engine.backends.{stack.backend}"
+    command = [python, "-m", module, str(folder), stack.tier, vlm_backend, "download" if download else ""]
     with tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run(command, env=environment_for(python, Path(scratch)), capture_output=True, text=True)
     return done.stderr.strip().splitlines()[-1:] if done.returncode else []

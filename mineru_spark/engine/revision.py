@@ -15,7 +15,7 @@ def resolve_revision(options: Options) -> str | None:
         return options.revision
     if local := folder_revision(options.checkpoint):
         return local
-    if not options.checkpoint:  # MinerU 4 fetches its own
+    if not options.checkpoint:  # a stack fetches its own
         return options.revision
     if re.fullmatch(r"[0-9a-f]{40}", options.revision or ""):
         return options.revision

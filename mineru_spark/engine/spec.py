@@ -6,7 +6,7 @@ The engine's own environment imports this module, so it needs the standard libra
 import json
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 SERVED_NAME = "mineru-spark"
@@ -28,8 +28,10 @@ class EngineSpec:
     device: str | None
     idle_timeout: float
     stall_timeout: float
-    # MinerU 4 only: its effort, and the server that runs its VLM.
-    effort: str | None = None
+    vllm_flags: list[str] = field(default_factory=list)
+    # For a stack only: its file among the back ends, its tier, and the server that runs its VLM.
+    stack: str | None = None
+    tier: str | None = None
     server_url: str = ""
     served_model_name: str = ""
     # How often the engine has run out of memory; each time halves what it works on at once.

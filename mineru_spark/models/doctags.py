@@ -16,6 +16,7 @@ from rapidfuzz.fuzz import ratio
 
 from mineru_spark.core.boxes import area, clamped, share_inside
 from mineru_spark.core.errors import Code
+from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.loops import marked_if_looping
@@ -60,6 +61,10 @@ _TAG = re.compile(rf"<(/?)({'|'.join([*_TYPES, *_GROUPS])})>|<loc_(\d{{1,4}})>|<
 _TABLE = re.compile(r"<(otsl|chart|document_index)>.*?(</\1>|$)", re.DOTALL)
 _CELL = re.compile(r"<(fcel|ecel|ched|rhed|srow|lcel|ucel|xcel)>")
 _CHECKBOXES = {"checkbox_selected": "[x] ", "checkbox_unselected": "[ ] "}
+
+
+def protocol(options: Options) -> "DocTagsProtocol":
+    return DocTagsProtocol(options.max_tokens)
 
 
 class DocTagsProtocol:

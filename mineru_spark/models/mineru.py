@@ -14,6 +14,7 @@ from PIL import Image
 
 from mineru_spark.core.boxes import share_inside
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.loops import marked_if_looping
@@ -27,6 +28,10 @@ _PLAIN_SAMPLING = ("temperature", "top_p", "top_k", "presence_penalty", "frequen
 _OTHER_SAMPLING = {"temperature": 0.4, "top_p": 0.95, "top_k": 20, "seed": 0}
 _END_TOKEN = "<|im_end|>"
 _STRIPPED_LAYOUT = re.compile(r"\s*(\d{1,4} ){3}\d{1,4} ?[a-z]")
+
+
+def protocol(options: Options) -> "MinerUProtocol":
+    return MinerUProtocol(options.registered.describes_figures, options.max_tokens)
 
 
 class MinerUProtocol:

@@ -1,12 +1,15 @@
-"""What every model protocol offers."""
+"""What every model protocol offers. Each file that the registry names has a `protocol(options)` that makes one."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from importlib import import_module
+from typing import Any, Protocol
 
 from PIL import Image, ImageDraw
 
 from mineru_spark.core.errors import Code, EngineError
+from mineru_spark.core.labels import Reason
+from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error
 from mineru_spark.engine.chat import Reply, Request
 
@@ -29,6 +32,20 @@ class ModelProtocol(Protocol):
     async def read_region(self, crop: Image.Image, block_type: str, ask: Ask) -> Reading:
         """Read an upright crop of an "equation", a "table", or of anything else, which is read as a "page"."""
         ...
+
+
+class StackProtocol(Protocol):
+    # The reason given for a page that it reads with the text layer.
+    reason: Reason
+
+    async def read_pages(self, pdf: bytes, use_text_layer: bool, ask: Ask) -> list[list[Block]]:
+        """The blocks of each page of a PDF."""
+        ...
+
+
+def protocol_for(options: Options) -> Any:
+    """A StackProtocol where the options have a stack, and else a ModelProtocol."""
+    return import_module(f"{__package__}.{options.registered.protocol}").protocol(options)
 
 
 def truncation(reply: Reply) -> Error | None:

@@ -2,20 +2,17 @@
 
 import contextlib
 import gc
-import importlib
 import logging
 import resource
 import signal
 import socket
 import sys
-from functools import cache
-from typing import Any
 
 from docvortex.document.pdf import initialize_pdfium_runtime
 from loguru import logger
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.pdf.wire import receive, send
+from mineru_spark.pdf.wire import Call, receive, send
 
 # The text layer makes millions of short-lived objects; looking for cycles among them as often as usual is slow.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -28,34 +25,24 @@ def main(connection: socket.socket) -> None:
     # It installs fallback fonts, and must come before PDFium's first use.
     initialize_pdfium_runtime()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 2, 2)
+    gc.freeze()
     send(connection, "ready")
     pdf = b""
     while True:
-        function, new_pdf, args, seconds, memory_mb = receive(connection)
-        pdf = pdf if new_pdf is None else new_pdf
-        send(connection, _call(function, pdf, args, seconds, memory_mb))
+        call: Call = receive(connection)
+        pdf = pdf if call.pdf is None else call.pdf
+        send(connection, _answer(call, pdf))
 
 
-@cache
-def _function(dotted_name: str) -> Any:
-    module, name = dotted_name.split(".")
-    function = getattr(importlib.import_module(f"mineru_spark.pdf.{module}"), name)
-    gc.freeze()
-    return function
-
-
-def _call(function: str, pdf: bytes, args: tuple[Any, ...], seconds: float, memory_mb: int) -> Any:
-    try:
-        target = _function(function)
-    except ImportError as error:  # a broken installation is no fault of the file's
-        return error
+def _answer(call: Call, pdf: bytes) -> object:
+    seconds, memory_mb = call.limits.seconds, call.limits.memory_mb
     with contextlib.suppress(ValueError):  # a lower hard limit is already in force
         resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, resource.getrlimit(resource.RLIMIT_DATA)[1]))
     # The alarm's default action ends the process even inside native code, and even if the parent is gone.
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        return target(pdf, *args)
-    except InputError as error:
+        return call.function(pdf, *call.args, **call.kwargs)
+    except (InputError, ImportError) as error:  # a broken installation is no fault of the file's
         return error
     except MemoryError:
         return InputError(Code.TOO_LARGE, f"It needs over {memory_mb} MB (see page_memory_mb).")

@@ -5,6 +5,7 @@ from statistics import median
 
 from mineru_spark.core.boxes import clamped, gap, share_inside, union
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.labels import BlockSource, Reason
 from mineru_spark.core.page_facts import Region, SurveyDrawing, TextPage
 from mineru_spark.core.reading_order import insert_in_reading_order
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block
@@ -34,7 +35,7 @@ def text_page(pdf: bytes, index: int, drawing: SurveyDrawing, blocks: list[Block
         elif glyphs:
             block.font_size = median(glyph.size for glyph in glyphs)
     for box in _unclaimed_writing(seen, blocks):
-        insert_in_reading_order(blocks, Block(type="image", bbox=box, source="text"))
+        insert_in_reading_order(blocks, Block(type="image", bbox=box, source=BlockSource.TEXT))
     reasons = [_why_not_text(seen, block) for block in blocks]
     return TextPage(blocks, [Region(position, reason) for position, reason in enumerate(reasons) if reason])
 
@@ -59,17 +60,17 @@ def _unclaimed_writing(seen: Evidence, blocks: list[Block]) -> list[list[float]]
     return [clamped(box) for box, _ in groups if _pictures_text(seen, box)]
 
 
-def _why_not_text(seen: Evidence, block: Block) -> str | None:
+def _why_not_text(seen: Evidence, block: Block) -> Reason | None:
     if block.type in FURNITURE_TYPES:
         return None
     if block.type == "equation":
-        return "display_equation"
+        return Reason.DISPLAY_EQUATION
     if block.type in FIGURE_TYPES:
-        return "picture_of_text" if _pictures_text(seen, block.bbox) else None
+        return Reason.PICTURE_OF_TEXT if _pictures_text(seen, block.bbox) else None
     if len(glyphs_in(seen.garbled, block.bbox)) > max(3, 0.2 * len(block.content or "")):
-        return "broken_encoding"
+        return Reason.BROKEN_ENCODING
     if block.type == "table" and (not (block.content or "").startswith("<table") or _pictures_text(seen, block.bbox)):
-        return "doubtful_table"
+        return Reason.DOUBTFUL_TABLE
     return None
 
 

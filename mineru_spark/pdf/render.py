@@ -1,6 +1,7 @@
 """Pages and figures as pixels."""
 
 import io
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -29,7 +30,7 @@ def draw(pdf: bytes, index: int, dpi: float, rough: bool = False) -> Image.Image
     return Image.frombuffer("RGBX", drawn.shape[1::-1], drawn, "raw", "RGBX", 0, 1)
 
 
-def figures(pdf: bytes, index: int, dpi: float, places: list[tuple[Box, int]]) -> list[bytes]:
+def figures(pdf: bytes, index: int, dpi: float, places: Sequence[tuple[Box, int]]) -> list[bytes]:
     """The parts of a page in these boxes, set upright, as JPEG."""
     image, jpegs = draw(pdf, index, dpi).convert("RGB"), []
     for box, angle in places:

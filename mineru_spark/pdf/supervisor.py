@@ -1,16 +1,22 @@
 """Runs PDFium in a child process, so that a crash, a hang or a flood of memory costs one call."""
 
+import logging
 import os
 import signal
 import socket
 import subprocess
 import sys
 import threading
-from typing import Any
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.pdf.wire import receive, send
+from mineru_spark.pdf.wire import Call, Limits, receive, send
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_log = logging.getLogger(__name__)
 _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -26,20 +32,40 @@ class PdfProcess:
         self._child: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._loaded: bytes | None = None
 
-    def call(self, function: str, pdf: bytes, *args: Any, seconds: float, memory_mb: int) -> Any:
-        """Call `function(pdf, *args)` in the child; it is named as "module.function" within this package."""
+    def call(
+        self,
+        limits: Limits,
+        function: Callable[Concatenate[bytes, Arguments], Result],
+        pdf: bytes,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Call `function(pdf, ...)` in the child. A fault of the file's raises InputError."""
         with self._lock:
-            process, connection = self._running_child()
             try:
-                # The pages of a window come one after another, so its bytes are sent once.
-                send(connection, (function, None if pdf is self._loaded else pdf, args, seconds, memory_mb))
-                self._loaded = pdf
-                result = receive(connection)
-            except (EOFError, OSError):
-                raise _cause_of_death(process, seconds, memory_mb) from None
+                process, connection = self._running_child()
+                try:
+                    # The pages of a window come one after another, so its bytes are sent once.
+                    send(connection, Call(function, None if pdf is self._loaded else pdf, args, kwargs, limits))
+                    self._loaded = pdf
+                    result = receive(connection)
+                except (EOFError, ConnectionError):
+                    result = _cause_of_death(process, limits)
+                    _log.warning("The PDFium process ended: %s", result.message)
+            except BaseException:
+                # After an interrupt the child would still answer, and the next call would take that for its own.
+                self._discard_child()
+                raise
         if isinstance(result, Exception):
             raise result
         return result
+
+    def _discard_child(self) -> None:
+        if self._child:
+            (process, connection), self._child = self._child, None
+            connection.close()
+            process.kill()
+            process.wait()
 
     def _running_child(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         if self._child is None or self._child[0].poll() is not None:
@@ -62,7 +88,8 @@ class PdfProcess:
         return self._child
 
 
-def _cause_of_death(process: subprocess.Popen[bytes], seconds: float, memory_mb: int) -> InputError:
+def _cause_of_death(process: subprocess.Popen[bytes], limits: Limits) -> InputError:
+    seconds, memory_mb = limits.seconds, limits.memory_mb
     _, raw_status, usage = os.wait4(process.pid, 0)
     process.returncode = status = os.waitstatus_to_exitcode(raw_status)
     peak_mb = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)

@@ -9,6 +9,7 @@ from PIL import Image
 
 from mineru_spark.core.boxes import area
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.labels import Reason
 from mineru_spark.core.page_facts import Field, Layer, Survey, SurveyDrawing
 from mineru_spark.pdf import ink
 from mineru_spark.pdf.forms import filled_fields
@@ -112,17 +113,17 @@ def _has_pale_text(seen: Evidence) -> bool:
     return bool(lightest - darkest > 10) and not all(glyph.invisible for glyph in seen.glyphs)
 
 
-def _why_unsound(seen: Evidence) -> str | None:
+def _why_unsound(seen: Evidence) -> Reason | None:
     pictures, glyph_count = seen.pictures, len(seen.glyphs)
     if not glyph_count:
-        return "scan" if pictures else "text_as_curves"
+        return Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
     scanned = sum(area(each.box) for each in pictures) > SCAN_COVERAGE
     hidden = scanned and sum(area(each.box) for each in pictures if each.hides_text()) > SCAN_COVERAGE
     if sum(glyph.invisible for glyph in seen.glyphs) > glyph_count / 2 or hidden:
-        return "ocr_layer"
+        return Reason.OCR_LAYER
     if len(seen.garbled) > 0.25 * glyph_count:
-        return "broken_encoding"
+        return Reason.BROKEN_ENCODING
     if seen.has_stray_letters_over(max(50, 3 * glyph_count)):
-        return "scan" if pictures else "text_as_curves"
+        return Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
     # A stamp or a number added to a scan is text, but it is not the page's.
-    return "scan" if scanned and glyph_count < 100 and seen.has_stray_letters_over(glyph_count) else None
+    return Reason.SCAN if scanned and glyph_count < 100 and seen.has_stray_letters_over(glyph_count) else None

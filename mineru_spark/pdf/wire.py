@@ -1,8 +1,27 @@
-"""Objects over a socket. Arrays go beside the pickle, so that a page's pixels are not copied into it and out again."""
+"""Calls and answers on a socket. Arrays go beside the pickle, so that a page's pixels are not copied twice."""
 
 import pickle
 import socket
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    memory_mb: int
+
+
+@dataclass(frozen=True)
+class Call:
+    """`function(pdf, *args, **kwargs)`. With no `pdf`, that of the last call is meant."""
+
+    function: Callable[..., object]
+    pdf: bytes | None
+    args: tuple[object, ...]
+    kwargs: Mapping[str, object]
+    limits: Limits
 
 
 def send(connection: socket.socket, value: Any) -> None:

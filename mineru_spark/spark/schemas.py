@@ -4,6 +4,7 @@ import types
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from datetime import datetime
+from enum import StrEnum
 from functools import cache
 from typing import Any, get_args, get_origin
 
@@ -34,6 +35,8 @@ def spark_type(hint: Any, *, long: bool = False) -> Any:
         return T.MapType(*inner)
     if is_dataclass(hint):
         return T.StructType([T.StructField(field.name, spark_type(field.type, long=long)) for field in fields(hint)])
+    if issubclass(hint, StrEnum):
+        return T.StringType()
     return T.LongType() if long and hint is int else _SCALARS[hint]()
 
 

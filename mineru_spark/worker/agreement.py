@@ -6,6 +6,7 @@ import unicodedata
 
 from rapidfuzz.distance import Indel
 
+from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, Block
 from mineru_spark.models.protocol import ran_on
 
@@ -13,7 +14,7 @@ from mineru_spark.models.protocol import ran_on
 def check_against_layer(block: Block, layer_text: str | None) -> None:
     """Prose on which the model ran on is taken from the layer. Anything else is compared with it."""
     if layer_text and ran_on(block.error) and block.type not in ("table", "equation", "code", *FIGURE_TYPES):
-        block.content, block.source, block.error = " ".join(layer_text.split()), "text", None
+        block.content, block.source, block.error = " ".join(layer_text.split()), BlockSource.TEXT, None
         return
     if not block.content or not layer_text or block.type in FIGURE_TYPES:
         return

@@ -16,7 +16,6 @@ import psutil
 
 from mineru_spark.core.errors import MineruSparkError
 from mineru_spark.core.options import Options
-from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.engine.checkpoints import faults_of, prepare_pipeline
 from mineru_spark.engine.client.remote_endpoint import served_model
 from mineru_spark.engine.devices import addresses_among, task_devices
@@ -64,14 +63,17 @@ def _engine(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
             yield Finding("server", f"{url} serves {served_model(url, options)}")
         except MineruSparkError as error:
             yield Finding("server", str(error), "Check server_url, api_key and served_model_name.")
-    if options.uses_mineru4 or not options.server_url:
+    if options.stack or not options.server_url:
         yield from _backend_and_device(options, addresses)
         yield _model(options)
 
 
 def _backend_and_device(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
-    python, effort = options.engine_python or sys.executable, PIPELINES[options.pipeline].effort
-    command = [python, "-m", "mineru_spark.engine.backends", options.backend, options.checkpoint, effort or ""]
+    python, backend = (
+        options.engine_python or sys.executable,
+        options.stack.backend if options.stack else options.backend,
+    )
+    command = [python, "-m", "mineru_spark.engine.backends", backend, options.checkpoint]
     try:
         with tempfile.TemporaryDirectory() as scratch:
             probe = subprocess.run(command, env=environment_for(python, Path(scratch)), capture_output=True, text=True)
@@ -90,11 +92,12 @@ def _backend_and_device(options: Options, addresses: Sequence[str]) -> Iterator[
 
 def _model(options: Options) -> Finding:
     name, remedy = options.checkpoint, "Run mineru-spark prepare on a shared folder, and give that as model."
-    if options.uses_mineru4:
+    if options.stack:
         if not name:
-            return Finding("model", "MinerU fetches its own at first use")
+            return Finding("model", f"{options.stack.title} fetches its own at first use")
         try:
-            prepare_pipeline(options.pipeline, name, download=False, **_for_mineru4(options))
+            given = options.model_dump(include={"backend", "server_url", "engine_python"})
+            prepare_pipeline(options.pipeline, name, download=False, **given)
         except MineruSparkError as error:
             return Finding("model", str(error), remedy)
         return Finding("model", f"{name} is here")
@@ -114,7 +117,3 @@ def _model(options: Options) -> Finding:
     except Exception as error:
         return Finding("model", f"{name} is not here and cannot be fetched ({type(error).__name__})", remedy)
     return Finding("model", f"{name} will be downloaded at first use")
-
-
-def _for_mineru4(options: Options) -> dict[str, object]:
-    return options.model_dump(include={"backend", "server_url", "engine_python"})

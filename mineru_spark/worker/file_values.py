@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mineru_spark.core.errors import Code
+from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Document, Error
 from mineru_spark.worker.job import Job
@@ -38,7 +39,9 @@ async def blocks(parser: Parser, job: Job, content: bytes | None, password: str 
         with_blocks = {block.page_index for block in parsed.blocks}
         faults = [(page.page_index, page.error) for page in parsed.pages if page.page_index not in with_blocks]
         faults = faults if parsed.pages else [(0, parsed.error)]
-        rows = parsed.blocks + [Block(index, type="error", source="none", error=each) for index, each in faults if each]
+        rows = parsed.blocks + [
+            Block(index, type="error", source=BlockSource.NONE, error=each) for index, each in faults if each
+        ]
     return sorted(rows, key=lambda block: block.page_index)
 
 

@@ -3,24 +3,24 @@
 from functools import partial
 
 from mineru_spark.core.errors import InputError
+from mineru_spark.core.labels import Route
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Page, Window
+from mineru_spark.core.records import Window
 from mineru_spark.worker.pdf_steps import WindowText
 from mineru_spark.worker.routing import PageRouter
 from mineru_spark.worker.section_reader import survey_page
 
 
-def routes(window: Window, options: Options) -> list[str]:
+def routes(window: Window, options: Options) -> list[Route]:
     text = WindowText(window, options)
 
-    def route(index: int) -> str:
-        if options.uses_mineru4:
-            survey_page(page := Page(index), options, window.pdf, window.first_page)
-            return page.route
+    def route(index: int) -> Route:
+        if options.stack:
+            return survey_page(index, options, window.pdf, window.first_page).page.route
         router = PageRouter(options, window.pdf, index - window.first_page, partial(text.blocks, index))
         try:
             return router.route(draw=False).route
         except InputError:
-            return "none"
+            return Route.NONE
 
     return [route(index) for index in window.pages]

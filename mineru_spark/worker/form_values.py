@@ -1,6 +1,7 @@
 """Puts the values of form fields beside their labels."""
 
 from mineru_spark.core.boxes import gap
+from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.page_facts import Field
 from mineru_spark.core.reading_order import insert_in_reading_order
 from mineru_spark.core.records import Block
@@ -17,7 +18,7 @@ def add_form_values(blocks: list[Block], fields: list[Field]) -> None:
         if labels:
             min(labels, key=lambda block: gap(block.bbox, field.bbox)).content = text
         else:
-            insert_in_reading_order(blocks, Block(bbox=field.bbox, content=text, source="text"))
+            insert_in_reading_order(blocks, Block(bbox=field.bbox, content=text, source=BlockSource.TEXT))
 
 
 def _bare(text: str | None) -> str:

@@ -2,28 +2,28 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from PIL import Image
 
 from mineru_spark.assemble.document import finish_page
 from mineru_spark.core.boxes import clamped, in_pixels, turned
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.labels import BlockSource, Reason, Route, Status, written
 from mineru_spark.core.page_facts import TextPage
 from mineru_spark.core.records import FIGURE_TYPES, Block, Error, Page
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, ran_on
 from mineru_spark.worker.agreement import check_against_layer
 from mineru_spark.worker.form_values import add_form_values
+from mineru_spark.worker.pdf_steps import PdfiumThread
 from mineru_spark.worker.routing import PageRouter, Routed, needs_model
 
 # A model that finds nothing on a page with less ink than this is believed.
 SPECKS_INK_SHARE = 0.001
 CROP_MARGIN_PIXELS = 4
-CPU_FALLBACK = ",cpu_fallback"
-_REGION_TYPES = {"display_equation": "equation", "doubtful_table": "table"}
+_REGION_TYPES = {Reason.DISPLAY_EQUATION: "equation", Reason.DOUBTFUL_TABLE: "table"}
 
 
 class PageReader:
@@ -31,30 +31,30 @@ class PageReader:
         self,
         page_index: int,
         router: PageRouter,
-        off_loop: Callable[..., Awaitable[Any]],
+        pdfium: PdfiumThread,
         model: Callable[[], tuple[ModelProtocol, Ask]],
     ) -> None:
-        """`off_loop` runs a function on the thread that talks to PDFium. `model` is only called if it is needed."""
+        """`model` is only called if it is needed."""
         self.page = Page(page_index)
         self._router = router
-        self._off_loop = off_loop
+        self._pdfium = pdfium
         self._model = model
-        self._cpu_fallback = False
+        self._reasons = [Reason.UNREADABLE]
 
     async def read(self) -> Page:
         started, page = time.monotonic(), self.page
         try:
-            await self._follow(await self._off_loop(self._router.route))
+            await self._follow(await self._pdfium.run(self._router.route))
         except InputError as error:
             page.error = Error.caught(error)
-        page.route_reason += CPU_FALLBACK * self._cpu_fallback
+        page.route_reason = written(self._reasons)
         page.seconds = round(time.monotonic() - started, 3)
         return finish_page(page)
 
     async def _follow(self, routed: Routed) -> None:
         page, survey = self.page, routed.survey
         page.width, page.height, page.route = survey.width, survey.height, routed.route
-        page.route_reason = routed.reason + ",drawn_roughly" * routed.rough
+        self._reasons = routed.reasons
         if routed.error:
             raise routed.error
         if routed.text_page:
@@ -62,10 +62,10 @@ class PageReader:
         elif routed.image:
             await self._read_whole(routed, routed.image)
         else:
-            page.status = "blank"
+            page.status = Status.BLANK
         if routed.layer:
             for block in page.blocks:
-                if block.source == "vlm":
+                if block.source == BlockSource.VLM:
                     check_against_layer(block, routed.layer.text_in(block.bbox))
         add_form_values(page.blocks, survey.fields)
 
@@ -74,8 +74,9 @@ class PageReader:
         reading = await self._model()[0].read_page(image, self._ask)
         if ran_on(reading.error) and not routed.survey.unsound:
             with suppress(InputError):
-                text_page = await self._off_loop(self._router.text_page, routed.survey)
-                page.route, page.route_reason = "hybrid" if text_page.regions else "text", "model_looped"
+                text_page = await self._pdfium.run(self._router.text_page, routed.survey)
+                page.route = Route.HYBRID if text_page.regions else Route.TEXT
+                self._reasons[0] = Reason.MODEL_LOOPED
                 return await self._complete(text_page, image.rotate(-angle, expand=True))
         page.blocks, page.error = reading.blocks, reading.error
         for block in page.blocks:
@@ -83,7 +84,7 @@ class PageReader:
         if not page.blocks and not page.error:
             if routed.survey.ink_share > SPECKS_INK_SHARE:
                 raise InputError(Code.MODEL_OUTPUT, "The model found nothing on a page that is not blank.")
-            page.status = "blank"
+            page.status = Status.BLANK
 
     async def _complete(self, text_page: TextPage, image: Image.Image | None) -> None:
         """Take the text layer's blocks. With an image, the model reads the regions that the layer cannot give."""
@@ -92,7 +93,7 @@ class PageReader:
         for region in regions:
             block = blocks[region.block_index]
             block.error = Error.caught(needs_model(region.reason))
-            if region.reason == "broken_encoding":
+            if region.reason == Reason.BROKEN_ENCODING:
                 block.content = None
         if not image:
             return
@@ -100,7 +101,7 @@ class PageReader:
         for region, replacement in reversed(list(zip(regions, read, strict=True))):
             blocks[region.block_index : region.block_index + 1] = replacement
 
-    async def _region(self, image: Image.Image, block: Block, reason: str) -> list[Block]:
+    async def _region(self, image: Image.Image, block: Block, reason: Reason) -> list[Block]:
         """The model's blocks for a region. If it fails, the text layer's block stays, with the error."""
         protocol, pixels = self._model()[0], in_pixels(block.bbox, image.size, CROP_MARGIN_PIXELS)
         crop = image.crop(pixels).rotate(block.angle, expand=True)
@@ -133,5 +134,6 @@ class PageReader:
         reply = await self._model()[1](request)
         self.page.prompt_tokens += reply.prompt_tokens
         self.page.completion_tokens += reply.completion_tokens
-        self._cpu_fallback |= reply.cpu_fallback
+        if reply.cpu_fallback:
+            self._reasons.append(Reason.CPU_FALLBACK)
         return reply

@@ -4,8 +4,7 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -13,7 +12,6 @@ from PIL import Image
 
 from mineru_spark.assemble.document import assemble
 from mineru_spark.core.options import Options
-from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.core.records import Block, Document, Page, Window
 from mineru_spark.core.sections import section_number
 from mineru_spark.engine.client.chat_client import ChatClient
@@ -22,15 +20,13 @@ from mineru_spark.engine.client.remote_endpoint import RemoteEndpoint
 from mineru_spark.engine.devices import task_devices
 from mineru_spark.engine.host.local_endpoint import LocalEndpoint
 from mineru_spark.engine.host.resident import ResidentEngine
-from mineru_spark.models.doctags import DocTagsProtocol
-from mineru_spark.models.mineru import MinerUProtocol
-from mineru_spark.models.protocol import Ask, ModelProtocol
+from mineru_spark.models.protocol import Ask, ModelProtocol, protocol_for
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.page_reader import PageReader
-from mineru_spark.worker.pdf_steps import WindowText, split_file
+from mineru_spark.worker.pdf_steps import PdfiumThread, WindowText, split_file
 from mineru_spark.worker.read_ahead import Item, Result, read_ahead
 from mineru_spark.worker.routing import PageRouter
-from mineru_spark.worker.section_reader import MinerU4Reader
+from mineru_spark.worker.section_reader import SectionReader
 
 REQUESTS_PER_PAGE = 4
 # Pillow keeps this many freed blocks, so that the next page does not pay to fault its memory in again.
@@ -43,7 +39,7 @@ class Parser:
         self._max_in_flight = max_in_flight
         self._gpu_addresses = gpu_addresses
         self._page_slots = asyncio.Semaphore(max_in_flight)
-        self._pdfium_thread = ThreadPoolExecutor(1)
+        self._pdfium = PdfiumThread()
         self._clients: dict[tuple[object, ...], ChatClient] = {}
 
     def map(self, work: Callable[[Item], Coroutine[Any, Any, Result]], items: Iterable[Item]) -> Iterator[Result]:
@@ -51,14 +47,14 @@ class Parser:
         return read_ahead(work, items, self._max_in_flight, self.close)
 
     async def document(self, job: Job, content: bytes, password: str | None = None) -> Document:
-        split = await self._off_loop(split_file, content, password, job.options)
+        split = await self._pdfium.run(split_file, content, password, job.options)
         windows = await asyncio.gather(*(self.window(job, window) for window in split.windows))
         return assemble(split.source, [page for pages in windows for page in pages], job.options)
 
     async def window(self, job: Job, window: Window) -> list[Page]:
-        if job.options.uses_mineru4:
+        if job.options.stack:
             sections = groupby(window.pages, lambda index: section_number(index, window.page_count))
-            read = (self._with_mineru4(job, window.pdf, window.first_page, list(pages)) for _, pages in sections)
+            read = (self._section(job, window.pdf, window.first_page, list(pages)) for _, pages in sections)
             return [page for pages in await asyncio.gather(*read) for page in pages]
         text = WindowText(window, job.options)
         pages = (self.page(job, window.pdf, window.first_page, at, partial(text.blocks, at)) for at in window.pages)
@@ -67,35 +63,27 @@ class Parser:
     async def page(
         self, job: Job, pdf: bytes, first_page: int, index: int, text_blocks: Callable[[], list[Block]]
     ) -> Page:
-        if job.options.uses_mineru4:
-            return (await self._with_mineru4(job, pdf, first_page, [index]))[0]
+        if job.options.stack:
+            return (await self._section(job, pdf, first_page, [index]))[0]
         router = PageRouter(job.options, pdf, index - first_page, text_blocks)
         async with self._page_slots:
-            page = await PageReader(index, router, self._off_loop, partial(self.model, job)).read()
+            page = await PageReader(index, router, self._pdfium, partial(self.model, job)).read()
         return _finished(page, job)
 
-    async def _with_mineru4(self, job: Job, pdf: bytes, first_page: int, indexes: list[int]) -> list[Page]:
-        reader = MinerU4Reader(job.options, pdf, first_page, self._off_loop, lambda each: self._client(job).ask(each))
+    async def _section(self, job: Job, pdf: bytes, first_page: int, indexes: list[int]) -> list[Page]:
+        reader = SectionReader(job.options, pdf, first_page, self._pdfium, lambda each: self._client(job).ask(each))
         async with self._page_slots:
             return [_finished(page, job) for page in await reader.read(indexes)]
 
-    def _off_loop(self, function: Callable[..., Result], *args: Any) -> asyncio.Future[Result]:
-        return asyncio.get_running_loop().run_in_executor(self._pdfium_thread, function, *args)
-
     def model(self, job: Job) -> tuple[ModelProtocol, Ask]:
         """Nothing is started, downloaded or contacted until a page asks for this."""
-        return _protocol(job.options.pipeline, job.options.max_tokens), self._client(job).ask
+        return protocol_for(job.options), self._client(job).ask
 
     def _client(self, job: Job) -> ChatClient:
         options = job.options
-        key = (options.server_url, options.served_model_name, options.api_key, options.checkpoint, job.revision)
-        key_of_engine = (
-            *key,
-            options.backend,
-            options.engine_python,
-            options.engine_args,
-            PIPELINES[options.pipeline].effort,
-        )
+        server = (options.server_url, options.served_model_name, options.api_key)
+        engine = (options.backend, options.engine_python, options.engine_args, options.stack)
+        key_of_engine = (*server, *engine, options.checkpoint, job.revision)
         if key_of_engine not in self._clients:
             endpoints = self._endpoints(job)
             limit = self._max_in_flight * REQUESTS_PER_PAGE
@@ -104,25 +92,19 @@ class Parser:
 
     def _endpoints(self, job: Job) -> list[Endpoint]:
         options: Options = job.options
-        if options.server_url and not options.uses_mineru4:
+        if options.server_url and not options.stack:
             return [RemoteEndpoint(url, options) for url in options.server_url]
         devices = task_devices(self._gpu_addresses)
         return [LocalEndpoint(ResidentEngine(options, job.revision, device, job.id)) for device in devices]
 
     async def close(self) -> None:
-        self._pdfium_thread.shutdown(wait=False, cancel_futures=True)
+        self._pdfium.shutdown(wait=False, cancel_futures=True)
         for client in self._clients.values():
             await client.close()
 
 
-@cache
-def _protocol(pipeline_name: str, max_tokens: int | None) -> ModelProtocol:
-    pipeline = PIPELINES[pipeline_name]
-    return MinerUProtocol(pipeline.pro, max_tokens) if pipeline.protocol == "mineru" else DocTagsProtocol(max_tokens)
-
-
 def _finished(page: Page, job: Job) -> Page:
-    if page.route in ("vlm", "hybrid") or page.prompt_tokens:
+    if page.route.uses_model or page.prompt_tokens:
         page.model_revision = job.revision
     if job.progress_file:
         with contextlib.suppress(OSError):  # on another machine there is no such file

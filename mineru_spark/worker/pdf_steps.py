@@ -1,24 +1,54 @@
 """The steps that need PDFium but no model: describing, splitting and cropping."""
 
+import asyncio
 import hashlib
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Concatenate, ParamSpec, TypeVar
 
 from mineru_spark.core.errors import Code, InputError, UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error, Figure, Source, Split, Window
 from mineru_spark.core.sections import section_of
+from mineru_spark.pdf import render
+from mineru_spark.pdf.split import describe, split
 from mineru_spark.pdf.supervisor import PDF_PROCESS
+from mineru_spark.pdf.text_layer import text_blocks
+from mineru_spark.pdf.wire import Limits
 
 # Splitting a file may take this many pages' time.
 SPLIT_TIME_IN_PAGES = 5
 PREVIEW_DPI = 110
 
 
-def call_pdfium(options: Options, function: str, pdf: bytes, *args: Any, pages: int = 1) -> Any:
-    # The child holds the file, and what it cuts from it, besides what a page needs.
-    memory_mb = options.page_memory_mb + (6 * len(pdf) >> 20)
-    return PDF_PROCESS.call(function, pdf, *args, seconds=options.page_timeout * pages, memory_mb=memory_mb)
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def in_child(
+    options: Options, function: Callable[Concatenate[bytes, Arguments], Result], *, pages: int = 1
+) -> Callable[Concatenate[bytes, Arguments], Result]:
+    """A function of pdf/, made to run in the supervised child, with the time that so many pages may take."""
+
+    def call(pdf: bytes, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        # The child holds the file, and what it cuts from it, besides what a page needs.
+        limits = Limits(options.page_timeout * pages, options.page_memory_mb + (6 * len(pdf) >> 20))
+        return PDF_PROCESS.call(limits, function, pdf, *args, **kwargs)
+
+    return call
+
+
+class PdfiumThread(ThreadPoolExecutor):
+    """The thread that waits for the child, so that a task's event loop does not."""
+
+    def __init__(self) -> None:
+        super().__init__(max_workers=1)
+
+    def run(
+        self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> asyncio.Future[Result]:
+        return asyncio.wrap_future(self.submit(function, *args, **kwargs))
 
 
 def split_file(
@@ -36,12 +66,12 @@ def split_file(
             raise InputError(Code.UNREADABLE, "The file is listed, but an executor could not read it.")
         if not content:
             raise InputError(Code.EMPTY, "The content is null." if content is None else "The file has no bytes.")
-        function, limits = "split.split" if cut else "split.describe", (options.page_range, options.max_document_pages)
-        split: Split = call_pdfium(options, function, bytes(content), password, *limits, pages=SPLIT_TIME_IN_PAGES)
+        opener = in_child(options, split if cut else describe, pages=SPLIT_TIME_IN_PAGES)
+        found = opener(bytes(content), password, options.page_range, options.max_document_pages)
     except InputError as error:
-        split = Split(Source(error=Error.caught(error)))
-    split.source.content_sha256 = sha256
-    return split
+        found = Split(Source(error=Error.caught(error)))
+    found.source.content_sha256 = sha256
+    return found
 
 
 class WindowText:
@@ -63,7 +93,7 @@ class WindowText:
         pdf, first = self._window.pdf, self._window.first_page
         span = range(pages.start - first, pages.stop - first)
         try:
-            return call_pdfium(self._options, "text_layer.text_blocks", pdf, span, pages=min(2, len(span)))
+            return [*in_child(self._options, text_blocks, pages=min(2, len(span)))(pdf, span)]
         except InputError as error:
             # One bad page must not cost its neighbours, so each is read by itself.
             return [error] if len(pages) == 1 else [self._read(range(index, index + 1))[0] for index in pages]
@@ -76,8 +106,9 @@ def crop_figures(pdf: bytes, first_page: int, blocks: list[Block], options: Opti
     figures = []
     for page_index, on_page in by_page.items():
         places = [(block.bbox, block.angle) for block in on_page]
+        jpegs: list[bytes | None]
         try:
-            jpegs = call_pdfium(options, "render.figures", pdf, page_index - first_page, options.dpi, places)
+            jpegs = [*in_child(options, render.figures)(pdf, page_index - first_page, options.dpi, places)]
         except InputError:
             jpegs = [None] * len(on_page)
         figures += [Figure(block.image_path or "", jpeg) for block, jpeg in zip(on_page, jpegs, strict=True)]
@@ -86,11 +117,11 @@ def crop_figures(pdf: bytes, first_page: int, blocks: list[Block], options: Opti
 
 def page_picture(content: bytes, password: str | None, sha256: str, options: Options) -> bytes:
     """A JPEG of the first page in `page_range`."""
-    split = split_file(content, password, options)
-    if split.source.content_sha256 != sha256:
+    found = split_file(content, password, options)
+    if found.source.content_sha256 != sha256:
         raise UsageError("The file has changed since it was parsed. Parse it again.")
-    if split.source.error:
-        raise UsageError(split.source.error.message)
-    window = split.windows[0]
+    if found.source.error:
+        raise UsageError(found.source.error.message)
+    window = found.windows[0]
     position = window.pages[0] - window.first_page
-    return call_pdfium(options, "render.figures", window.pdf, position, PREVIEW_DPI, [((0, 0, 1, 1), 0)])[0]
+    return in_child(options, render.figures)(window.pdf, position, PREVIEW_DPI, [((0, 0, 1, 1), 0)])[0]

@@ -10,8 +10,10 @@ from reportlab.lib.utils import ImageReader
 
 from mineru_spark import Options
 from mineru_spark.pdf import supervisor
+from mineru_spark.pdf.survey import survey
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
+from mineru_spark.worker.pdf_steps import split_file
 from tests.support.pdfs import PROSE, changed, drawn, marked_pdf, write_lines
 from tests.support.running import codes_of, parse_file
 
@@ -49,9 +51,8 @@ def test_a_page_that_crashes_gets_one_cheaper_try(monkeypatch, crashes):
     send, tries = supervisor.send, []
 
     def send_and_crash(connection, call):
-        function, _, args, *_ = call
-        if function == "survey.survey" and args[0] == 1:
-            tries.append(args[1].rough)
+        if call.function is survey and call.args[0] == 1:
+            tries.append(call.args[1].rough)
             if len(tries) <= crashes:
                 pdfium_child().send_signal(signal.SIGSEGV)
         send(connection, call)
@@ -63,6 +64,17 @@ def test_a_page_that_crashes_gets_one_cheaper_try(monkeypatch, crashes):
         assert (parsed.status, parsed.pages[1].route_reason) == ("ok", "sound_text_layer,drawn_roughly")
     else:
         assert_costs_one_page(parsed, "crashed")
+
+
+def test_an_interrupted_call_leaves_no_answer_for_the_next(monkeypatch):
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    split_file(marked_pdf(1, 1), None, Options())
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(supervisor, "receive", interrupted)
+        split_file(marked_pdf(1, 2), None, Options())
+    assert split_file(marked_pdf(1, 3), None, Options()).source.page_count == 3
 
 
 @pytest.mark.parametrize("pipeline", ["granite-docling", "v2.5"])

@@ -37,7 +37,7 @@ def flash(client: MinerUClient, folder: Path) -> Iterator[tuple[str, str | None]
 def main() -> None:
     logger.remove()
     given = settings()
-    pro = PIPELINES[given["options"]["pipeline"]].pro
+    pro = PIPELINES[given["options"]["pipeline"]].describes_figures
     client = MinerUClient(
         "http-client",
         server_url=given["options"]["server_url"],

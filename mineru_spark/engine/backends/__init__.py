@@ -17,10 +17,8 @@ def module_of(name: str) -> Any:
     return import_module(f"{__name__}.{name.replace('-', '_')}")
 
 
-def choose(asked: str, checkpoint: str, effort: str | None) -> tuple[str, Device]:
-    if effort:
-        asked = "mineru4"
-    elif asked == "auto" and any(Path(checkpoint).glob("*.gguf")) and not Path(checkpoint, "config.json").exists():
+def choose(asked: str, checkpoint: str) -> tuple[str, Device]:
+    if asked == "auto" and any(Path(checkpoint).glob("*.gguf")) and not Path(checkpoint, "config.json").exists():
         asked = "llama-cpp"
     if asked != "auto":
         if device := module_of(asked).usable_device():

@@ -5,5 +5,5 @@ import sys
 
 from mineru_spark.engine.backends import choose
 
-name, device = choose(sys.argv[1], sys.argv[2], sys.argv[3])
+name, device = choose(sys.argv[1], sys.argv[2])
 print(f"\n{json.dumps([name, str(device)])}")

@@ -32,7 +32,7 @@ def _configure(models_root: str) -> None:
 
 def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> NoReturn:
     parser = argparse.ArgumentParser(prog="engine_args")
-    parser.add_argument("--effort", choices=["flash", "medium", "high", "xhigh"], default=spec.effort)
+    parser.add_argument("--effort", choices=["flash", "medium", "high", "xhigh"], default=spec.tier)
     parser.add_argument("--windows", type=int, default=max(2, device.batch_ratio // 2))
     args = parser.parse_args(spec.args)
     _configure(checkpoint)
@@ -81,8 +81,9 @@ def _test_page() -> bytes:
     return pdf.getvalue()
 
 
-def _prepare(models_root: str, vlm_backend: str, download: str) -> None:
-    """With no `vlm_backend`, only the small models are needed."""
+def _prepare(models_root: str, tier: str, vlm_backend: str, download: str) -> None:
+    """With no `vlm_backend`, and at the lowest tier, only the small models are needed."""
+    vlm_backend = "" if tier == "medium" else vlm_backend
     if not find_spec("mineru"):
         sys.exit(f"mineru is not installed in {sys.executable}; install the extra 'mineru4'")
     hub = os.environ.get("MINERU_MODEL_SOURCE", "huggingface")

@@ -58,7 +58,7 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
     if not find_spec("mineru_vl_utils"):
         sys.exit(f"mineru-vl-utils, which has MinerU's logits processor, is not installed in {sys.executable}.")
     args = ["--model", checkpoint, "--served-model-name", SERVED_NAME, "--uds", str(socket)]
-    args += ["--logits-processors", "mineru_vl_utils:MinerULogitsProcessor"]
+    args += spec.vllm_flags
     # No image is ever sent twice, so caching them only costs.
     args += ["--mm-processor-cache-gb", "0", "--disable-uvicorn-access-log"]
     defaults = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}

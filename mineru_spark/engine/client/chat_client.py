@@ -1,6 +1,7 @@
 """One chat client for every engine. It tells a bad request, which costs a block, from a bad engine."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +11,8 @@ from PIL import Image
 from mineru_spark.core.errors import Code, EngineError, InputError
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.engine.client.endpoint import Endpoint, EngineDiedError, RequestError
+
+_log = logging.getLogger(__name__)
 
 ATTEMPTS = 6
 ATTEMPTS_IF_NEVER_REACHED = 3
@@ -68,7 +71,10 @@ class ChatClient:
                 if not error.transient:
                     raise
                 backoff = min(FIRST_BACKOFF_SECONDS * 2 ** min(failures + refusals, 16), MAX_BACKOFF_SECONDS)
-                endpoint.rest(max(error.retry_after, backoff))
+                pause = max(error.retry_after, backoff)
+                endpoint.rest(pause)
+                # What follows the colon is the server's text, which may repeat the key.
+                _log.info("%s. Leaving it alone for %.1f s.", str(error).partition(": ")[0], pause)
                 if error.busy and time.monotonic() < deadline:
                     refusals += 1
                     continue

@@ -7,7 +7,6 @@ import aiohttp
 
 from mineru_spark.core.errors import EngineError
 from mineru_spark.core.options import Options
-from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.engine.client.endpoint import Endpoint, RequestError
 
@@ -26,7 +25,7 @@ class RemoteEndpoint(Endpoint):
         )
         super().__init__(url, session, key)
         self._name = options.served_model_name
-        self._family = "docling" if PIPELINES[options.pipeline].protocol == "doctags" else "mineru"
+        self._hint = options.registered.served_name_hint
         self._lookup: asyncio.Task[str] | None = None
 
     async def send(self, request: Request) -> Reply:
@@ -46,7 +45,7 @@ class RemoteEndpoint(Endpoint):
         if self._name:
             likely = [name for name in names if name == self._name]
         else:
-            likely = names if len(names) == 1 else [name for name in names if self._family in str(name).lower()]
+            likely = names if len(names) == 1 else [name for name in names if self._hint in str(name).lower()]
         if len(likely) != 1:
             raise EngineError(f"{self.url} serves {names}. Choose one with served_model_name.")
         return likely[0]

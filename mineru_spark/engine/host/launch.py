@@ -16,13 +16,13 @@ def main(folder: EngineFolder) -> None:
     os.environ.update(_DEFAULTS | dict(os.environ))
     if spec.device is not None:
         _bind(spec.device)
-    name, device = backends.choose(spec.backend, spec.checkpoint, spec.effort)
+    name, device = backends.choose(spec.stack or spec.backend, spec.checkpoint)
     print(f"{name} runs {spec.checkpoint or 'its own models'} on {device}")
     folder.cpu_fallback.unlink(missing_ok=True)
     if spec.device is not None and device.kind == "cpu":
         print(f"WARNING: this engine was given device {spec.device}, but {name} finds none and runs on the CPU.")
         folder.cpu_fallback.touch()
-    checkpoint = spec.checkpoint if spec.effort else _checkpoint_folder(spec)
+    checkpoint = spec.checkpoint if spec.stack else _checkpoint_folder(spec)
     backends.module_of(name).serve(checkpoint, folder.socket, device, spec)
 
 

@@ -92,6 +92,7 @@ class LocalEndpoint(Endpoint):
             if host not in self._logs_of_dead and not (await self._is_healthy() and self._engine.runs(host)):
                 self._logs_of_dead[host] = await asyncio.to_thread(self._engine.wait_for_end, host)
                 self._host = None
+                _log.warning("The engine of device %s died. Its log is in %s", self._device, self._folder.path)
         return host in self._logs_of_dead
 
     async def _is_healthy(self) -> bool:

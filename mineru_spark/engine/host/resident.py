@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import json
+import logging
 import os
 import re
 import signal
@@ -20,12 +21,12 @@ from filelock import FileLock
 
 from mineru_spark.core.errors import EngineError
 from mineru_spark.core.options import Options, digest
-from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.engine.spec import EngineFolder, EngineSpec, tail
 
 # Spark retries a failed task within seconds; those retries get the first failure, not another load.
 FAILURE_MEMORY_SECONDS = 120
 SECONDS_TO_DIE = 15
+_log = logging.getLogger(__name__)
 _OUT_OF_MEMORY = re.compile(r"(?i)out ?of ?memory|MemoryError|can(no|')t allocate memory|bad_alloc")
 _WORKER_ONLY_VARIABLES = ("PYTHON_WORKER_FACTORY_SECRET", "OMP_NUM_THREADS")
 _ADVICE = (
@@ -45,7 +46,9 @@ class ResidentEngine:
             device=device,
             idle_timeout=options.engine_idle_timeout,
             stall_timeout=options.engine_stall_timeout,
-            effort=PIPELINES[options.pipeline].effort,
+            vllm_flags=list(options.registered.vllm_flags),
+            stack=options.stack.backend if options.stack else None,
+            tier=options.stack.tier if options.stack else None,
             server_url="".join(options.server_url),
             served_model_name=(options.server_url and options.served_model_name) or "",
         )
@@ -57,12 +60,13 @@ class ResidentEngine:
         name = digest(
             (executor.pid, started),
             (spec.backend, spec.checkpoint, spec.revision, spec.python, spec.args, device),
-            (spec.effort, spec.server_url, spec.served_model_name, self._server_key),
+            (spec.vllm_flags, spec.stack, spec.tier, spec.server_url, spec.served_model_name, self._server_key),
         )
         self.folder = EngineFolder(private_root() / name)
         self.folder.path.mkdir(exist_ok=True)
         self._start_timeout = options.engine_start_timeout
         self._job_id = job_id
+        self._title = f"stack of {options.stack.title}" if options.stack else options.checkpoint
         self._use = self.folder.use_lock.open("a")
         fcntl.flock(self._use, fcntl.LOCK_SH)
 
@@ -129,7 +133,11 @@ class ResidentEngine:
             )
             alive.write(str(host.pid))
         threading.Thread(target=host.wait, daemon=True).start()
-        deadline = time.monotonic() + self._start_timeout
+        _log.info(
+            "Starting an engine for %s on device %s. Its log is %s", self._title, self.spec.device, self.folder.log
+        )
+        started = time.monotonic()
+        deadline = started + self._start_timeout
         while not self._listens():
             if host.returncode is not None:
                 raise self._failed("could not be loaded")
@@ -137,11 +145,11 @@ class ResidentEngine:
                 self._end_leftovers()
                 raise self._failed(f"was not loaded within engine_start_timeout ({self._start_timeout:g} s)")
             time.sleep(0.1)
+        _log.info("The engine for %s is ready after %.0f s.", self._title, time.monotonic() - started)
         return host.pid
 
     def _failed(self, what: str) -> EngineError:
-        name = "stack of MinerU 4" if self.spec.effort else self.spec.checkpoint
-        message = f"The model {name} {what}.\n{tail(self.folder.log)}\n{_ADVICE}"
+        message = f"The model {self._title} {what}.\n{tail(self.folder.log)}\n{_ADVICE}"
         self.folder.failure.write_text(json.dumps({"job": self._job_id, "time": time.time(), "message": message}))
         return EngineError(message)
 

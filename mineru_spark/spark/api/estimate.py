@@ -6,11 +6,13 @@ import random
 import tempfile
 from collections import Counter
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Unpack
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mineru_spark.core.keywords import Keywords
+from mineru_spark.core.labels import Route
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_slots
@@ -49,8 +51,20 @@ class Estimate:
         )
 
 
-def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **options: Any) -> Estimate:
-    """Counts are exact. The routes come from a seeded sample, which is every page of a small input."""
+def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **options: Unpack[Keywords]) -> Estimate:
+    """Count the work that `parse` would do, without a model and without writing.
+
+    Args:
+        pdfs: Files, from `read_pdfs` or any DataFrame with a binary column.
+        output: An output whose finished work is not counted again.
+        **options: As they would be given to `parse`.
+
+    Returns:
+        Exact counts. The routes come from a seeded sample, which is every page of a small input.
+
+    Raises:
+        UsageError: An option or a column is wrong.
+    """
     checked = Options.of(options)
     with tempfile.TemporaryDirectory() as nowhere:
         opened = Output(pdfs.sparkSession, output or f"file:{nowhere}", options.get("format"), checked.files_path)
@@ -73,7 +87,7 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
             found.pages_done += planned.pages_stored
             found.pages_to_parse += sum(len(work.pages) for work in planned.work)
     found.pages_sampled, found.sample_by_route = sampled.total(), dict(sampled.most_common())
-    found.model_share = round((sampled["vlm"] + sampled["hybrid"]) / max(1, sampled.total()), 4)
+    found.model_share = round((sampled[Route.VLM] + sampled[Route.HYBRID]) / max(1, sampled.total()), 4)
     return found
 
 
@@ -82,5 +96,5 @@ def _sample_routes(files: DataFrame, work: list[Work], options: Options) -> Coun
         return Counter()
     sample = random.Random(0).sample(work, min(len(work), SAMPLE_WINDOWS))
     windows = windows_for(files, sample, task_slots(files.sparkSession))
-    found = windows.select(udfs.window_function(routes, list[str], options, F.col("window")).alias("routes"))
+    found = windows.select(udfs.window_function(routes, list[Route], options, F.col("window")).alias("routes"))
     return Counter(route for row in found.collect() for route in row["routes"])

@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.assemble.mineru_folders import LAYOUTS, document_files, folder_names
 from mineru_spark.core.errors import UsageError
+from mineru_spark.core.labels import Status
 from mineru_spark.core.records import Block, Page, PageRow
 from mineru_spark.spark.schemas import adapter, field_names
 from mineru_spark.spark.storage.file_systems import locate
@@ -34,13 +35,25 @@ class Exported:
 
 
 def export(output: Output, target: str | os.PathLike[str], *, layout: str = "2.5") -> Exported:
-    """Write a folder for each document of a run, or of `open_output`."""
+    """Write MinerU's folder for each document.
+
+    Args:
+        output: The result of `parse` or `open_output`.
+        target: The folder to write into.
+        layout: "2.5" or "4", the generation of MinerU to write for.
+
+    Returns:
+        Each document's folder, and counts of what was left out.
+
+    Raises:
+        UsageError: The layout is unknown.
+    """
     if str(layout) not in LAYOUTS:
         raise UsageError(f"layout is one of {', '.join(LAYOUTS)}, not {layout!r}.")
     files, root = locate(output.spark, target)
     names = folder_names(row[0] for row in output.documents.select("doc_id").collect())
     exported = Exported({}, 0, 0)
-    documents = output.documents.where("status != 'failed'").select("doc_id", "markdown")
+    documents = output.documents.where(F.col("status") != Status.FAILED.value).select("doc_id", "markdown")
     for doc_id, markdown, pages_json in documents.join(pages_with_blocks(output), "doc_id").toLocalIterator():
         pages = adapter(list[Page]).validate_json(pages_json)
         folder, texts = document_files(names[doc_id], markdown, pages, str(layout))

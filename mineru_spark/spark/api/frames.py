@@ -1,11 +1,13 @@
 """The steps of a parse as lazy DataFrame functions. Each fits `DataFrame.transform`."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Unpack
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
+from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Document, Page
 from mineru_spark.spark import udfs
@@ -31,15 +33,26 @@ _PAGE_ROW_COLUMNS = ("page_index", "page_pdf", SOURCE, TEXT_LAYER)
 _TASKS_PER_SLOT = 2
 
 
-def lazy_options(given: dict[str, Any]) -> Options:
+def lazy_options(given: Mapping[str, Any]) -> Options:
     options = Options.of(given)
     if options.images:
         raise UsageError("images needs an output to save them in, so only parse and parse_stream take it.")
     return options
 
 
-def explode_pages(pdfs: DataFrame, **options: Any) -> DataFrame:
-    """One row a page, with that page as a PDF. A file that cannot be opened keeps one row, with no `page_index`."""
+def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
+    """Split files into pages, lazily.
+
+    Args:
+        pdfs: Files, from `read_pdfs` or any DataFrame with a binary column.
+        **options: Those of the input and its limits, and `page_range`.
+
+    Returns:
+        A row a page, with that page as a PDF. A file that cannot be opened keeps one row, with no `page_index`.
+
+    Raises:
+        UsageError: An option or a column is wrong.
+    """
     checked = lazy_options(options)
     inputs = Inputs(pdfs, checked)
     refuse_taken_names(inputs.kept_names, _PAGE_ROW_COLUMNS)
@@ -66,8 +79,19 @@ def explode_pages(pdfs: DataFrame, **options: Any) -> DataFrame:
     )
 
 
-def parse_pages(pages: DataFrame, **options: Any) -> DataFrame:
-    """Each page's status, route, Markdown and blocks. Nothing is stored, so every action parses again."""
+def parse_pages(pages: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
+    """Parse pages, lazily. Nothing is stored, so every action parses again.
+
+    Args:
+        pages: The rows of `explode_pages`.
+        **options: Those of the model and its back end.
+
+    Returns:
+        Each page's status, route, Markdown and blocks.
+
+    Raises:
+        UsageError: An option or a column is wrong.
+    """
     checked = lazy_options(options)
     _require(pages, _PAGE_ROW_COLUMNS, "parse_pages takes the rows of explode_pages")
     others = [name for name in pages.columns if name not in _PAGE_ROW_COLUMNS]
@@ -84,8 +108,19 @@ def parse_pages(pages: DataFrame, **options: Any) -> DataFrame:
     )
 
 
-def assemble_documents(pages: DataFrame, **options: Any) -> DataFrame:
-    """One row a document, with its Markdown and its `pages`, `blocks` and `chunks` as arrays."""
+def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
+    """Regroup parsed pages by document, lazily.
+
+    Args:
+        pages: The rows of `parse_pages`.
+        **options: `chunk_size`.
+
+    Returns:
+        A row a document, with its Markdown and its `pages`, `blocks` and `chunks` as arrays.
+
+    Raises:
+        UsageError: An option or a column is wrong.
+    """
     checked = lazy_options(options)
     ours = ["doc_id", SOURCE, "pipeline", *field_names(Page)]
     _require(pages, tuple(ours), "assemble_documents takes the rows of parse_pages")
@@ -108,7 +143,17 @@ def assemble_documents(pages: DataFrame, **options: Any) -> DataFrame:
 
 
 def explode_blocks(documents: DataFrame) -> DataFrame:
-    """One row a block, as in the `blocks` table."""
+    """Take documents apart into blocks, lazily.
+
+    Args:
+        documents: The rows of `assemble_documents`.
+
+    Returns:
+        A row a block, as in the `blocks` table.
+
+    Raises:
+        UsageError: The rows are not those of `assemble_documents`.
+    """
     _require(documents, ("doc_id", "blocks"), "explode_blocks takes the rows of assemble_documents")
     return documents.select("doc_id", F.inline("blocks"))
 

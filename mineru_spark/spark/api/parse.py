@@ -4,12 +4,14 @@ import os
 import time
 import uuid
 from contextlib import suppress
-from typing import Any
+from typing import Unpack
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
+from mineru_spark.core.keywords import Keywords
+from mineru_spark.core.labels import RunStatus
 from mineru_spark.core.options import Options
 from mineru_spark.engine.revision import resolve_revision
 from mineru_spark.spark.api.read import PASSED_OVER
@@ -37,8 +39,23 @@ class Run(Output):
         return self.summary._repr_html_()
 
 
-def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Any) -> Run:
-    """Bring the tables at `output` up to date with `pdfs`, doing only the work that is new."""
+def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Keywords]) -> Run:
+    """Bring the tables at `output` up to date with `pdfs`, doing only the work that is new.
+
+    Args:
+        pdfs: Files, from `read_pdfs` or any DataFrame with a binary column.
+        output: A folder, or the name of a catalog's schema.
+        **options: See `Options`.
+
+    Returns:
+        The output's tables, with this run's `summary`. A bad file or page is a row with an `error`.
+
+    Raises:
+        UsageError: An option, a column or the output is wrong.
+        EngineError: The model cannot be loaded or reached. Committed pages are kept.
+        OutputBusyError: Another run is writing there.
+        LedgerError: The pages that came back are not those that went in.
+    """
     if pdfs.isStreaming:
         raise UsageError("This DataFrame is a stream. Use parse_stream.")
     checked = Options.of(options)
@@ -63,7 +80,7 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Any) -> Ru
                 job = Job(checked, summary.model_revision, progress.file, summary.run_id)
                 Update(run, summary, pending, Results(run, fingerprint), job, progress).carry_out()
         except Exception as error:
-            summary.status = "failed"
+            summary.status = RunStatus.FAILED
             summary.message = str(error)[:2000] if isinstance(error, MineruSparkError) else type(error).__name__
             with suppress(Exception):  # the first fault is the one to report
                 record()

@@ -1,12 +1,13 @@
 """`preview`: one parsed page, for a notebook."""
 
-from typing import Any
+from typing import Any, Unpack
 
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from mineru_spark.assemble.preview import Preview, page_preview
 from mineru_spark.core.errors import UsageError
+from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Page
 from mineru_spark.spark.inputs import Inputs
@@ -17,12 +18,27 @@ from mineru_spark.worker.pdf_steps import page_picture
 
 
 def preview(
-    run: Output, document: object = None, page_index: int = 0, *, pdfs: DataFrame | None = None, **options: Any
+    run: Output,
+    document: object = None,
+    page_index: int = 0,
+    *,
+    pdfs: DataFrame | None = None,
+    **options: Unpack[Keywords],
 ) -> Preview:
-    """A page with its blocks boxed in reading order, beside its Markdown. No model is called.
+    """Show a page with its blocks boxed in reading order, beside its Markdown. No model is called.
 
-    `document` is a `doc_id` or a file name; by default the first. The file is read from its `path`, or from `pdfs`
-    where it came from a table. `options` name that table's columns, or give a password.
+    Args:
+        run: The result of `parse` or `open_output`.
+        document: A `doc_id` or a file name; by default the first.
+        page_index: The page, from 0.
+        pdfs: The DataFrame that holds the file, where it cannot be read from its `path`.
+        **options: The names of that DataFrame's columns, or a password.
+
+    Returns:
+        An object that a notebook displays. Its `html` is a page to save.
+
+    Raises:
+        UsageError: The document, the page or the file is not found, or the file has changed.
     """
     candidates = run.documents.where("page_count > 0").select("doc_id", "path", "content_sha256")
     if document is not None:

@@ -28,7 +28,19 @@ Listed = tuple[str, int, float]
 
 
 def read_pdfs(spark: SparkSession, path: str | os.PathLike[str], *, streaming: bool = False) -> DataFrame:
-    """`path`, `modificationTime`, `length` and `content` of a file, of a glob, or of a folder and all below it."""
+    """Read files as a DataFrame, also those that Spark's own reader passes over.
+
+    Args:
+        spark: The session.
+        path: A file, a glob, or a folder with all below it.
+        streaming: Give a stream, for `parse_stream`.
+
+    Returns:
+        `path`, `modificationTime`, `length` and `content` of each PDF, PNG, JPEG and TIFF file.
+
+    Raises:
+        UsageError: There is no such file at the path.
+    """
     files, root = locate(spark, path)
     exists = files.exists(root)
     pattern = literal(root) if exists else root

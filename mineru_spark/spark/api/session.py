@@ -28,7 +28,20 @@ _SKIP_VERIFIER = "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
 
 
 def get_spark(*, delta: bool = False, remote: str | None = None, conf: Mapping[str, str] | None = None) -> SparkSession:
-    """The session that is running, or that spark-submit or `remote` gives. With none of these, a local one."""
+    """Find a Spark session, or start a local one.
+
+    Args:
+        delta: Give a local session the jars and settings of Delta.
+        remote: A Spark Connect URL. Default: SPARK_REMOTE.
+        conf: Settings for a session that is started here.
+
+    Returns:
+        The session that `remote` gives, or that is running, or that spark-submit gives, or else a local one.
+
+    Raises:
+        MineruSparkError: Java is missing.
+        UsageError: delta-spark is wanted and missing.
+    """
     return _session(DeltaTable if delta else DEFAULT_IN_FOLDER, remote, conf, _JAVA_OPTIONS)
 
 
@@ -57,7 +70,7 @@ def _session(
         "spark.sql.codegen.cache.maxEntries": "2000",
         "spark.sql.parquet.columnarReaderBatchSize": "128",
     }
-    builder = tables.session_builder(SparkSession.builder.config(map=settings)).config(map=dict(conf or {}))
+    builder = tables.session_builder(SparkSession.builder.config(map={**settings})).config(map=dict(conf or {}))
     return builder.getOrCreate()
 
 

@@ -1,15 +1,16 @@
 """The SQL functions, and their column form. Each parses whole files, many in flight, inside one UDF."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Unpack
 
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
+from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.records import Block, Document
 from mineru_spark.spark import udfs
 from mineru_spark.spark.api.frames import lazy_options
@@ -41,7 +42,7 @@ class _Defaults:
     job: Job
 
     @classmethod
-    def of(cls, given: dict[str, Any]) -> "_Defaults":
+    def of(cls, given: Mapping[str, Any]) -> "_Defaults":
         return cls(Job.of(lazy_options(given)))
 
     def with_jobs(self, rows: udfs.Rows) -> Iterator[tuple[Job, bytes | None, str | None]]:
@@ -83,16 +84,35 @@ def _file_udf(defaults: _Defaults, function: Any, hint: Any, *, lateral: bool = 
     return udfs.row_udf(function.__name__, hint, work, lateral=lateral)
 
 
-def parse_document(content: Column | str, **options: Any) -> Column:
-    """A binary column as a struct of `markdown`, `status`, `error`, `pages`, `blocks`, `chunks` and more."""
+def parse_document(content: Column | str, **options: Unpack[Keywords]) -> Column:
+    """Parse a binary column. Nothing is stored, so every action parses again.
+
+    Args:
+        content: The column, or its name.
+        **options: See `Options`.
+
+    Returns:
+        A struct of `markdown`, `status`, `error`, `pages`, `blocks`, `chunks` and more; null for null.
+
+    Raises:
+        UsageError: An option is wrong.
+    """
     defaults = _Defaults.of(options)
     password = defaults.job.options.password_column
     per_row = F.to_json(F.struct(named(password).alias("password"))) if password else F.lit("{}")
     return F.get(_parse_udf(defaults, file_values.document, list[Document])(content, per_row), 0).alias("document")
 
 
-def register(spark: SparkSession, **options: Any) -> None:
-    """Add the SQL functions to a session. `options` are their defaults, and stay out of every query's text."""
+def register(spark: SparkSession, **options: Unpack[Keywords]) -> None:
+    """Add `mineru_parse`, `mineru_markdown` and the other SQL functions to a session.
+
+    Args:
+        spark: The session.
+        **options: The functions' defaults, which stay out of every query's text. See `Options`.
+
+    Raises:
+        UsageError: An option is wrong.
+    """
     defaults = _Defaults.of(options)
     spark.udf.register("_mineru_parse", _parse_udf(defaults, file_values.document, list[Document]))
     spark.udf.register("_mineru_blocks", _parse_udf(defaults, file_values.blocks, list[Block], lateral=True))

@@ -1,12 +1,13 @@
 """`parse` under Structured Streaming."""
 
 import os
-from typing import Any
+from typing import Unpack
 
 from pyspark.sql import DataFrame
 from pyspark.sql.streaming import StreamingQuery
 
 from mineru_spark.core.errors import UsageError
+from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options
 from mineru_spark.spark.api.parse import parse
 from mineru_spark.spark.inputs import Inputs
@@ -19,11 +20,24 @@ def parse_stream(
     *,
     checkpoint: str | os.PathLike[str] | None = None,
     every: str | None = None,
-    **options: Any,
+    **options: Unpack[Keywords],
 ) -> StreamingQuery:
-    """Parse what the stream has now and stop (`availableNow`), or with `every="5 minutes"` keep going.
+    """Run `parse` on each batch of a stream.
 
     A batch that is replayed after a crash finds its pages stored, so it costs no inference.
+
+    Args:
+        pdfs: A stream of files, such as `read_pdfs(..., streaming=True)`.
+        output: A folder, or the name of a catalog's schema.
+        checkpoint: The stream's checkpoint. Default: `_checkpoint` in the output.
+        every: An interval such as "5 minutes", to keep running. Default: parse what is there, and stop.
+        **options: As for `parse`, without `delete_missing` and `max_pages`.
+
+    Returns:
+        The running query. The faults of a batch arrive through it.
+
+    Raises:
+        UsageError: An option or a column is wrong, or `pdfs` is no stream.
     """
     if not pdfs.isStreaming:
         raise UsageError("This DataFrame is not a stream. Use read_pdfs(..., streaming=True), or parse.")

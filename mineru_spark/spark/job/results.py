@@ -8,6 +8,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import TRANSIENT_CODES
+from mineru_spark.core.labels import Reason
 from mineru_spark.core.records import Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import frame_of, partition_keys
@@ -19,7 +20,6 @@ from mineru_spark.spark.hidden_columns import (
 from mineru_spark.spark.schemas import field_names, spark_type
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.worker.job import Job
-from mineru_spark.worker.page_reader import CPU_FALLBACK
 
 PAGES_PER_TASK = 512
 
@@ -74,10 +74,9 @@ class Results:
     def totals_of_run(self, run_id: str) -> tuple[int, int, int]:
         """Prompt tokens, completion tokens, and the pages that a CPU read in a GPU's place."""
         ours = self._stored().where(F.col("run_id") == run_id)
-        fell_back = F.count_if(F.col("route_reason").endswith(CPU_FALLBACK))
-        prompt, completion, on_cpu = ours.agg(F.sum("prompt_tokens"), F.sum("completion_tokens"), fell_back).collect()[
-            0
-        ]
+        fell_back = F.count_if(F.col("route_reason").contains(Reason.CPU_FALLBACK.value))
+        totals = ours.agg(F.sum("prompt_tokens"), F.sum("completion_tokens"), fell_back)
+        prompt, completion, on_cpu = totals.collect()[0]
         return prompt or 0, completion or 0, on_cpu
 
     def _stored(self) -> DataFrame:

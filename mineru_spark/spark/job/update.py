@@ -1,5 +1,6 @@
 """Brings an output up to date: rounds of documents, each parsed and committed in pieces."""
 
+import logging
 import time
 import warnings
 from collections import deque
@@ -9,6 +10,7 @@ from functools import cached_property
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mineru_spark.core.labels import RunStatus
 from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.hidden_columns import (
     SOURCE,
@@ -21,6 +23,8 @@ from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.worker.job import Job
+
+_log = logging.getLogger(__name__)
 
 COMMIT_SECONDS = 300
 FIRST_PIECE_PAGES_PER_SLOT = 32
@@ -57,7 +61,7 @@ class Update:
         summary.count(output.documents.join(ids, "doc_id", "semi"), output.pages.join(ids, "doc_id", "semi"))
         summary.documents_unchanged = summary.documents - summary.documents_written - summary.documents_deferred
         summary.pages_reused = summary.pages - summary.pages_parsed + self._parsed_for_deferred
-        summary.status = "budget_reached" if summary.documents_deferred else "done"
+        summary.status = RunStatus.BUDGET_REACHED if summary.documents_deferred else RunStatus.DONE
         if summary.pages_parsed and self._options.uses_model:
             summary.prompt_tokens, summary.completion_tokens, on_cpu = self._results.totals_of_run(self._job.id)
             if on_cpu:
@@ -71,6 +75,9 @@ class Update:
         with kept_on_disk(split_files(self._pending, rows)) as files:
             budget = options.max_pages - summary.pages_parsed if options.max_pages else None
             planned = plan(files, self._results, options, set())
+            _log.info(
+                "A round of %d documents has %d pages, %d of them stored.", count, planned.pages, planned.pages_stored
+            )
             left = deque(planned.work)
             work = _take(left, budget, exactly=True)
             self._parse(files, deque(work))
@@ -85,6 +92,7 @@ class Update:
             tasks = max(1, min(self._slots, count), planned.pages // PAGES_PER_TABLE_FILE)
             summary.images_failed += publish(files, self._results, self._output, options, count, tasks)
             summary.documents_written += count
+            _log.info("Wrote %d documents to %s.", count, self._output.name)
 
     def _parse(self, files: DataFrame, work: deque[Work]) -> None:
         self._progress.total += sum(len(each.pages) for each in work)
@@ -95,6 +103,7 @@ class Update:
             self._results.parse_and_store(self._job, files, piece, self._slots)
             pages = sum(len(each.pages) for each in piece)
             self._piece_pages = int(pages * COMMIT_SECONDS / (time.monotonic() - started))
+            _log.info("Committed %d pages after %.1f s.", pages, time.monotonic() - started)
             self._summary.pages_parsed += pages
             self._progress.committed = self._summary.pages_parsed
 

@@ -37,7 +37,7 @@ class DeltaTable(Table):
             raise UsageError("Format 'delta' needs delta-spark. Install the extra 'delta'.")
         from delta import configure_spark_with_delta_pip
 
-        return configure_spark_with_delta_pip(builder.config(map=_SETTINGS))
+        return configure_spark_with_delta_pip(builder.config(map={**_SETTINGS}))
 
     @classmethod
     def is_in_folder(cls, folder: str) -> bool:

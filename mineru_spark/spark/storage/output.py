@@ -91,7 +91,19 @@ class Output:
 
 
 def open_output(spark: SparkSession, output: str | os.PathLike[str], *, files_path: str | None = None) -> Output:
-    """The tables of an earlier run: `.documents`, `.pages`, `.blocks`, `.chunks` and `.runs`."""
+    """Open the tables of an earlier run.
+
+    Args:
+        spark: The session.
+        output: The folder, or the name of the catalog's schema.
+        files_path: As given to `parse`, for catalog tables.
+
+    Returns:
+        An object with `documents`, `pages`, `blocks`, `chunks` and `runs`.
+
+    Raises:
+        UsageError: It is no output of ours, or one of a later release.
+    """
     opened = Output(spark, output, None, files_path)
     if opened.is_new:
         raise UsageError(f"{opened.name} is not an output of mineru-spark.")

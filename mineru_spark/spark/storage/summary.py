@@ -10,6 +10,7 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mineru_spark.core.labels import RunStatus, Status
 from mineru_spark.core.records import FORMAT_VERSION
 
 
@@ -22,7 +23,7 @@ class Summary:
     pipeline: str
     mode: str
     model_revision: str | None = None
-    status: str = "done"
+    status: RunStatus = RunStatus.DONE
     message: str | None = None
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     seconds: float = 0.0
@@ -50,7 +51,7 @@ class Summary:
 
     @property
     def failed_share(self) -> float:
-        return self.documents_by_status.get("failed", 0) / max(1, sum(self.documents_by_status.values()))
+        return self.documents_by_status.get(Status.FAILED, 0) / max(1, sum(self.documents_by_status.values()))
 
     def count(self, documents: DataFrame, pages: DataFrame) -> None:
         """Fill in the counts by status, route and error from the input's rows in the tables."""

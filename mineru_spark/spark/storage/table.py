@@ -47,6 +47,7 @@ class Table(ABC):
     @classmethod
     def check_column_names(cls, names: Iterable[str]) -> None:
         """Raise UsageError for a name that this format cannot store."""
+        return
 
     @abstractmethod
     def exists(self) -> bool: ...

@@ -1,0 +1,55 @@
+"""The options as keyword arguments, so that editors complete and check them. `Options` says what each means."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict
+
+
+class Keywords(TypedDict, total=False):
+    pipeline: str | None
+    model: str | os.PathLike[str] | None
+    revision: str | None
+    mode: Literal["auto", "vlm", "text"] | None
+    dpi: int | None
+    max_tokens: int | None
+    page_range: str | int | None
+    backend: str | None
+    server_url: str | Sequence[str] | None
+    served_model_name: str | None
+    api_key: str | None
+    engine_python: str | os.PathLike[str] | None
+    engine_args: str | Sequence[str] | Mapping[str, object] | None
+    max_in_flight: int | None
+    request_timeout: float | None
+    engine_start_timeout: float | None
+    engine_stall_timeout: float | None
+    engine_idle_timeout: float | None
+    gpus_per_task: float | None
+    gpu_resource: str | None
+    gpu_discovery_script: str | None
+    gpu_vendor: str | None
+    id_column: str | None
+    content_column: str | None
+    password: str | None
+    password_column: str | None
+    max_file_mb: int | None
+    max_document_pages: int | None
+    max_image_megapixels: int | None
+    page_timeout: int | None
+    page_memory_mb: int | None
+    format: Literal["parquet", "delta"] | None
+    images: bool | None
+    chunk_size: int | None
+    files_path: str | None
+    max_pages: int | None
+    commit_pages: int | None
+    retry_failed: bool | None
+    delete_missing: bool | None
+    progress: bool | None
+
+
+class PrepareKeywords(TypedDict, total=False):
+    revision: str | None
+    backend: str | None
+    server_url: str | Sequence[str] | None
+    engine_python: str | os.PathLike[str] | None

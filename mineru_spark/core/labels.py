@@ -1,0 +1,61 @@
+"""The fixed words in the tables. Each is stored as its value."""
+
+from collections.abc import Iterable
+from enum import StrEnum, auto
+
+
+class Status(StrEnum):
+    OK = auto()
+    BLANK = auto()
+    PARTIAL = auto()
+    FAILED = auto()
+
+
+class RunStatus(StrEnum):
+    DONE = auto()
+    BUDGET_REACHED = auto()
+    FAILED = auto()
+
+
+class BlockSource(StrEnum):
+    TEXT = auto()
+    VLM = auto()
+    NONE = auto()
+
+
+class Route(StrEnum):
+    TEXT = auto()
+    HYBRID = auto()
+    VLM = auto()
+    NONE = auto()
+
+    @property
+    def uses_model(self) -> bool:
+        return self in (Route.HYBRID, Route.VLM)
+
+
+class Reason(StrEnum):
+    """Why a page took its route. docs/routes.md explains each."""
+
+    SOUND_TEXT_LAYER = auto()
+    BLANK = auto()
+    UNREADABLE = auto()
+    MODE_VLM = auto()
+    SCAN = auto()
+    TEXT_AS_CURVES = auto()
+    OCR_LAYER = auto()
+    BROKEN_ENCODING = auto()
+    INLINE_MATH = auto()
+    TEXT_LAYER_FAILED = auto()
+    DISPLAY_EQUATION = auto()
+    DOUBTFUL_TABLE = auto()
+    PICTURE_OF_TEXT = auto()
+    MINERU4 = auto()
+    MODEL_LOOPED = auto()
+    DRAWN_ROUGHLY = auto()
+    CPU_FALLBACK = auto()
+
+
+def written(reasons: Iterable[Reason]) -> str:
+    """As in the column `route_reason`."""
+    return ",".join(dict.fromkeys(reasons))
