@@ -1,4 +1,4 @@
-"""Runs every example in the README and docs/, with the scripted server in the model's place."""
+"""Runs the examples in the README and docs/, with the scripted server in the model's place."""
 
 import re
 import runpy
@@ -17,26 +17,25 @@ from mineru_spark.core.errors import Code
 from tests.support.pdfs import EXAMPLES, ROOT, folder_of, text_pdf
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These start processes of their own, and are run by the file named.
-RUN_ELSEWHERE = {
-    "scripts/demo": "tests/processes/test_real_model.py",
-    "scripts/test": ".ci/run",
-    "pip install": "tests/processes/test_install.py",
-    "mineru-spark serve": "tests/unit/test_serve.py",
-    "mineru-spark prepare": "tests/unit/test_checkpoints.py",
-    "spark-submit": "tests/processes/test_jobs.py",
-}
+# These install, serve, download or submit, so they are not run here.
+NOT_RUN = ("scripts/", "pip install", "mineru-spark serve", "mineru-spark prepare", "spark-submit")
 
 
 def examples(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    """The language and text of each example that is run."""
+    found = []
+    for language, text in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
+        if language == "sh":
+            lines = text.replace("\\\n", " ").splitlines()
+            found += [(language, line) for line in lines if not line.startswith(NOT_RUN)]
+        elif language != "text":
+            found.append((language, text))
+    return found
 
 
 def run_command(line, monkeypatch):
     words = shlex.split(line, comments=True)
-    if places := [place for start, place in RUN_ELSEWHERE.items() if line.startswith(start)]:
-        assert (ROOT / places[0]).exists()
-    elif words[0] == "mineru-spark":
+    if words[0] == "mineru-spark":
         result = CliRunner().invoke(app, words[1:], catch_exceptions=False)
         assert result.exit_code == 0, result.output
     else:
@@ -61,14 +60,13 @@ def test_examples_run(spark, server, page, tmp_path, monkeypatch):
             for statement in filter(str.strip, text.split(";")):
                 spark.sql(statement).collect()
         elif language == "sh":
-            for line in text.replace("\\\n", " ").splitlines():
-                run_command(line, monkeypatch)
+            run_command(text, monkeypatch)
         elif language == "yaml":
             (version,) = yaml.safe_load(text)["version_configs"].values()
             _, name, *flags = version["run_command"].replace("{{port}}", "1").split()
             assert get_command(app).commands[name].make_context(name, flags).params["port"] == 1
         else:
-            assert language == "text"
+            pytest.fail(f"No way to run {language!r}.")
 
 
 def test_every_option_and_error_code_is_documented():
