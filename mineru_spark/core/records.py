@@ -47,6 +47,10 @@ class Block:
     font_size: float | None = None
     text_agreement: float | None = None
     digits_differ: bool | None = None
+    # The content with its links and styles: inline Markdown, or HTML for a table.
+    markdown: str | None = None
+    # Of a list item: 0 at the outermost level.
+    list_depth: int | None = None
 
 
 @dataclass
