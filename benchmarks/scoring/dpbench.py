@@ -1,6 +1,5 @@
 """DP-Bench's measures on Markdown: reading order (NID), tables (TEDS) and headings (MHS)."""
 
-import html
 import re
 from dataclasses import dataclass, field
 from statistics import mean
@@ -9,7 +8,8 @@ import lxml.html
 from apted import APTED, Config
 from rapidfuzz.distance import Indel, Levenshtein
 
-_PIPE_TABLE = re.compile(r"(?m)^[ \t]*\|.*\|[ \t]*\n[ \t]*\|[ \t:|-]*-[ \t:|-]*\|[ \t]*(?:\n[ \t]*\|.*\|[ \t]*)*$")
+from benchmarks.scoring.markup import plain
+
 _TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL | re.IGNORECASE)
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 
@@ -31,7 +31,7 @@ class _Costs(Config):
 
 def scores(truth: str, found: str) -> dict[str, float]:
     """The measures that apply to a page, and their mean as "overall"."""
-    truth, found = _with_html_tables(truth), _with_html_tables(found)
+    truth, found = plain(truth), plain(found)
     measured = {"nid": Indel.normalized_similarity(_collapsed(truth), _collapsed(found))}
     # The published TEDS leaves the root out of its node count, and the published MHS does not.
     for name, tree, uncounted in (("teds", _table_tree, 1), ("mhs", _heading_tree, 0)):
@@ -51,16 +51,6 @@ def _collapsed(text: str) -> str:
     return " ".join(text.split())
 
 
-def _with_html_tables(markdown: str) -> str:
-    def as_html(match: re.Match[str]) -> str:
-        header, _, *body = (line.strip()[1:-1].split("|") for line in match[0].splitlines())
-        rows = [(header, "th"), *((row, "td") for row in body)]
-        cells = ("".join(f"<{tag}>{html.escape(cell.strip(), False)}</{tag}>" for cell in row) for row, tag in rows)
-        return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
-
-    return _PIPE_TABLE.sub(as_html, markdown)
-
-
 def _table_tree(markdown: str) -> Node | None:
     def cell(element: lxml.html.HtmlElement) -> Node:
         label = ("td", element.get("rowspan", "1"), element.get("colspan", "1"))
@@ -68,7 +58,7 @@ def _table_tree(markdown: str) -> Node | None:
 
     tables = []
     for table in map(lxml.html.fromstring, _TABLE.findall(markdown)):
-        rows = [Node(("tr",), children=[cell(each) for each in row.iter("td", "th")]) for row in table.iter("tr")]
+        rows = [Node(("tr",), children=[cell(each) for each in row.iter("td")]) for row in table.iter("tr")]
         tables.append(Node(("table",), children=rows))
     return Node(("body",), children=tables) if tables else None
 

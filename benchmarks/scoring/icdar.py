@@ -7,10 +7,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from benchmarks.scoring.grid import Cell, Grid, grids
+from benchmarks.scoring.markup import plain
 
 
 def cell_scores(structure_file: Path, tables_html: str) -> dict[str, float]:
-    expected, found = _relations(_true_grids(structure_file)), _relations(grids(tables_html))
+    expected, found = _relations(_true_grids(structure_file)), _relations(grids(plain(tables_html)))
     right = (expected & found).total()
     return {"precision": right / max(1, found.total()), "recall": right / max(1, expected.total())}
 

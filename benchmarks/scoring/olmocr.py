@@ -4,31 +4,32 @@ import re
 from typing import Any
 
 from benchmarks.scoring.grid import Grid, grids
+from benchmarks.scoring.markup import plain
 
-_PLAIN = str.maketrans("‘’“”–—−", "''\"\"---")
+_LOOK_ALIKES = str.maketrans("‘’“”–—−", "''\"\"---")
 _STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 def passes(check: dict[str, Any], markdown: str) -> bool:
-    text = _plain(markdown)
+    text = _folded(plain(markdown))
     match check["type"]:
         case "present" | "absent":
             searched = text[-check["last_n"] :] if "last_n" in check else text
-            return (_plain(check["text"]) in searched) == (check["type"] == "present")
+            return (_folded(check["text"]) in searched) == (check["type"] == "present")
         case "order":
-            return 0 <= text.find(_plain(check["before"])) < text.rfind(_plain(check["after"]))
+            return 0 <= text.find(_folded(check["before"])) < text.rfind(_folded(check["after"]))
         case "math":
             formulas = re.findall(r"\$\$?([^$]+)\$", markdown)
             return any(_latex(check["math"]) in _latex(formula) for formula in formulas)
         case "table":
-            return any(_cell_fits(check, grid, place) for grid in grids(markdown) for place in grid)
+            return any(_cell_fits(check, grid, place) for grid in grids(plain(markdown)) for place in grid)
         case "baseline":
             return sum(map(str.isalnum, text)) <= check["max_length"] if "max_length" in check else bool(text)
     raise ValueError(f"Unknown kind of check: {check['type']}")
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.translate(_PLAIN).split())
+def _folded(text: str) -> str:
+    return " ".join(text.translate(_LOOK_ALIKES).split())
 
 
 def _latex(formula: str) -> str:
@@ -44,7 +45,7 @@ def _cell_fits(check: dict[str, Any], grid: Grid, place: tuple[int, int]) -> boo
         "left_heading": [(y, column) for column in range(x)],
     }
     return all(
-        any(each in grid and _plain(grid[each].text) == _plain(check[name]) for each in places)
+        any(each in grid and _folded(grid[each].text) == _folded(check[name]) for each in places)
         for name, places in candidates.items()
         if name in check
     )
