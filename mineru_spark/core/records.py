@@ -7,6 +7,8 @@ from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import BlockSource, Reason, Route, Status
 
 FORMAT_VERSION = 1
+# Raise this when pages are read better, so that `refresh` finds those stored before. It is in no fingerprint.
+READER_VERSION = 2
 
 HEADING_TYPES = frozenset({"title", "doc_title", "paragraph_title"})
 FIGURE_TYPES = frozenset({"image", "chart"})
@@ -67,6 +69,8 @@ class PageRow:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     model_revision: str | None = None
+    # None means 1, which recorded nothing. So the default must not be the current version.
+    reader_version: int | None = None
 
 
 @dataclass

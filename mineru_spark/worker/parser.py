@@ -12,7 +12,7 @@ from PIL import Image
 
 from mineru_spark.assemble.document import assemble
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Block, Document, Page, Window
+from mineru_spark.core.records import READER_VERSION, Block, Document, Page, Window
 from mineru_spark.core.sections import section_number
 from mineru_spark.engine.client.chat_client import ChatClient
 from mineru_spark.engine.client.endpoint import Endpoint
@@ -104,6 +104,7 @@ class Parser:
 
 
 def _finished(page: Page, job: Job) -> Page:
+    page.reader_version = READER_VERSION
     if page.route.uses_model or page.prompt_tokens:
         page.model_revision = job.revision
     if job.progress_file:
