@@ -9,17 +9,21 @@ from mineru_spark.core.records import FURNITURE_TYPES, HEADING_TYPES, Block
 _NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)\.?(?:\s+\S|(?=[^\W\d_]{2}))")
 
 
+_ROMAN = re.compile(r"(?=[IVX])X{0,3}(?:IX|IV|V?I{0,3})\.\s")
+_LETTERED = re.compile(r"[A-Z]\.\s")
+
+
 def set_headings(blocks: list[Block]) -> None:
-    """Level 1 is the document's title. Below it numbering decides, then type size, then the model's word."""
+    """Level 1 is the document's title. Below it the file's tags and bookmarks decide, then numbering, then type size."""
     headings = [block for block in blocks if block.type in HEADING_TYPES and block.content]
-    titled = bool(headings) and _is_document_title(headings[0])
-    sections = headings[titled:]
-    by_size = _levels_by_size(sections)
-    for heading in sections:
-        level = _numbered_level(heading) or by_size.get(round(heading.font_size or 0)) or heading.level or 2
-        heading.level = min(6, max(2, level))
-    if titled:
-        headings[0].level = 1
+    title = _document_title(headings)
+    sections = [heading for heading in headings if heading is not title]
+    known = _known_levels(sections)
+    by_size = _levels_by_size(sections, known)
+    for heading, level in zip(sections, known, strict=True):
+        heading.level = min(6, max(2, level or by_size.get(_size(heading)) or heading.level or 2))
+    if title:
+        title.level = 1
 
     above: list[Block] = []
     for block in blocks:
@@ -29,11 +33,43 @@ def set_headings(blocks: list[Block]) -> None:
             block.heading_path = [" ".join((heading.content or "").split()) for heading in above]
 
 
-def _is_document_title(first: Block) -> bool:
-    if first.level == 1 or first.type == "doc_title":
-        return True
-    opens_document = first.page_index == 0 and first.bbox[1] < 0.35
-    return opens_document and first.source == BlockSource.VLM and first.type == "title" and not _numbered_level(first)
+def _document_title(headings: list[Block]) -> Block | None:
+    if not headings:
+        return None
+    first = headings[0]
+    if first.source == BlockSource.VLM or not first.font_size:
+        opens_document = first.page_index == 0 and first.bbox[1] < 0.35 and first.source == BlockSource.VLM
+        is_title = first.level == 1 or first.type == "doc_title"
+        return first if is_title or (opens_document and first.type == "title" and not _numbered_level(first)) else None
+    # A journal's name or a kicker may stand above it.
+    largest = max(headings[:3], key=lambda each: (each.page_index == 0, each.font_size or 0))
+    rivals = [
+        each for each in headings if each is not largest and (each.font_size or 0) > (largest.font_size or 0) - 0.3
+    ]
+    if largest.level == 1 and not any(each.level == 1 for each in rivals):
+        return largest
+    return (
+        largest
+        if largest.page_index == 0 and largest.bbox[1] < 0.6 and not rivals and not _numbered_level(largest)
+        else None
+    )
+
+
+def _known_levels(sections: list[Block]) -> list[int | None]:
+    """What the file states, moved so that its top level is 2; or else what the numbering implies."""
+    stated = sorted({each.level for each in sections if each.level and each.source == BlockSource.TEXT})
+    has_romans = any(_ROMAN.match(each.content or "") and (each.content or "").startswith("II") for each in sections)
+    levels: list[int | None] = []
+    for heading in sections:
+        text = heading.content or ""
+        numbered = _numbered_level(heading)
+        if heading.level in stated and heading.source == BlockSource.TEXT and (len(stated) > 1 or not numbered):
+            levels.append(stated.index(heading.level) + 2)
+        elif has_romans and (_ROMAN.match(text) or _LETTERED.match(text)):
+            levels.append(2 if _ROMAN.match(text) else 3)
+        else:
+            levels.append(numbered)
+    return levels
 
 
 def _numbered_level(heading: Block) -> int | None:
@@ -41,13 +77,17 @@ def _numbered_level(heading: Block) -> int | None:
     return match[1].count(".") + 2 if match else None
 
 
-def _levels_by_size(headings: list[Block]) -> dict[int, int]:
-    """A size has the level of the numbered headings set in it, or else one below the next larger size."""
-    numbered: dict[int, Counter[int]] = defaultdict(Counter)
-    for heading in headings:
+def _size(heading: Block) -> float:
+    return round(2 * (heading.font_size or 0)) / 2
+
+
+def _levels_by_size(headings: list[Block], known: list[int | None]) -> dict[float, int]:
+    """A size has the level of the known headings set in it, or else one below the next larger size."""
+    votes: dict[float, Counter[int]] = defaultdict(Counter)
+    for heading, stated in zip(headings, known, strict=True):
         if heading.font_size:
-            numbered[round(heading.font_size)].update(filter(None, [_numbered_level(heading)]))
+            votes[_size(heading)].update([stated] if stated else [])
     levels, level = {}, 1
-    for size in sorted(numbered, reverse=True):
-        levels[size] = level = numbered[size].most_common(1)[0][0] if numbered[size] else level + 1
+    for size in sorted(votes, reverse=True):
+        levels[size] = level = votes[size].most_common(1)[0][0] if votes[size] else level + 1
     return levels

@@ -5,13 +5,10 @@ import re
 from typing import Any
 
 from mineru_spark.core.boxes import clamped
+from mineru_spark.core.exponents import raised_or_lowered
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block
 
-_SCRIPTS = {
-    "superscript": str.maketrans("0123456789+-−=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ"),
-    "subscript": str.maketrans("0123456789+-−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"),
-}
 _TYPES = {"doc_title": "title", "paragraph_title": "title"}
 
 
@@ -35,9 +32,7 @@ def _plain(spans: list[dict[str, Any]]) -> str:
     parts = []
     for span in spans:
         text = span["content"] if isinstance(span["content"], str) else _plain(span["content"])
-        for style, table in _SCRIPTS.items():
-            # Left level, 10⁵ would read as 105.
-            if style in span.get("styles", ()) and all(ord(each) in table or each in " ,." for each in text):
-                text = text.translate(table)
+        if shifted := {"superscript", "subscript"} & set(span.get("styles", ())):
+            text = raised_or_lowered(text, raised="superscript" in shifted)
         parts.append(f"${text}$" if span["type"] == "equation_inline" else text)
     return "".join(parts)

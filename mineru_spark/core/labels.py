@@ -49,6 +49,7 @@ class Reason(StrEnum):
     TEXT_LAYER_FAILED = auto()
     DISPLAY_EQUATION = auto()
     DOUBTFUL_TABLE = auto()
+    DOUBTFUL_ORDER = auto()
     PICTURE_OF_TEXT = auto()
     MINERU4 = auto()
     MODEL_LOOPED = auto()

@@ -6,7 +6,7 @@ import numpy as np
 
 from mineru_spark.core.boxes import Box
 from mineru_spark.core.labels import Reason
-from mineru_spark.core.records import Block
+from mineru_spark.core.records import Block, Error
 
 
 @dataclass(frozen=True)
@@ -14,14 +14,12 @@ class SurveyDrawing:
     """How a page is drawn to be surveyed."""
 
     max_image_megapixels: int
-    # Set where the model is sure to be shown the page.
-    model_dpi: float | None = None
     rough: bool = False
 
 
 @dataclass
 class Layer:
-    """Each glyph's centre and text. A garbled glyph has no text."""
+    """Each word's centre and text. A garbled word has no text."""
 
     centres: np.ndarray
     texts: list[str | None]
@@ -57,14 +55,19 @@ class Survey:
 
 
 @dataclass
-class Region:
-    """A block that the text layer cannot give, and why."""
+class Draft:
+    """A block as the text layer gives it, and why that cannot be vouched for, if so."""
 
-    block_index: int
-    reason: Reason
+    block: Block
+    doubt: Reason | None = None
+    # It stands apart in a margin, so it is a running header or footer if other pages have it too.
+    in_margin: bool = False
 
 
 @dataclass
-class TextPage:
-    blocks: list[Block]
-    regions: list[Region]
+class PageFacts:
+    survey: Survey
+    # PDFium managed only its cheaper try.
+    rough: bool = False
+    drafts: list[Draft] = field(default_factory=list)
+    text_error: Error | None = None

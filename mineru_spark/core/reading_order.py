@@ -6,12 +6,12 @@ from mineru_spark.core.boxes import gap
 from mineru_spark.core.records import FURNITURE_TYPES, Block
 
 
-def insert_in_reading_order(blocks: list[Block], new: Block) -> None:
-    """Put it after the nearest block that starts above it or level with it, or else before the body."""
+def position_for(new: Block, blocks: list[Block]) -> int:
+    """After the nearest block that starts above it or level with it, or else before the body."""
     middle = (new.bbox[1] + new.bbox[3]) / 2
     nearest, position = math.inf, 0
     for index, block in enumerate(blocks):
         comes_earlier = block.bbox[1] < middle and block.bbox[0] < new.bbox[2]
         if comes_earlier and block.type not in FURNITURE_TYPES and gap(block.bbox, new.bbox) <= nearest:
             nearest, position = gap(block.bbox, new.bbox), index + 1
-    blocks.insert(position, new)
+    return position

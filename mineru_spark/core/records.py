@@ -79,6 +79,13 @@ class Page(PageRow):
 
 
 @dataclass
+class Bookmark:
+    page_index: int
+    title: str
+    depth: int
+
+
+@dataclass
 class Window:
     """A small PDF of consecutive pages from `first_page` on. `pages` are those to parse; the rest are context."""
 
@@ -86,6 +93,7 @@ class Window:
     page_count: int
     pages: list[int]
     pdf: bytes
+    bookmarks: list[Bookmark] = field(default_factory=list)
 
 
 @dataclass

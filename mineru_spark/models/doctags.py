@@ -74,6 +74,8 @@ class DocTagsProtocol:
     async def read_page(self, image: Image.Image, ask: Ask) -> Reading:
         return await _read(image, PAGE_PROMPT, self._max_tokens, None, ask)
 
+    read_layout = read_page
+
     async def read_region(self, crop: Image.Image, block_type: str, ask: Ask) -> Reading:
         limit = self._max_tokens or (EQUATION_TOKENS if block_type == "equation" else None)
         return await _read(crop, REGION_PROMPTS[block_type], limit, _edge_for(crop), ask)

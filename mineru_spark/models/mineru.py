@@ -54,12 +54,19 @@ class MinerUProtocol:
         )
 
     async def read_page(self, image: Image.Image, ask: Ask) -> Reading:
+        layout, error = await self._layout(image, ask)
+        return Reading(await self._extract(image, layout, ask), error)
+
+    async def read_layout(self, image: Image.Image, ask: Ask) -> Reading:
+        layout, error = await self._layout(image, ask)
+        return Reading(list(map(_block, layout)), error)
+
+    async def _layout(self, image: Image.Image, ask: Ask) -> tuple[list[Any], Error | None]:
         small = await asyncio.to_thread(self._helper.prepare_for_layout, image)
         request = self._request(small, DEFAULT_PROMPTS["[layout]"], DEFAULT_SAMPLING_PARAMS["[layout]"])
         reply = await _answer(request, ask)
         await refuse_stripped_tokens(request, reply, ask, _STRIPPED_LAYOUT.match)
-        layout, error = self.parse_layout(reply)
-        return Reading(await self._extract(image, layout, ask), error)
+        return self.parse_layout(reply)
 
     async def read_region(self, crop: Image.Image, block_type: str, ask: Ask) -> Reading:
         if block_type == "page":

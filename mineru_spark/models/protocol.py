@@ -29,6 +29,10 @@ class ModelProtocol(Protocol):
         """An answer that loops or reaches its length limit is asked for once more, with other sampling."""
         ...
 
+    async def read_layout(self, image: Image.Image, ask: Ask) -> Reading:
+        """The blocks' types and boxes, as cheaply as the model gives them. Their content is not used."""
+        ...
+
     async def read_region(self, crop: Image.Image, block_type: str, ask: Ask) -> Reading:
         """Read an upright crop of an "equation", a "table", or of anything else, which is read as a "page"."""
         ...

@@ -1,123 +1,154 @@
-"""A page's text layer, glyph by glyph."""
+"""A page's text layer as arrays, with an entry for each glyph that is not a space."""
 
-import ctypes
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, fields, replace
 from itertools import repeat
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
-from mineru_spark.core.boxes import Box
+from mineru_spark.pdf import bulk
+from mineru_spark.pdf.fonts import Font, font_at
+from mineru_spark.pdf.layout.parts import upright
+from mineru_spark.pdf.page_objects import PageSpace
 
-_SPACES = frozenset(map(ord, " \r\n\t\xa0"))
-
-
-@dataclass(slots=True)
-class Glyph:
-    character: str
-    box: Box
-    font: str
-    size: float
-    # How far its ink reaches above and below the baseline, in points. Zero in text that is not level.
-    rise: float
-    drop: float
-    invisible: bool
-    starts_word: bool
+UNMAPPED = 0xFFFD
+_SPACES = [0x20, 0x0D, 0x0A, 0x09, 0xA0, 0x3000, 0x202F, *range(0x2000, 0x200B)]
+# Marks of direction and width, which draw nothing.
+_CONTROLS = [0x200B, 0x200E, 0x200F, 0xFEFF, *range(0x202A, 0x202F)]
+# In quarter turns: text up to 9 degrees off an axis is read along it.
+_MAX_SKEW = 0.1
 
 
-class PageSpace:
-    """Turns PDF coordinates into boxes on the page as it is shown, with its crop box and rotation."""
+@dataclass
+class Glyphs:
+    """`ink` lies on the page as shown. `start`, `end` and `base` are in the frame in which the glyph is upright."""
 
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        self._left, self._bottom, right, self._top = page.get_bbox()
-        self._width, self._height = (right - self._left) or 1, (self._top - self._bottom) or 1
-        self._turns = page.get_rotation() // 90
+    fonts: list[Font]
+    code: np.ndarray
+    ink: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    base: np.ndarray
+    # How far its ink reaches above and below the baseline, in ems.
+    rise: np.ndarray
+    drop: np.ndarray
+    size: np.ndarray
+    # Quarter turns clockwise, and whether it lies between two of them.
+    turns: np.ndarray
+    slanted: np.ndarray
+    font: np.ndarray
+    # The address of the text object that draws it, and where that one's drawing of it begins.
+    owner: np.ndarray
+    origin: np.ndarray
+    # Whether the file has a space before it, and whether PDFium guesses one.
+    after_space: np.ndarray
+    after_guessed_space: np.ndarray
 
-    def box(self, left: Any, bottom: Any, right: Any, top: Any) -> tuple[Any, Any, Any, Any]:
-        """Takes numbers, or arrays of them."""
-        x0, x1 = (left - self._left) / self._width, (right - self._left) / self._width
-        y0, y1 = (self._top - top) / self._height, (self._top - bottom) / self._height
-        for _ in range(self._turns):
-            x0, y0, x1, y1 = 1 - y1, x0, 1 - y0, x1
-        return x0, y0, x1, y1
+    def __len__(self) -> int:
+        return len(self.code)
 
+    def take(self, chosen: np.ndarray) -> Self:
+        return replace(self, **{field.name: getattr(self, field.name)[chosen] for field in fields(self)[1:]})
 
-def _for_each_character(function: Any, returns: Any, outputs: int = 0) -> Callable[[int, int], Any]:
-    """A PDFium call made for a whole page. With plain addresses it costs a third of what typed pointers do."""
-    prototype = ctypes.PYFUNCTYPE(returns, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * outputs)
-    call = prototype(ctypes.cast(function, ctypes.c_void_p).value or 0)
-
-    def for_page(text_page: int, count: int) -> Any:
-        numbers = np.zeros((outputs, count))
-        places = [range(row.ctypes.data, row.ctypes.data + row.nbytes, row.itemsize) for row in numbers]
-        results = list(map(call, repeat(text_page), range(count), *places))
-        return numbers if outputs else results
-
-    return for_page
-
-
-_codes = _for_each_character(raw.FPDFText_GetUnicode, ctypes.c_uint)
-_runs = _for_each_character(raw.FPDFText_GetTextObject, ctypes.c_void_p)
-_edges = _for_each_character(raw.FPDFText_GetCharBox, ctypes.c_int, outputs=4)
-_origins = _for_each_character(raw.FPDFText_GetCharOrigin, ctypes.c_int, outputs=2)
+    def between(self, first: int, last: int) -> np.ndarray:
+        return (self.code >= first) & (self.code <= last)
 
 
-def read_glyphs(page: pdfium.PdfPage) -> list[Glyph]:
+def read_glyphs(page: pdfium.PdfPage) -> Glyphs:
     text_page = page.get_textpage()
-    handle = text_page.raw
-    whole = ctypes.addressof(handle.contents), text_page.count_chars()
-    (left, right, bottom, top), baseline = _edges(*whole), _origins(*whole)[1]
-    boxes = zip(*(edge.tolist() for edge in PageSpace(page).box(left, bottom, right, top)), strict=True)
-    heights = (top - baseline).tolist(), (baseline - bottom).tolist()
-    characters = zip(_codes(*whole), _runs(*whole), boxes, *heights, strict=True)
-    glyphs: list[Glyph] = []
-    last_run, (font, size, level, invisible), starts_word = None, ("", 0.0, False, False), True
-    for index, (code, run, box, rise, drop) in enumerate(characters):
-        if code in _SPACES:
-            starts_word = True
-            continue
-        if 0xDC00 <= code <= 0xDFFF and glyphs and "\ud800" <= (high := glyphs[-1].character) <= "\udbff":
-            glyphs[-1].character = chr(0x10000 + ((ord(high) - 0xD800) << 10) + code - 0xDC00)
-            continue
-        if box[2] < 0 or box[3] < 0 or box[0] > 1 or box[1] > 1:
-            continue
-        if run != last_run:
-            last_run, (font, size, level, invisible) = run, _style(handle, index)
-        character = chr(code) if 2 < code < 128 else _unusual(handle, index, code)
-        glyphs.append(Glyph(character, box, font, size, rise * level, drop * level, invisible, starts_word))
-        starts_word = False
-    text_page.close()
-    return glyphs
+    try:
+        return _read(bulk.address(text_page), text_page.count_chars(), PageSpace(page))
+    finally:
+        text_page.close()
 
 
-def _unusual(handle: object, index: int, code: int) -> str:
-    if code == 2 and raw.FPDFText_IsHyphen(handle, index):
-        return "-"
-    # Where a font has no map, PDFium passes on the glyph's number, which only looks like a letter.
-    unmapped = code > 127 and raw.FPDFText_HasUnicodeMapError(handle, index) == 1
-    return "\ufffd" if unmapped or code > sys.maxunicode else chr(code)
+def _read(text_page: int, count: int, space: PageSpace) -> Glyphs:
+    handle = repeat(text_page)
+    all_codes = np.fromiter(map(bulk.char_code, handle, range(count)), np.int64, count)
+    is_space = np.isin(all_codes, _SPACES)
+    kept = np.flatnonzero(~is_space & ~np.isin(all_codes, _CONTROLS))
+    places, number = kept.tolist(), len(kept)
+    is_guess = np.zeros(count, bool)
+    is_guess[is_space] = list(map(bulk.char_is_generated, handle, np.flatnonzero(is_space).tolist()))
+
+    def since_last_glyph(marked: np.ndarray) -> np.ndarray:
+        return np.diff(np.cumsum(marked)[kept], prepend=0) > 0
+
+    edges, advance, origin = np.zeros((4, number)), np.zeros((number, 4), np.float32), np.zeros((2, number))
+    deque(map(bulk.char_ink_box, handle, places, *map(bulk.rows_of, edges)), 0)
+    deque(map(bulk.char_advance_box, handle, places, bulk.rows_of(advance)), 0)
+    deque(map(bulk.char_origin, handle, places, *map(bulk.rows_of, origin)), 0)
+    owner = np.fromiter(map(bulk.char_object, handle, places), np.int64, number)
+
+    # A text object has one font and one matrix.
+    begins_run = np.diff(owner, prepend=-1) != 0
+    run, firsts = np.cumsum(begins_run) - 1, kept[begins_run].tolist()
+    matrix = np.zeros((len(firsts), 6), np.float32)
+    deque(map(bulk.char_matrix, handle, firsts, bulk.rows_of(matrix)), 0)
+    nominal = np.fromiter(map(bulk.char_font_size, handle, firsts), float, len(firsts))
+    addresses, font = np.unique(list(map(bulk.object_font, owner[begins_run].tolist())), return_inverse=True)
+    a, b, c, d = matrix.T[:4] * nominal
+    quarters = np.arctan2(-b, a) / (np.pi / 2) + space.turns
+    turns, slanted = (np.round(quarters).astype(int) % 4)[run], (abs(quarters - np.round(quarters)) > _MAX_SKEW)[run]
+    size = (abs(a * d - b * c) / np.maximum(np.hypot(a, b), 1e-9))[run]
+
+    ink = np.column_stack(space.rect(edges[0], edges[2], edges[1], edges[3]))
+    loose = np.column_stack(space.rect(*advance.T[[0, 3, 2, 1]].astype(float)))
+    begin = np.column_stack(space.rect(*origin, *origin))
+    own_ink, loose, begin = (upright_each(each, turns, space.size) for each in (ink, loose, begin))
+    size = _believable(size, own_ink[:, 3] - own_ink[:, 1], font[run])
+    glyphs = Glyphs(
+        fonts=[font_at(each) for each in addresses.tolist()],
+        code=_characters(text_page, all_codes[kept], kept),
+        ink=ink,
+        # An italic letter's ink may begin before the letter does.
+        start=np.where(abs(begin[:, 0] - loose[:, 0]) < 0.25 * size, begin[:, 0], loose[:, 0]),
+        end=loose[:, 2],
+        base=begin[:, 1],
+        rise=(begin[:, 1] - own_ink[:, 1]) / size,
+        drop=(own_ink[:, 3] - begin[:, 1]) / size,
+        size=size,
+        turns=turns,
+        slanted=slanted,
+        font=font[run],
+        owner=owner,
+        origin=begin[:, 0],
+        after_space=since_last_glyph(is_space & ~is_guess),
+        after_guessed_space=since_last_glyph(is_guess),
+    )
+    on_page = (ink[:, 2] >= 0) & (ink[:, 3] >= 0) & (ink[:, 0] <= space.size[0]) & (ink[:, 1] <= space.size[1])
+    return glyphs.take(on_page & np.isfinite(glyphs.rise + glyphs.start + glyphs.end) & ~glyphs.between(0xDC00, 0xDFFF))
 
 
-def _style(handle: object, index: int) -> tuple[str, float, bool, bool]:
-    """A run's font and size, and whether it is level, and invisible."""
-    name, matrix = ctypes.create_string_buffer(128), raw.FS_MATRIX()
-    raw.FPDFText_GetFontInfo(handle, index, name, len(name), None)
-    raw.FPDFText_GetMatrix(handle, index, matrix)
-    size = abs(raw.FPDFText_GetFontSize(handle, index)) * (matrix.c**2 + matrix.d**2) ** 0.5
-    level = matrix.d > 0 and abs(matrix.b) < 0.01 * abs(matrix.a)
-    mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(handle, index))
-    return name.value.decode("latin-1"), round(size, 1), level, mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+def upright_each(rects: np.ndarray, turns: np.ndarray, page_size: tuple[float, float]) -> np.ndarray:
+    turned = rects.copy()
+    for quarter in np.unique(turns[turns > 0]).tolist():
+        turned[turns == quarter] = np.column_stack(upright(rects[turns == quarter].T, quarter, page_size))
+    return turned
 
 
-def glyphs_in(glyphs: list[Glyph], box: Box) -> list[Glyph]:
-    x0, y0, x1, y1 = (2 * value for value in box)
-    return [each for each in glyphs if y0 <= each.box[1] + each.box[3] <= y1 and x0 <= each.box[0] + each.box[2] <= x1]
+def _believable(size: np.ndarray, height: np.ndarray, font: np.ndarray) -> np.ndarray:
+    """A Type 3 font may be drawn at any scale, whatever size it states. Then its tall glyphs tell the size."""
+    size = np.maximum(size, 0.01)
+    for each in range(font.max(initial=-1) + 1):
+        ours = font == each
+        tall = np.sort(height[ours] / size[ours])[ours.sum() * 9 // 10]
+        if tall > 3.5 or (0 < tall < 0.08 and len(np.unique(height[ours].round(1))) > 4):
+            size[ours] *= tall / 0.72
+    return size
 
 
-def text_of(glyphs: list[Glyph]) -> str:
-    text = "".join(" " * glyph.starts_word + glyph.character for glyph in glyphs)
-    return text.strip().encode(errors="replace").decode()
+def _characters(text_page: int, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+    for at in np.flatnonzero((codes < 32) | (codes > 126)).tolist():
+        code, place = int(codes[at]), int(places[at])
+        if code == 2 and bulk.char_is_hyphen(text_page, place):
+            codes[at] = ord("-")
+        elif 0xD800 <= code <= 0xDBFF and at + 1 < len(codes) and 0xDC00 <= codes[at + 1] <= 0xDFFF:
+            codes[at] = 0x10000 + ((code - 0xD800) << 10) + codes[at + 1] - 0xDC00
+        # Where a font has no map, PDFium passes on the glyph's number, which only looks like a letter.
+        elif code < 32 or 0xD800 <= code <= 0xDBFF or code > sys.maxunicode or bulk.char_is_unmapped(text_page, place):
+            codes[at] = UNMAPPED
+    return codes

@@ -45,11 +45,10 @@ def is_blank(ink: np.ndarray) -> bool:
     return bool(marks.sum() < 60)
 
 
-def without(ink: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    rest, (height, width) = ink.copy(), ink.shape
-    # With a margin of two pixels.
-    corners = np.nan_to_num(boxes * (width, height, width, height) + (-2, -2, 2.5, 2.5)).clip(0, max(ink.shape))
-    for x0, y0, x1, y1 in corners.astype(int).tolist():
+def without(ink: np.ndarray, boxes: list[Box]) -> np.ndarray:
+    rest = ink.copy()
+    for box in boxes:
+        x0, y0, x1, y1 = in_pixels(box, (ink.shape[1], ink.shape[0]), margin=2)
         rest[y0:y1, x0:x1] = False
     return rest
 

@@ -12,7 +12,7 @@ from mineru_spark.pdf.opening import open_page
 
 MAX_EDGE_PIXELS = 3500
 MIN_EDGE_PIXELS = 64
-_ROUGH = {"no_smoothpath": True, "no_smoothimage": True, "draw_annots": False, "extra_flags": 0x200}  # no image cache
+ROUGH = {"no_smoothpath": True, "no_smoothimage": True, "draw_annots": False, "extra_flags": 0x200}  # no image cache
 
 
 @lru_cache(maxsize=1)
@@ -21,7 +21,7 @@ def pixels(pdf: bytes, index: int, dpi: float, angle: int, rough: bool) -> np.nd
     page = open_page(pdf, index)
     longest = max(page.get_size())
     scale = min(max(dpi / 72, MIN_EDGE_PIXELS / longest), MAX_EDGE_PIXELS / longest)
-    settings = {"rev_byteorder": True, "prefer_bgrx": True, **(_ROUGH if rough else {})}
+    settings = {"rev_byteorder": True, "prefer_bgrx": True, **(ROUGH if rough else {})}
     return page.render(scale=scale, rotation=-angle % 360, **settings).to_numpy()
 
 

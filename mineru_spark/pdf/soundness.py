@@ -1,104 +1,124 @@
 """Whether a text layer says what its page shows. No test here knows a language."""
 
-import re
+import ctypes
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
-from mineru_spark.pdf.glyphs import Glyph
+import numpy as np
+import pypdfium2.raw as raw
+
+from mineru_spark.pdf.fonts import Font
+from mineru_spark.pdf.glyphs import Glyphs
+
+
+class Shape(NamedTuple):
+    """A character of one font: how often it is used, and its ink in ems."""
+
+    character: str
+    uses: int
+    rise: float
+    drop: float
+
 
 # Latin, Cyrillic and Greek letters that sit between the baseline and the x-height in any ordinary typeface.
 _SHORT_LETTERS = frozenset("acemnorsuvwx" + "аегжиклмнопстхчшыьэюя" + "αεικνοπστυω")
+# Capitals that have one height and no tail.
+_CAPITALS = frozenset("ABCDEFGHIKLMNOPRSTUVWXYZ" + "АБВГЕЖЗИКЛМНОПРСТХЧШЫЭЮЯ")
 # Whether a mark has its own shape: a quote hangs high, a hyphen floats, a stop lies low.
-_SMALL_MARKS: dict[str, Callable[[Glyph], bool]] = {
-    **dict.fromkeys("\"'-*=^`", lambda glyph: -glyph.drop > 0.1 * glyph.rise),
-    **dict.fromkeys(".,", lambda glyph: glyph.rise < 0.4 * glyph.size),
+_SMALL_MARKS: dict[str, Callable[[Shape], bool]] = {
+    **dict.fromkeys("\"'-*=^`", lambda shape: -shape.drop > 0.1 * shape.rise),
+    **dict.fromkeys(".,", lambda shape: shape.rise < 0.4),
 }
-_MATH_FONT = re.compile(r"CM(?:MI|SY|EX|BSY)|MS[AB]M|Math|MT(?:MI|SY|EX)|EU[FS]M|rsfs|[tp]x(?:mi|sy|ex)|STIXSize", re.I)
-_SYMBOL_FONT = re.compile(r"Symbol|dings|Dingbats|Awesome|Icon", re.I)
+# Whether a digit can have holes at these heights, from 0 at its foot to 1. Any digit may be drawn with none.
+_DIGIT_HOLES: dict[str, Callable[[list[float]], bool]] = {
+    **dict.fromkeys("12357", lambda holes: not holes),
+    "4": lambda holes: len(holes) < 2 and all(height > 0.4 for height in holes),
+    "6": lambda holes: all(height < 0.45 for height in holes),
+    "9": lambda holes: all(height > 0.55 for height in holes),
+}
 _COMMON_HAN_ENCODINGS = ("gb2312", "big5", "shift_jis")
 _CJK_SCRIPTS = frozenset({"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC"})
 
 
-def garbled_glyphs(glyphs: list[Glyph]) -> list[Glyph]:
-    """The glyphs of every font whose characters are not the ones that it draws. Encodings break a font at a time."""
-    fonts = defaultdict(list)
-    for glyph in glyphs:
-        fonts[glyph.font].append(glyph)
-    prose = [run for font, run in fonts.items() if not (_MATH_FONT.search(font) or _SYMBOL_FONT.search(font))]
-    return [glyph for run in prose if _meaningless(run) or _misshapen(run) or _jumbled(run) for glyph in run]
+def garbled_glyphs(glyphs: Glyphs) -> np.ndarray:
+    """The glyphs whose characters are not the ones that they draw. Maps break a font at a time, or its digits."""
+    garbled = np.zeros(len(glyphs), bool)
+    for number, shapes in _shapes_by_font(glyphs).items():
+        font, ours = glyphs.fonts[number], glyphs.font == number
+        if font.math or font.symbol or font.pictograms:
+            continue
+        if _meaningless(shapes) or _misshapen(shapes) or _jumbled(shapes, glyphs, ours):
+            garbled |= ours
+        elif _has_false_digits(font, shapes):
+            garbled |= ours & glyphs.between(ord("0"), ord("9"))
+    return garbled
 
 
-def reads_backwards(glyphs: list[Glyph], text: str) -> bool:
-    """Whether text in a right-to-left script has its letters in the order drawn, from the left."""
-    beyond_latin = (glyph for glyph in glyphs if glyph.character > "\u058f")
-    letters = [glyph for glyph in beyond_latin if unicodedata.bidirectional(glyph.character) in ("R", "AL")]
-    neighbours = [sorted(pair, key=lambda each: -each.box[0]) for pair in pairwise(letters) if not pair[1].starts_word]
-    as_read = {(right.character, left.character) for right, left in neighbours}
-    pairs = list(pairwise(text)) if as_read else []
-    return sum(pair[::-1] in as_read for pair in pairs) > sum(pair in as_read for pair in pairs)
-
-
-def math_share(glyphs: list[Glyph]) -> float:
+def math_share(glyphs: Glyphs) -> float:
     """The share of glyphs that belong to formulas."""
-    counts = Counter([(glyph.character, glyph.font) for glyph in glyphs])
-    return sum(count for kind, count in counts.items() if _is_math(*kind)) / max(1, len(glyphs))
+    in_math_font = np.array([font.math for font in glyphs.fonts], bool)[glyphs.font]
+    signs = glyphs.between(0x1D400, 0x1D7FF) | glyphs.between(0x2200, 0x22FF)
+    # A minus sign is as much at home in a table of figures.
+    everyday = np.isin(glyphs.code, list(map(ord, ".,•·−")))
+    return np.count_nonzero((in_math_font | signs) & ~everyday) / max(1, len(glyphs))
 
 
-def _is_math(character: str, font: str) -> bool:
-    if "\U0001d400" <= character <= "\U0001d7ff" or "\u2200" <= character <= "\u22ff":
-        return character != "−"  # a minus sign is as much at home in a table of figures
-    return character not in ".,•·" and _is_math_font(font)
+def _shapes_by_font(glyphs: Glyphs) -> dict[int, list[Shape]]:
+    _, firsts, counts = np.unique((glyphs.font << 21) + glyphs.code, return_index=True, return_counts=True)
+    rise = np.where(glyphs.slanted, 0, glyphs.rise)
+    columns = (each[firsts].tolist() for each in (glyphs.font, glyphs.code, rise, glyphs.drop))
+    shapes = defaultdict(list)
+    for uses, font, code, above, below in zip(counts.tolist(), *columns, strict=True):
+        shapes[font].append(Shape(chr(code), uses, above, below))
+    return shapes
 
 
-@cache
-def _is_math_font(font: str) -> bool:
-    return bool(_MATH_FONT.search(font))
-
-
-def _meaningless(run: list[Glyph]) -> bool:
+def _meaningless(shapes: list[Shape]) -> bool:
     """Control codes, private-use characters, or Han characters that no common encoding holds."""
-    return sum(map(_is_noise, [glyph.character for glyph in run])) > 0.2 * len(run)
+    noise = [shape for shape in shapes if is_noise(shape.character)]
+    # One character alone is a bullet or a logo.
+    return len(noise) > 1 and sum(shape.uses for shape in noise) > 0.2 * sum(shape.uses for shape in shapes)
 
 
 @cache
-def _is_noise(character: str) -> bool:
+def is_noise(character: str) -> bool:
     if "\u3400" <= character <= "\u9fff":
         return not any(character.encode(encoding, "ignore") for encoding in _COMMON_HAN_ENCODINGS)
     return character == "\ufffd" or unicodedata.category(character) in ("Cc", "Co", "Cn", "Cs")
 
 
-def _misshapen(run: list[Glyph]) -> bool:
-    """An "n" drawn with a tail, or taller than the "o" beside it, is not an "n"."""
-    by_size = defaultdict(list)
-    for glyph in run:
-        if glyph.character in _SHORT_LETTERS and glyph.rise > 0:
-            by_size[glyph.size].append(glyph)
-    marks = [glyph for glyph in run if glyph.character in _SMALL_MARKS and glyph.rise > 0]
-    letters = {glyph.character for glyph in marks}
-    wrong = letters - {glyph.character for glyph in marks if _SMALL_MARKS[glyph.character](glyph)}
-    for short in by_size.values():
-        height = median({glyph.character: glyph.rise for glyph in short}.values())
-        misfits = defaultdict(list)
-        for glyph in short:
-            misfits[glyph.character].append(abs(glyph.rise / height - 1) > 0.22 or glyph.drop > 0.25 * height)
-        letters.update(misfits)
-        wrong.update(letter for letter, each in misfits.items() if sum(each) > len(each) / 2)
-    return len(wrong) >= 2 and len(wrong) >= 0.22 * len(letters)
+def _misshapen(shapes: list[Shape]) -> bool:
+    """An "n" drawn with a tail, or taller than the "o" beside it, is not an "n". Nor is a low "H" an "H"."""
+    shapes = [shape for shape in shapes if shape.rise > 0]
+    fits = [_SMALL_MARKS[shape.character](shape) for shape in shapes if shape.character in _SMALL_MARKS]
+    verdicts = []
+    for alike in (_SHORT_LETTERS, _CAPITALS):
+        letters = [shape for shape in shapes if shape.character in alike]
+        height = median([shape.rise for shape in letters] or [1])
+        even = [abs(shape.rise / height - 1) <= 0.22 and shape.drop <= 0.25 * height for shape in letters]
+        verdicts.append(even)
+    short, capitals = fits + verdicts[0], verdicts[1]
+    # Script and swash capitals are uneven too, but then the font also has sound small letters.
+    judged = short if len(verdicts[0]) >= 6 else short + capitals
+    return judged.count(False) >= max(2, 0.22 * len(judged))
 
 
-def _jumbled(run: list[Glyph]) -> bool:
+def _jumbled(shapes: list[Shape], glyphs: Glyphs, ours: np.ndarray) -> bool:
     """Real words keep to one script, and UTF-8 read as Latin-1 is nearly all accents and signs."""
-    if "".join([glyph.character for glyph in run]).isascii():
+    upper_latin = sum(shape.uses for shape in shapes if "\xa1" <= shape.character <= "\xff")
+    is_mojibake = upper_latin > 0.5 * np.count_nonzero(ours)
+    if not is_mojibake and len({_script(shape.character) for shape in shapes} - {""}) < 2:
         return False
-    pairs = [(_script(a.character), _script(b.character)) for a, b in pairwise(run) if not b.starts_word]
-    pairs = [pair for pair in pairs if all(pair)]
+    scripts = [_script(chr(code)) for code in glyphs.code[ours].tolist()]
+    spaced = (glyphs.after_space | glyphs.after_guessed_space)[ours][1:].tolist()
+    pairs = [pair for pair, apart in zip(pairwise(scripts), spaced, strict=True) if all(pair) and not apart]
     switches = sum(a != b and {a, b} != {"CJK", "LATIN"} for a, b in pairs)
-    upper_latin = sum("\xa1" <= glyph.character <= "\xff" for glyph in run)
-    return len(pairs) >= 20 and (switches > 0.25 * len(pairs) or upper_latin > 0.5 * len(run))
+    return len(pairs) >= 20 and (is_mojibake or switches > 0.25 * len(pairs))
 
 
 @cache
@@ -107,3 +127,36 @@ def _script(character: str) -> str:
         return ""
     script = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "").partition(" ")[0]
     return "CJK" if script in _CJK_SCRIPTS else script
+
+
+def _has_false_digits(font: Font, shapes: list[Shape]) -> bool:
+    """Digits are all of a size, so their outlines are asked: a "7" has no hole, and a "6" none at its top."""
+    digits = [shape.character for shape in shapes if shape.character in _DIGIT_HOLES]
+    false = [digit for digit in digits if not _DIGIT_HOLES[digit](_holes(_outline(font, ord(digit))))]
+    # For a character that it cannot look up, PDFium gives the font's empty box.
+    return any(_outline(font, ord(digit)) != _outline(font, 0x10FFFF) for digit in false)
+
+
+def _outline(font: Font, code: int) -> list[list[tuple[float, float]]]:
+    path = raw.FPDFFont_GetGlyphPath(ctypes.cast(font.address, raw.FPDF_FONT), code, 1)
+    contours: list[list[tuple[float, float]]] = []
+    x, y = ctypes.c_float(), ctypes.c_float()
+    for index in range(raw.FPDFGlyphPath_CountGlyphSegments(path) if path else 0):
+        segment = raw.FPDFGlyphPath_GetGlyphPathSegment(path, index)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        if not contours or raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
+            contours.append([])
+        contours[-1].append((x.value, y.value))
+    return contours
+
+
+def _holes(contours: list[list[tuple[float, float]]]) -> list[float]:
+    """The height of each contour that lies within the largest and runs against it."""
+    if len(contours) < 2:
+        return []
+    areas = [sum(a[0] * b[1] - b[0] * a[1] for a, b in pairwise([*points, points[0]])) for points in contours]
+    outer = max(areas, key=abs)
+    heights = [[y for _, y in points] for points in contours]
+    foot, head = min(map(min, heights)), max(map(max, heights))
+    inner = [ys for ys, area in zip(heights, areas, strict=True) if area * outer < -0.03 * outer**2]
+    return [((min(ys) + max(ys)) / 2 - foot) / (head - foot) for ys in inner if foot < min(ys) and max(ys) < head]

@@ -2,128 +2,139 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
 
 import numpy as np
+import pypdfium2 as pdfium
 from PIL import Image
 
-from mineru_spark.core.boxes import area
+from mineru_spark.core.boxes import Box, area, clamped
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Reason
-from mineru_spark.core.page_facts import Field, Layer, Survey, SurveyDrawing
-from mineru_spark.pdf import ink
-from mineru_spark.pdf.forms import filled_fields
-from mineru_spark.pdf.glyphs import Glyph, read_glyphs
+from mineru_spark.core.page_facts import Field, Survey, SurveyDrawing
+from mineru_spark.pdf import ink, scripts
+from mineru_spark.pdf.annotations import undrawn_typed_words, with_typed_text
+from mineru_spark.pdf.forms import Widget, widgets_of
+from mineru_spark.pdf.glyphs import Glyphs, read_glyphs
+from mineru_spark.pdf.layout.lines import body_size
+from mineru_spark.pdf.layout.parts import UNTICKED, Rect, Word
 from mineru_spark.pdf.opening import open_page, open_window
-from mineru_spark.pdf.pictures import Picture, pictures_of, refuse_undrawn
+from mineru_spark.pdf.page_objects import PageObjects, PageSpace, objects_of, refuse_undrawn
 from mineru_spark.pdf.render import draw
 from mineru_spark.pdf.soundness import garbled_glyphs, math_share
+from mineru_spark.pdf.visibility import Drawn, Painter
+from mineru_spark.pdf.words import words_of
 
-# Every page is looked at as if it were A4 at 100 dpi, so that sizes in pixels mean the same.
+# A page is looked at as if it were A4 at 100 dpi, so that sizes in pixels mean the same. A long page or a poster
+# gets more, up to a limit, so that an em of its text has about so many pixels.
 SURVEY_PIXELS = 1170
+EM_PIXELS = 11
+MAX_PIXELS = 30e6
 THICK_MATH_SHARE = 0.2
 SCAN_COVERAGE = 0.7
 
 
 @dataclass
 class Evidence:
-    glyphs: list[Glyph]
-    glyph_boxes: np.ndarray
-    garbled: list[Glyph]
-    fields: list[Field]
-    pictures: list[Picture]
-    grey: Image.Image
-    all_ink: np.ndarray
+    page: pdfium.PdfPage
+    size: tuple[float, float]
+    objects: PageObjects
+    drawn: Drawn
+    # Those that are seen, and how many are not.
+    glyphs: Glyphs
+    hidden_glyphs: int
+    garbled: np.ndarray
+    is_vertical: bool
+    words: list[Word]
+    widgets: list[Widget]
+
+    def box_of(self, rect: Rect) -> list[float]:
+        width, height = self.size
+        return clamped((rect[0] / width, rect[1] / height, rect[2] / width, rect[3] / height))
 
     @cached_property
     def stray_ink(self) -> np.ndarray:
-        """The ink that no glyph accounts for."""
-        return ink.without(self.all_ink, np.vstack([self.glyph_boxes, *(field.bbox for field in self.fields)]))
+        """The ink that no glyph and no form field accounts for."""
+        if self.drawn.background is None:
+            return np.zeros_like(self.drawn.text_ink)
+        fields: list[Box] = [self.box_of(each.rect) for each in self.widgets]
+        return ink.without(ink.ink_of(Image.fromarray(self.drawn.background)), fields)
 
     @cached_property
     def stray_writing(self) -> list[ink.Writing]:
-        return ink.writing_in(self.stray_ink) if self.glyphs else []
+        return ink.writing_in(self.stray_ink)
 
     def has_stray_letters_over(self, count: int) -> bool:
         # A letter takes at least a stroke, and strokes are much cheaper to count.
-        return ink.strokes_in(self.stray_ink) > count and sum(each.letters for each in self.stray_writing) > count
+        if self.drawn.background is None or ink.strokes_in(self.drawn.background < 128) <= count:
+            return False
+        return sum(each.letters for each in self.stray_writing) > count
 
 
 @lru_cache(maxsize=1)
 def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
-    page = open_page(pdf, index)
-    pictures, glyphs = pictures_of(page, drawing.max_image_megapixels), read_glyphs(page)
-    boxes = np.fromiter(chain.from_iterable([glyph.box for glyph in glyphs]), float).reshape(-1, 4)
-    fields = filled_fields(open_window(pdf), page, glyphs)
-    grey = _grey(pdf, index, drawing)
-    return Evidence(glyphs, boxes, garbled_glyphs(glyphs), fields, pictures, grey, ink.ink_of(grey))
-
-
-def survey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Survey:
     if index >= len(open_window(pdf)):
         raise InputError(Code.CORRUPT, "The page is missing from the file's page tree.")
-    page, seen = open_page(pdf, index), evidence(pdf, index, drawing)
-    inked_glyphs = any(not each.invisible and ink.within(seen.all_ink, each.box).any() for each in seen.glyphs)
-    blank = not inked_glyphs and not seen.fields and ink.is_blank(seen.all_ink) and not _has_pale_text(seen)
-    if blank and not seen.all_ink.any():
-        refuse_undrawn(seen.pictures)
-    return Survey(
-        width=page.get_width(),
-        height=page.get_height(),
-        blank=blank,
-        unsound=None if blank else _why_unsound(seen),
-        thick_with_math=len(seen.glyphs) > 100 and math_share(seen.glyphs) > THICK_MATH_SHARE,
-        ink_share=np.count_nonzero(seen.all_ink) / seen.all_ink.size,
-        fields=seen.fields,
+    as_filed = open_page(pdf, index)
+    page = as_filed if drawing.rough else with_typed_text(pdf, index, as_filed)
+    size, objects = PageSpace(page).size, objects_of(page, drawing.max_image_megapixels)
+    glyphs = scripts.with_whole_clusters(read_glyphs(page), objects)
+    painter = Painter(page, objects, _scale(size, glyphs), drawing.rough)
+    drawn = painter.draw()
+    visible = painter.visible(glyphs, drawn)
+    if not visible.all():
+        glyphs.after_space[1:] |= ~visible[:-1] & glyphs.after_space[:-1]
+        glyphs = glyphs.take(visible)
+    glyphs = scripts.in_drawn_order(glyphs)
+    is_vertical = scripts.turn_vertical_writing(glyphs, size)
+    garbled = garbled_glyphs(glyphs)
+    words = words_of(glyphs, garbled, objects)
+    words += undrawn_typed_words(as_filed, words, body_size(words))
+    widgets = list(widgets_of(open_window(pdf), as_filed, words))
+    return Evidence(
+        page, size, objects, drawn, glyphs, len(visible) - len(glyphs), garbled, is_vertical, words, widgets
     )
 
 
-def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
+def _scale(size: tuple[float, float], glyphs: Glyphs) -> float:
+    for_text = EM_PIXELS / max(7.0, float(np.median(glyphs.size))) if len(glyphs) else 0
+    return max(SURVEY_PIXELS / max(size), min(for_text, (MAX_PIXELS / (size[0] * size[1])) ** 0.5))
+
+
+def survey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Survey:
     seen = evidence(pdf, index, drawing)
-    garbled = set(map(id, seen.garbled))
-    return Layer(
-        centres=(seen.glyph_boxes[:, :2] + seen.glyph_boxes[:, 2:]) / 2,
-        texts=[None if id(each) in garbled else " " * each.starts_word + each.character for each in seen.glyphs],
+    filled = [each for each in seen.widgets if each.value not in ("", UNTICKED)]
+    blank = not seen.words and not filled and ink.is_blank(seen.stray_ink)
+    if blank and not seen.stray_ink.any():
+        refuse_undrawn(seen.objects.pictures)
+    # With words on it a page has ink enough, so the rest need not be counted.
+    all_ink = seen.drawn.text_ink if len(seen.glyphs) > 100 else seen.drawn.text_ink | seen.stray_ink
+    return Survey(
+        width=seen.page.get_width(),
+        height=seen.page.get_height(),
+        blank=blank,
+        unsound=None if blank else _why_unsound(seen),
+        thick_with_math=len(seen.glyphs) > 100 and bool(math_share(seen.glyphs) > THICK_MATH_SHARE),
+        ink_share=np.count_nonzero(all_ink) / all_ink.size,
+        fields=[Field(each.label or each.name, each.value, seen.box_of(each.rect), each.is_tick) for each in filled],
     )
 
 
 def scan_angle(pdf: bytes, index: int, drawing: SurveyDrawing) -> int:
-    return ink.scan_angle(draw(pdf, index, 2 * _survey_dpi(pdf, index), drawing.rough))
-
-
-def _survey_dpi(pdf: bytes, index: int) -> float:
-    return 72 * SURVEY_PIXELS / max(open_page(pdf, index).get_size())
-
-
-def _grey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Image.Image:
-    """Where the model's picture must be drawn anyway and is no smaller, it serves for the survey too."""
-    dpi = _survey_dpi(pdf, index)
-    if not drawing.model_dpi or drawing.model_dpi < dpi:
-        return draw(pdf, index, dpi, drawing.rough).convert("L")
-    grey = draw(pdf, index, drawing.model_dpi, drawing.rough).convert("L")
-    if 1.8 < max(grey.size) / SURVEY_PIXELS < 2.2:
-        return grey.reduce(2)
-    grey.thumbnail((SURVEY_PIXELS, SURVEY_PIXELS), Image.Resampling.BOX, reducing_gap=None)
-    return grey
-
-
-def _has_pale_text(seen: Evidence) -> bool:
-    """Light grey text is too faint to count as ink, but it is there to be read."""
-    darkest, lightest = np.asarray(seen.grey.getextrema())
-    return bool(lightest - darkest > 10) and not all(glyph.invisible for glyph in seen.glyphs)
+    dpi = 2 * 72 * SURVEY_PIXELS / max(open_page(pdf, index).get_size())
+    return ink.scan_angle(draw(pdf, index, dpi, drawing.rough))
 
 
 def _why_unsound(seen: Evidence) -> Reason | None:
-    pictures, glyph_count = seen.pictures, len(seen.glyphs)
-    if not glyph_count:
-        return Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
-    scanned = sum(area(each.box) for each in pictures) > SCAN_COVERAGE
-    hidden = scanned and sum(area(each.box) for each in pictures if each.hides_text()) > SCAN_COVERAGE
-    if sum(glyph.invisible for glyph in seen.glyphs) > glyph_count / 2 or hidden:
+    pictures, glyph_count = seen.objects.pictures, len(seen.glyphs)
+    unwritten = Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
+    scanned = sum(area(seen.box_of(each.rect)) for each in pictures) > SCAN_COVERAGE
+    if seen.hidden_glyphs > glyph_count and (not glyph_count or seen.has_stray_letters_over(glyph_count)):
         return Reason.OCR_LAYER
-    if len(seen.garbled) > 0.25 * glyph_count:
+    if not glyph_count:
+        return None if seen.words else unwritten
+    if seen.garbled.sum() > 0.25 * glyph_count or all(word.unreadable for word in seen.words):
         return Reason.BROKEN_ENCODING
     if seen.has_stray_letters_over(max(50, 3 * glyph_count)):
-        return Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
+        return unwritten
     # A stamp or a number added to a scan is text, but it is not the page's.
     return Reason.SCAN if scanned and glyph_count < 100 and seen.has_stray_letters_over(glyph_count) else None

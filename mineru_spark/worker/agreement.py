@@ -3,12 +3,17 @@
 import html
 import re
 import unicodedata
+from collections import Counter
 
 from rapidfuzz.distance import Indel
 
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, Block
 from mineru_spark.models.protocol import ran_on
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+# A model writes a Greek letter as LaTeX, and may drop a footnote's mark.
+MAX_DIFFERING_LETTERS = 0.03
 
 
 def check_against_layer(block: Block, layer_text: str | None) -> None:
@@ -18,13 +23,31 @@ def check_against_layer(block: Block, layer_text: str | None) -> None:
         return
     if not block.content or not layer_text or block.type in FIGURE_TYPES:
         return
-    read = html.unescape(re.sub(r"<[^>]+>", " ", block.content)) if block.type == "table" else block.content
-    read, layer = _letters_and_digits(re.sub(r"\\[A-Za-z]+", " ", read)), _letters_and_digits(layer_text)
+    read, layer = _letters_and_digits(_plain(block)), _letters_and_digits(layer_text)
     block.text_agreement = round(Indel.normalized_similarity(read, layer), 4)
     digits, layer_digits = (re.findall(r"\d", text) for text in (read, layer))
     # A table's cells and a formula's parts may be stored in any order.
     unordered = block.type in ("table", "equation")
     block.digits_differ = sorted(digits) != sorted(layer_digits) if unordered else digits != layer_digits
+
+
+def says_the_same(blocks: list[Block], layer_text: str | None) -> bool:
+    """Whether a reading has every number of the layer and no other, and nearly all its letters, in any order."""
+    if not layer_text:
+        return True
+    texts = [unicodedata.normalize("NFKC", text) for text in (" ".join(map(_plain, blocks)), layer_text)]
+    numbers, layer_numbers = (Counter(_NUMBER.findall(text)) for text in texts)
+    letters, layer_letters = (Counter(filter(str.isalpha, text)) for text in texts)
+    differing = (letters - layer_letters) + (layer_letters - letters)
+    return numbers == layer_numbers and differing.total() <= MAX_DIFFERING_LETTERS * layer_letters.total()
+
+
+def _plain(block: Block) -> str:
+    content = block.content or ""
+    text = (
+        html.unescape(re.sub(r"<[^>]+>", " ", re.sub(r"</?su[bp]>", "", content))) if block.type == "table" else content
+    )
+    return re.sub(r"\\[A-Za-z]+", " ", text)
 
 
 def _letters_and_digits(text: str) -> str:

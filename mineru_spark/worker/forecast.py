@@ -6,9 +6,9 @@ from mineru_spark.core.errors import InputError
 from mineru_spark.core.labels import Route
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Window
-from mineru_spark.worker.pdf_steps import WindowText
 from mineru_spark.worker.routing import PageRouter
 from mineru_spark.worker.section_reader import survey_page
+from mineru_spark.worker.window_text import WindowText
 
 
 def routes(window: Window, options: Options) -> list[Route]:
@@ -17,7 +17,7 @@ def routes(window: Window, options: Options) -> list[Route]:
     def route(index: int) -> Route:
         if options.stack:
             return survey_page(index, options, window.pdf, window.first_page).page.route
-        router = PageRouter(options, window.pdf, index - window.first_page, partial(text.blocks, index))
+        router = PageRouter(options, window.pdf, index - window.first_page, partial(text.facts, index))
         try:
             return router.route(draw=False).route
         except InputError:

@@ -3,7 +3,7 @@
 from mineru_spark.core.boxes import gap
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.page_facts import Field
-from mineru_spark.core.reading_order import insert_in_reading_order
+from mineru_spark.core.reading_order import position_for
 from mineru_spark.core.records import Block
 
 
@@ -18,7 +18,8 @@ def add_form_values(blocks: list[Block], fields: list[Field]) -> None:
         if labels:
             min(labels, key=lambda block: gap(block.bbox, field.bbox)).content = text
         else:
-            insert_in_reading_order(blocks, Block(bbox=field.bbox, content=text, source=BlockSource.TEXT))
+            value = Block(bbox=field.bbox, content=text, source=BlockSource.TEXT)
+            blocks.insert(position_for(value, blocks), value)
 
 
 def _bare(text: str | None) -> str:

@@ -8,14 +8,14 @@ from contextlib import suppress
 from PIL import Image
 
 from mineru_spark.assemble.document import finish_page
-from mineru_spark.core.boxes import clamped, in_pixels, turned
+from mineru_spark.core.boxes import clamped, in_pixels, share_inside, turned
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import BlockSource, Reason, Route, Status, written
-from mineru_spark.core.page_facts import TextPage
-from mineru_spark.core.records import FIGURE_TYPES, Block, Error, Page
+from mineru_spark.core.page_facts import Draft, Layer
+from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Error, Page
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, ran_on
-from mineru_spark.worker.agreement import check_against_layer
+from mineru_spark.worker.agreement import check_against_layer, says_the_same
 from mineru_spark.worker.form_values import add_form_values
 from mineru_spark.worker.pdf_steps import PdfiumThread
 from mineru_spark.worker.routing import PageRouter, Routed, needs_model
@@ -23,7 +23,7 @@ from mineru_spark.worker.routing import PageRouter, Routed, needs_model
 # A model that finds nothing on a page with less ink than this is believed.
 SPECKS_INK_SHARE = 0.001
 CROP_MARGIN_PIXELS = 4
-_REGION_TYPES = {Reason.DISPLAY_EQUATION: "equation", Reason.DOUBTFUL_TABLE: "table"}
+_MISREAD = Error.of(Code.MODEL_OUTPUT, "The model's table does not have the words and figures that the page has.")
 
 
 class PageReader:
@@ -57,8 +57,8 @@ class PageReader:
         self._reasons = routed.reasons
         if routed.error:
             raise routed.error
-        if routed.text_page:
-            await self._complete(routed.text_page, routed.image)
+        if routed.drafts:
+            await self._complete(routed.drafts, routed.image, routed.layer)
         elif routed.image:
             await self._read_whole(routed, routed.image)
         else:
@@ -67,46 +67,100 @@ class PageReader:
             for block in page.blocks:
                 if block.source == BlockSource.VLM:
                     check_against_layer(block, routed.layer.text_in(block.bbox))
-        add_form_values(page.blocks, survey.fields)
+        if page.route == Route.VLM:
+            add_form_values(page.blocks, survey.fields)
 
     async def _read_whole(self, routed: Routed, image: Image.Image) -> None:
         page, angle = self.page, routed.angle
         reading = await self._model()[0].read_page(image, self._ask)
         if ran_on(reading.error) and not routed.survey.unsound:
             with suppress(InputError):
-                text_page = await self._pdfium.run(self._router.text_page, routed.survey)
-                page.route = Route.HYBRID if text_page.regions else Route.TEXT
-                self._reasons[0] = Reason.MODEL_LOOPED
-                return await self._complete(text_page, image.rotate(-angle, expand=True))
+                if drafts := await self._pdfium.run(self._router.text_alone):
+                    page.route = Route.HYBRID if any(draft.doubt for draft in drafts) else Route.TEXT
+                    self._reasons[0] = Reason.MODEL_LOOPED
+                    return await self._complete(drafts, image.rotate(-angle, expand=True), routed.layer)
         page.blocks, page.error = reading.blocks, reading.error
         for block in page.blocks:
             block.bbox, block.angle = turned(block.bbox, angle), (block.angle + angle) % 360
+        if routed.layer:
+            await self._keep_tables_that_hold(routed.layer)
         if not page.blocks and not page.error:
             if routed.survey.ink_share > SPECKS_INK_SHARE:
                 raise InputError(Code.MODEL_OUTPUT, "The model found nothing on a page that is not blank.")
             page.status = Status.BLANK
 
-    async def _complete(self, text_page: TextPage, image: Image.Image | None) -> None:
-        """Take the text layer's blocks. With an image, the model reads the regions that the layer cannot give."""
-        blocks, regions = text_page.blocks, text_page.regions
-        self.page.blocks = blocks
-        for region in regions:
-            block = blocks[region.block_index]
-            block.error = Error.caught(needs_model(region.reason))
-            if region.reason == Reason.BROKEN_ENCODING:
-                block.content = None
-        if not image:
-            return
-        read = await asyncio.gather(*(self._region(image, blocks[each.block_index], each.reason) for each in regions))
-        for region, replacement in reversed(list(zip(regions, read, strict=True))):
-            blocks[region.block_index : region.block_index + 1] = replacement
+    async def _keep_tables_that_hold(self, layer: Layer) -> None:
+        """A table whose figures are not the page's gives way to the text layer's, or is flagged."""
+        blocks = self.page.blocks
+        misread = [
+            at
+            for at, each in enumerate(blocks)
+            if each.type == "table" and not says_the_same([each], layer.text_in(each.bbox))
+        ]
+        drafts = await self._pdfium.run(self._router.text_alone) if misread else []
+        for at in misread:
+            same = [each for each in drafts if share_inside(blocks[at].bbox, each.block.bbox) > 0.7]
+            if same and same[0].doubt == Reason.PICTURE_OF_TEXT:
+                continue
+            if (
+                same
+                and same[0].block.type == "table"
+                and not same[0].doubt
+                and share_inside(same[0].block.bbox, blocks[at].bbox) > 0.7
+            ):
+                blocks[at] = same[0].block
+            else:
+                blocks[at].error = blocks[at].error or _MISREAD
 
-    async def _region(self, image: Image.Image, block: Block, reason: Reason) -> list[Block]:
+    async def _complete(self, drafts: list[Draft], image: Image.Image | None, layer: Layer | None) -> None:
+        """Take the text layer's blocks. With an image, the model settles what is in doubt."""
+        if image and any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in drafts):
+            drafts = await self._in_models_order(drafts, image)
+        for draft in drafts:
+            draft.block.error = Error.caught(needs_model(draft.doubt)) if draft.doubt else None
+        self.page.blocks = [draft.block for draft in drafts]
+        if image:
+            settled = await asyncio.gather(*(self._settled(draft, image, layer) for draft in drafts))
+            self.page.blocks = [block for blocks in settled for block in blocks]
+
+    async def _in_models_order(self, drafts: list[Draft], image: Image.Image) -> list[Draft]:
+        """Only the model's layout is asked for; the words stay the layer's. Ours is kept unless that one holds."""
+        with suppress(InputError):
+            layout = await self._model()[0].read_layout(image, self._ask)
+            filled = [] if layout.error else await self._pdfium.run(self._router.filled, layout.blocks)
+            if filled and not any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in filled):
+                furniture = {
+                    each.block.content: each.block.type for each in drafts if each.block.type in FURNITURE_TYPES
+                }
+                for draft in filled:
+                    draft.block.type = (
+                        furniture.get(draft.block.content, draft.block.type) if draft.in_margin else draft.block.type
+                    )
+                return filled
+        return drafts
+
+    async def _settled(self, draft: Draft, image: Image.Image, layer: Layer | None) -> list[Block]:
+        block = draft.block
+        if draft.doubt == Reason.DOUBTFUL_ORDER:
+            block.error = Error.of(Code.MODEL_OUTPUT, "Neither the text layer nor the model's layout gives the order.")
+        if draft.doubt in (None, Reason.DOUBTFUL_ORDER):
+            return [block]
+        found = await self._region(image, block)
+        if draft.doubt == Reason.DOUBTFUL_TABLE and layer and found != [block]:
+            is_table = any(each.type == "table" for each in found)
+            if not (is_table and says_the_same(found, layer.text_in(block.bbox))):
+                block.error = _MISREAD
+                return [block]
+        return found
+
+    async def _region(self, image: Image.Image, block: Block) -> list[Block]:
         """The model's blocks for a region. If it fails, the text layer's block stays, with the error."""
         protocol, pixels = self._model()[0], in_pixels(block.bbox, image.size, CROP_MARGIN_PIXELS)
         crop = image.crop(pixels).rotate(block.angle, expand=True)
         try:
-            reading = await protocol.read_region(crop, _REGION_TYPES.get(reason, "page"), self._ask)
+            reading = await protocol.read_region(
+                crop, block.type if block.type in ("equation", "table") else "page", self._ask
+            )
         except InputError as error:
             reading = Reading(error=Error.caught(error))
         error_found = reading.error or next((each.error for each in reading.blocks if each.error), None)

@@ -7,14 +7,15 @@ from pydantic import TypeAdapter
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Block, Error, Page, Window
+from mineru_spark.core.page_facts import PageFacts
+from mineru_spark.core.records import Error, Page, Window
 from mineru_spark.pdf import split
-from mineru_spark.pdf.text_layer import text_blocks as read_text_layer
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
-from mineru_spark.worker.pdf_steps import WindowText, in_child
+from mineru_spark.worker.pdf_steps import in_child
+from mineru_spark.worker.window_text import WindowText, facts_of
 
-_LAYER: TypeAdapter[list[Block] | Error] = TypeAdapter(list[Block] | Error)
+_LAYER: TypeAdapter[PageFacts | Error] = TypeAdapter(PageFacts | Error)
 
 
 @dataclass
@@ -35,11 +36,12 @@ def page_pdfs(window: Window, options: Options) -> list[PagePdf]:
 
 
 def text_layers(window: Window, options: Options) -> list[str]:
-    text = WindowText(window, options)
+    # The step that parses may have another mode.
+    text = WindowText(window, options.model_copy(update={"mode": "text"}))
 
-    def layer(index: int) -> list[Block] | Error:
+    def layer(index: int) -> PageFacts | Error:
         try:
-            return text.blocks(index)
+            return text.facts(index)
         except InputError as error:
             return Error.caught(error)
 
@@ -50,12 +52,12 @@ async def parse_page_row(parser: Parser, job: Job, pdf: bytes | None, index: int
     if pdf is None:
         return Page(int(index), Status.FAILED, Error.of(Code.CORRUPT, "The page could not be cut from its file."))
 
-    def text_blocks() -> list[Block]:
-        if text_layer is None:  # mode "vlm" wants it only after the model has looped
-            return in_child(job.options, read_text_layer)(pdf, range(1))[0]
+    def facts() -> PageFacts:
+        if text_layer is None:
+            return facts_of(job.options, pdf, 0, with_text=False)
         layer = _LAYER.validate_json(text_layer)
         if isinstance(layer, Error):
             raise InputError(Code(layer.code), layer.message)
         return layer
 
-    return await parser.page(job, pdf, int(index), int(index), text_blocks)
+    return await parser.page(job, pdf, int(index), int(index), facts)

@@ -12,7 +12,8 @@ from PIL import Image
 
 from mineru_spark.assemble.document import assemble
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import READER_VERSION, Block, Document, Page, Window
+from mineru_spark.core.page_facts import PageFacts
+from mineru_spark.core.records import READER_VERSION, Document, Page, Window
 from mineru_spark.core.sections import section_number
 from mineru_spark.engine.client.chat_client import ChatClient
 from mineru_spark.engine.client.endpoint import Endpoint
@@ -23,10 +24,11 @@ from mineru_spark.engine.host.resident import ResidentEngine
 from mineru_spark.models.protocol import Ask, ModelProtocol, protocol_for
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.page_reader import PageReader
-from mineru_spark.worker.pdf_steps import PdfiumThread, WindowText, split_file
+from mineru_spark.worker.pdf_steps import PdfiumThread, split_file
 from mineru_spark.worker.read_ahead import Item, Result, read_ahead
 from mineru_spark.worker.routing import PageRouter
 from mineru_spark.worker.section_reader import SectionReader
+from mineru_spark.worker.window_text import WindowText
 
 REQUESTS_PER_PAGE = 4
 # Pillow keeps this many freed blocks, so that the next page does not pay to fault its memory in again.
@@ -57,15 +59,13 @@ class Parser:
             read = (self._section(job, window.pdf, window.first_page, list(pages)) for _, pages in sections)
             return [page for pages in await asyncio.gather(*read) for page in pages]
         text = WindowText(window, job.options)
-        pages = (self.page(job, window.pdf, window.first_page, at, partial(text.blocks, at)) for at in window.pages)
+        pages = (self.page(job, window.pdf, window.first_page, at, partial(text.facts, at)) for at in window.pages)
         return await asyncio.gather(*pages)
 
-    async def page(
-        self, job: Job, pdf: bytes, first_page: int, index: int, text_blocks: Callable[[], list[Block]]
-    ) -> Page:
+    async def page(self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]) -> Page:
         if job.options.stack:
             return (await self._section(job, pdf, first_page, [index]))[0]
-        router = PageRouter(job.options, pdf, index - first_page, text_blocks)
+        router = PageRouter(job.options, pdf, index - first_page, facts)
         async with self._page_slots:
             page = await PageReader(index, router, self._pdfium, partial(self.model, job)).read()
         return _finished(page, job)

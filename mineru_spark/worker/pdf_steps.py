@@ -9,12 +9,10 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from mineru_spark.core.errors import Code, InputError, UsageError
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Block, Error, Figure, Source, Split, Window
-from mineru_spark.core.sections import section_of
+from mineru_spark.core.records import Block, Error, Figure, Source, Split
 from mineru_spark.pdf import render
 from mineru_spark.pdf.split import describe, split
 from mineru_spark.pdf.supervisor import PDF_PROCESS
-from mineru_spark.pdf.text_layer import text_blocks
 from mineru_spark.pdf.wire import Limits
 
 # Splitting a file may take this many pages' time.
@@ -72,31 +70,6 @@ def split_file(
         found = Split(Source(error=Error.caught(error)))
     found.source.content_sha256 = sha256
     return found
-
-
-class WindowText:
-    """The text layer's blocks for the pages of a window, read a section at a time."""
-
-    def __init__(self, window: Window, options: Options) -> None:
-        self._window, self._options = window, options
-        self._section: dict[int, list[Block] | InputError] = {}
-
-    def blocks(self, page_index: int) -> list[Block]:
-        if page_index not in self._section:
-            section = section_of(page_index, self._window.page_count)
-            self._section = dict(zip(section, self._read(section), strict=True))
-        if isinstance(found := self._section[page_index], InputError):
-            raise found
-        return found
-
-    def _read(self, pages: range) -> list[list[Block] | InputError]:
-        pdf, first = self._window.pdf, self._window.first_page
-        span = range(pages.start - first, pages.stop - first)
-        try:
-            return [*in_child(self._options, text_blocks, pages=min(2, len(span)))(pdf, span)]
-        except InputError as error:
-            # One bad page must not cost its neighbours, so each is read by itself.
-            return [error] if len(pages) == 1 else [self._read(range(index, index + 1))[0] for index in pages]
 
 
 def crop_figures(pdf: bytes, first_page: int, blocks: list[Block], options: Options) -> list[Figure]:

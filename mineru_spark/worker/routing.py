@@ -1,20 +1,20 @@
-"""Chooses a page's route, and gets from PDFium all that the route needs, while the page is open there."""
+"""Chooses a page's route, and gets from PDFium all that the route needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from PIL import Image
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Reason, Route, written
 from mineru_spark.core.options import Options
-from mineru_spark.core.page_facts import Layer, Survey, SurveyDrawing, TextPage
+from mineru_spark.core.page_facts import Draft, Layer, PageFacts, Survey, SurveyDrawing
 from mineru_spark.core.records import Block
-from mineru_spark.pdf import regions, render
-from mineru_spark.pdf import survey as surveys
+from mineru_spark.pdf import render, text_layer
+from mineru_spark.pdf.survey import scan_angle
+from mineru_spark.worker.furniture import mark_furniture
 from mineru_spark.worker.pdf_steps import in_child
-
-_CURABLE = (Code.CRASHED, Code.TIMEOUT, Code.TOO_LARGE)
+from mineru_spark.worker.window_text import CURABLE
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Routed:
     route: Route
     reasons: list[Reason]
     error: InputError | None = None
-    text_page: TextPage | None = None
+    drafts: list[Draft] = field(default_factory=list)
     # For the model: the page set upright by `angle`, and the sound text to check its reading against.
     image: Image.Image | None = None
     angle: int = 0
@@ -36,48 +36,40 @@ class Routed:
 
 @dataclass
 class PageRouter:
-    """`position` is the page's place in `pdf`. `text_blocks` is only called if the route needs it."""
+    """`position` is the page's place in `pdf`, and `facts` gives what is known of it without a model."""
 
     options: Options
     pdf: bytes
     position: int
-    text_blocks: Callable[[], list[Block]]
+    facts: Callable[[], PageFacts]
     _rough: bool = False
 
     def route(self, *, draw: bool = True) -> Routed:
-        """If PDFium crashes, hangs or runs out of memory, it gets one cheaper try."""
-        try:
-            return self._route(draw)
-        except InputError as error:
-            if error.code not in _CURABLE:
-                raise
-        self._rough = True
-        return self._route(draw)
-
-    def text_page(self, survey: Survey) -> TextPage:
-        found = in_child(self.options, regions.text_page)(self.pdf, self.position, self._drawing, self.text_blocks())
-        if not found.blocks and not survey.fields:
-            raise needs_model(Reason.TEXT_LAYER_FAILED)
-        return found
-
-    def _route(self, draw: bool) -> Routed:
-        routed = self._choose(in_child(self.options, surveys.survey)(self.pdf, self.position, self._drawing))
+        facts = self.facts()
+        routed, self._rough = self._choose(facts), facts.rough
+        if draw and routed.route.uses_model:
+            try:
+                self._draw(routed)
+            except InputError as error:
+                if self._rough or error.code not in CURABLE:
+                    raise
+                self._rough = True
+                self._draw(routed)
         if self._rough:
             routed.reasons.append(Reason.DRAWN_ROUGHLY)
-        if draw and routed.route.uses_model:
-            if routed.route == Route.VLM and not self.options.registered.turns_pages_itself:
-                routed.angle = in_child(self.options, surveys.scan_angle)(self.pdf, self.position, self._drawing)
-            pixels = in_child(self.options, render.pixels)(
-                self.pdf, self.position, self._dpi, routed.angle, self._rough
-            )
-            routed.image = Image.new("RGB", pixels.shape[1::-1], None)
-            routed.image.frombytes(pixels, "raw", "RGBX")
-            if not routed.survey.unsound:
-                routed.layer = in_child(self.options, surveys.layer)(self.pdf, self.position, self._drawing)
         return routed
 
-    def _choose(self, survey: Survey) -> Routed:
-        uses_model = self.options.uses_model
+    def text_alone(self) -> list[Draft]:
+        """The text layer's reading, for a page that went to the model whole."""
+        drafts = in_child(self.options, text_layer.read_text)(self.pdf, self.position, self._drawing)
+        mark_furniture(drafts, list)
+        return drafts
+
+    def filled(self, layout: list[Block]) -> list[Draft]:
+        return in_child(self.options, text_layer.fill_layout)(self.pdf, self.position, self._drawing, layout)
+
+    def _choose(self, facts: PageFacts) -> Routed:
+        survey, uses_model = facts.survey, self.options.uses_model
 
         def whole(reason: Reason, error: InputError | None = None) -> Routed:
             if uses_model:
@@ -91,24 +83,27 @@ class PageRouter:
         # Without a model, the text of a page of mathematics is still better than nothing.
         if survey.unsound or (survey.thick_with_math and uses_model):
             return whole(survey.unsound or Reason.INLINE_MATH)
-        try:
-            text_page = self.text_page(survey)
-        except InputError as error:
-            return whole(Reason.TEXT_LAYER_FAILED, error)
-        reasons = sorted({region.reason for region in text_page.regions}) or [Reason.SOUND_TEXT_LAYER]
-        return Routed(
-            survey, Route.HYBRID if text_page.regions and uses_model else Route.TEXT, reasons, text_page=text_page
-        )
+        if not facts.drafts:
+            error = facts.text_error
+            return whole(Reason.TEXT_LAYER_FAILED, InputError(Code(error.code), error.message) if error else None)
+        doubts = sorted({draft.doubt for draft in facts.drafts if draft.doubt})
+        route = Route.HYBRID if doubts and uses_model else Route.TEXT
+        return Routed(survey, route, doubts or [Reason.SOUND_TEXT_LAYER], drafts=facts.drafts)
 
-    @property
-    def _dpi(self) -> float:
-        return self.options.dpi / 2 if self._rough else self.options.dpi
+    def _draw(self, routed: Routed) -> None:
+        options, page = self.options, (self.pdf, self.position)
+        if routed.route == Route.VLM and not options.registered.turns_pages_itself:
+            routed.angle = in_child(options, scan_angle)(*page, self._drawing)
+        dpi = options.dpi / 2 if self._rough else options.dpi
+        pixels = in_child(options, render.pixels)(*page, dpi, routed.angle, self._rough)
+        routed.image = Image.new("RGB", pixels.shape[1::-1], None)
+        routed.image.frombytes(pixels, "raw", "RGBX")
+        if not routed.survey.unsound:
+            routed.layer = in_child(options, text_layer.layer)(*page, self._drawing)
 
     @property
     def _drawing(self) -> SurveyDrawing:
-        return SurveyDrawing(
-            self.options.max_image_megapixels, self._dpi if self.options.mode == "vlm" else None, self._rough
-        )
+        return SurveyDrawing(self.options.max_image_megapixels, self._rough)
 
 
 def needs_model(reason: Reason) -> InputError:

@@ -1,0 +1,159 @@
+"""The reader that goes by the places of words and rules alone."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from mineru_spark.core.boxes import gap
+from mineru_spark.pdf.layout.aligned_tables import aligned_tables
+from mineru_spark.pdf.layout.equations import equations
+from mineru_spark.pdf.layout.figures import figures
+from mineru_spark.pdf.layout.kinds import classify, is_prose
+from mineru_spark.pdf.layout.lines import body_size, lines_of, phrases_of
+from mineru_spark.pdf.layout.margins import line_numbers, margin_lines
+from mineru_spark.pdf.layout.order import Item, flows
+from mineru_spark.pdf.layout.paragraphs import line_pitch, paragraphs
+from mineru_spark.pdf.layout.parts import Line, Region, Sheet, Word, around, frame_size, upright
+from mineru_spark.pdf.layout.ruled_tables import ruled_tables
+
+
+def regions_of(sheet: Sheet, tables: list[Region] | None = None) -> list[Region]:
+    """In reading order. Text of each direction is read in its own frame, that of most words first.
+
+    `tables` are those that another reader has found.
+    """
+    by_turns: dict[int, list[Word]] = {}
+    for word in sheet.words:
+        by_turns.setdefault(word.turns, []).append(word)
+    regions: list[Region] = []
+    for turns in sorted(by_turns, key=lambda each: -len(by_turns[each])):
+        words = _not_within(regions, by_turns[turns], sheet)
+        if not words:
+            continue
+        graphics = sheet.graphics.in_frame(turns, sheet.size)
+        frame = Sheet(frame_size(turns, sheet.size), words, graphics, body_size(words) if regions else sheet.em)
+        found = _read_frame(frame, [] if turns else tables or [], is_main=not regions)
+        for region in found:
+            region.turns = turns
+        regions = _merged(regions, found, sheet) if regions else found
+    return regions
+
+
+def _not_within(regions: list[Region], words: list[Word], sheet: Sheet) -> list[Word]:
+    """The words that remain when tables and figures have taken their turned headings and labels."""
+    left = []
+    holders = [region for region in regions if region.type in ("table", "image")]
+    for phrase in phrases_of(words) if holders else []:
+        turns = phrase.words[0].turns
+        places = [
+            (upright(around([phrase]), each.turns - turns, frame_size(turns, sheet.size)), each) for each in holders
+        ]
+        rect, holder = min(places, key=lambda place: gap(place[0], place[1].rect))
+        if gap(rect, holder.rect) > (2.5 * phrase.size if holder.type == "image" else 0):
+            left += phrase.words
+        elif holder.cells:
+            _cell_at(holder, rect).words += phrase.words
+        else:
+            holder.lines.append(phrase)
+    return left if holders else words
+
+
+def _cell_at(table: Region, rect: tuple[float, float, float, float]):  # type: ignore[no-untyped-def]
+    filled = [(cell, around(cell.words)) for cell in table.cells if cell.words and cell.words[0].turns == table.turns]
+    row = min(filled, key=lambda each: abs(each[1][1] + each[1][3] - rect[1] - rect[3]))[0].row
+    column = min(filled, key=lambda each: abs(each[1][0] + each[1][2] - rect[0] - rect[2]) * each[0].columns)[0].column
+    return next(
+        (each for each in table.cells if 0 <= row - each.row < each.rows and 0 <= column - each.column < each.columns),
+        filled[0][0],
+    )
+
+
+def _merged(regions: list[Region], turned: list[Region], sheet: Sheet) -> list[Region]:
+    """Text of another direction goes, as one run, after the last region that begins above it."""
+    main = regions[0].turns
+    top = min(upright(each.rect, main - each.turns, frame_size(each.turns, sheet.size))[1] for each in turned)
+    at = max((at + 1 for at, each in enumerate(regions) if each.turns == main and each.y0 < top), default=0)
+    if len(turned) < 4 and not any(each.cells for each in turned):  # a note up the margin interrupts nothing
+        at = len(regions)
+        for each in turned:
+            each.type, each.in_margin = "text", True
+    return [*regions[:at], *turned, *regions[at:]]
+
+
+def _read_frame(sheet: Sheet, known_tables: list[Region], *, is_main: bool) -> list[Region]:
+    taken = {id(word) for table in known_tables for word in table.words}
+    words = [word for word in sheet.words if not word.slanted and id(word) not in taken]
+    if numbers := line_numbers(words, sheet):
+        words = [word for word in words if word not in numbers.words]
+    phrases = phrases_of(words)
+    tables = known_tables + ruled_tables(phrases, sheet)
+    phrases = _without(phrases, tables)
+    if tables and (prose := [word for each in phrases if is_prose(each) for word in each.words]):
+        sheet = replace(sheet, em=max(sheet.em, body_size(prose)) if len(prose) > 30 else sheet.em)
+    pictures = figures(phrases, tables, sheet) if is_main else []
+    phrases = _without(phrases, pictures)
+    fixed = tables + pictures
+    top, bottom = margin_lines(phrases, sheet)
+    top = [each for each in top if not any(table.y0 < each.y1 for table in tables)]
+    bottom = [each for each in bottom if each.lines[0] not in [one.lines[0] for one in top]]
+    regions = [*top, *_body([*_without(phrases, top + bottom), *fixed], sheet), *bottom]
+    classify(regions, sheet)
+    return regions + _slanted([word for word in sheet.words if word.slanted], fixed) + ([numbers] if numbers else [])
+
+
+def _without(phrases: list[Line], regions: list[Region]) -> list[Line]:
+    taken = {id(phrase) for region in regions for line in region.lines for phrase in line.phrases}
+    return [phrase for phrase in phrases if id(phrase) not in taken]
+
+
+def _body(items: list[Item], sheet: Sheet) -> list[Region]:
+    runs: list[tuple[list[Line], float] | Region] = []
+    for flow in flows(items, sheet.em):
+        lines = lines_of([each for each in flow if isinstance(each, Line)])
+        right = max((line.x1 for line in lines), default=0.0)
+        parts: list[Item] = [*lines, *(each for each in flow if isinstance(each, Region))]
+        parts.sort(key=lambda each: each.y0 if isinstance(each, Region) else each.base - 0.7 * each.size)
+        for finder in (equations, lambda lines: aligned_tables(lines, sheet)):
+            parts = [found for run in _runs(parts) for found in (finder(run) if isinstance(run, list) else [run])]
+        runs += [(run, right) if isinstance(run, list) else run for run in _runs(parts)]
+    pitch = line_pitch([run[0] for run in runs if isinstance(run, tuple)])
+    typed = [line for run in runs if isinstance(run, tuple) for line in run[0] if line.words[0].typewriter]
+    is_typed = sum(len(line.words) for line in typed) > 0.9 * len(sheet.words) - 40 and _is_running_text(typed)
+    return [
+        each
+        for run in runs
+        for each in (paragraphs(run[0], pitch, run[1], is_typed) if isinstance(run, tuple) else [run])
+    ]
+
+
+def _is_running_text(lines: list[Line]) -> bool:
+    """Code is full of signs."""
+    text = " ".join(line.text for line in lines)
+    return (
+        len(lines) > 5
+        and sum(map(text.count, "{}=_<>#/\\[]")) < 0.01 * len(text)
+        and sum(map(is_prose, lines)) > 0.3 * len(lines)
+    )
+
+
+def _runs(parts: list[Item]) -> list[list[Line] | Region]:
+    runs: list[list[Line] | Region] = []
+    for _, group in groupby(parts, lambda each: isinstance(each, Line) or id(each)):
+        run = list(group)
+        runs.append(run[0] if isinstance(run[0], Region) else [each for each in run if isinstance(each, Line)])
+    return runs
+
+
+def _slanted(words: list[Word], fixed: list[Region]) -> list[Region]:
+    """A chart's slanted labels go to the chart; a stamp or a watermark stands by itself."""
+    regions: list[Region] = []
+    for word in words:
+        near = [each for each in fixed if each.type == "image" and gap(around([word]), each.rect) < 3 * word.size < 45]
+        if near:
+            near[0].lines.append(Line([word]))
+        elif regions and regions[-1].lines[-1].words[-1].order == word.order - 1:
+            regions[-1] = Region.of("text", [*regions[-1].lines, Line([word])])
+        else:
+            regions.append(Region.of("text", [Line([word])]))
+    for region in regions:
+        region.in_margin = True
+    return regions

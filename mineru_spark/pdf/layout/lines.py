@@ -1,0 +1,97 @@
+"""Words to phrases and lines."""
+
+import re
+from collections import Counter
+from operator import attrgetter
+
+from mineru_spark.pdf.layout.parts import NOT_DRAWN, Line, Word
+
+# In ems. Columns of text stand at least 0.9 apart, and ordinary spaces stay under 0.7; a typewriter's have 0.6.
+_PHRASE_GAP = 0.8
+_TYPEWRITER_PHRASE_GAP = 1.1
+_SPACE = 0.15
+BULLETS = "•·∙▪▫■□●○◦‣⁃►▸▶➢➤➔→✓✔❖◆◇♦✦★❑"
+MARKER = re.compile(
+    rf"[{BULLETS}]|(?:[-–—*o§]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,4}}|[IVX]{{1,4}})[.)]|\[\d{{1,3}}\]|\[[x ]\])(?=\s|$)"
+)
+_FROM_LEFT = attrgetter("x0")
+
+
+def body_size(words: list[Word]) -> float:
+    sizes: Counter[float] = Counter()
+    for word in words:
+        sizes[round(word.size, 1)] += len(word.text)
+    return max(1.0, sizes.most_common(1)[0][0]) if sizes else 10.0
+
+
+def phrases_of(words: list[Word]) -> list[Line]:
+    """Runs of words with no wide gap, in whatever order they were drawn."""
+    runs: list[list[Word]] = []
+    last, base, size = None, 0.0, 0.0
+    for word in words:
+        em = max(size, word.size)
+        # An index may be drawn under an exponent, and so begin before that one ends.
+        if last and abs(word.base - base) < 0.6 * em and word.x0 > last.x0 - 0.3 * em and _is_near(last, word, em):
+            runs[-1].append(word)
+            if word.size >= size:
+                base, size = word.base, word.size
+        else:
+            runs.append([word])
+            base, size = word.base, word.size
+        last = word
+    phrases = []
+    for row in _on_baselines([Line(run) for run in runs]):
+        group, end = [row[0]], row[0].x1
+        for run in row[1:]:
+            before, after = group[-1].words[-1], run.words[0]
+            if run.x0 < end or _is_near(before, after, 0.8 * min(group[-1].size, run.size)):
+                group.append(run)
+            else:
+                phrases.append(_merged(group))
+                group = [run]
+            end = max(end, run.x1) if len(group) > 1 else run.x1
+        phrases.append(_merged(group))
+    return phrases
+
+
+def lines_of(phrases: list[Line]) -> list[Line]:
+    """From the top, each with its phrases from the left."""
+    lines = []
+    for row in _on_baselines(phrases):
+        for phrase in row[1:]:
+            phrase.words[0].spaced = True
+        lines.append(row[0] if len(row) == 1 else Line([word for phrase in row for word in phrase.words], row))
+    return lines
+
+
+def _is_near(before: Word, after: Word, em: float) -> bool:
+    return after.x0 - before.x1 < (_TYPEWRITER_PHRASE_GAP if before.typewriter else _PHRASE_GAP) * em
+
+
+def _on_baselines(phrases: list[Line]) -> list[list[Line]]:
+    rows: list[list[Line]] = []
+    main = None
+    for phrase in sorted(phrases, key=attrgetter("base")):
+        # An exponent or a footnote's mark is smaller than its line, and lies further off it.
+        is_script = main and min(phrase.size, main.size) < 0.87 * max(phrase.size, main.size)
+        reach = 0.7 * min(phrase.size, main.size) if main and is_script else 0.36 * phrase.size
+        if main and phrase.base - main.base < reach:
+            rows[-1].append(phrase)
+            if phrase.size > 1.1 * main.size or (phrase.size > 0.9 * main.size and phrase.width > 3 * main.width):
+                main = phrase
+        else:
+            rows.append([phrase])
+            main = phrase
+    return [sorted(row, key=_FROM_LEFT) for row in rows]
+
+
+def _merged(runs: list[Line]) -> Line:
+    if len(runs) == 1:
+        return runs[0]
+    words = sorted((word for run in runs for word in run.words), key=_FROM_LEFT)
+    for before, word in zip(words, words[1:], strict=False):
+        if word.order != before.order + 1 or word.order == NOT_DRAWN:
+            is_value = any(each.order == NOT_DRAWN and each.text not in "−\ufffd" for each in (before, word))
+            reach = 0.27 if NOT_DRAWN in (before.order, word.order) else _SPACE  # its box is only its ink
+            word.spaced = is_value or word.x0 - before.x1 > reach * max(word.size, before.size)
+    return Line(words)

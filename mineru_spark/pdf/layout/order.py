@@ -1,0 +1,167 @@
+"""Cuts a page into flows: runs of lines and regions that are read from top to bottom, in the order of reading."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from statistics import median
+
+from mineru_spark.pdf.layout.kinds import is_prose
+from mineru_spark.pdf.layout.lines import MARKER
+from mineru_spark.pdf.layout.parts import NOT_DRAWN, Line, Region
+
+Item = Line | Region
+Strip = list[Item]
+# In ems.
+_LEAST_GUTTER = 0.7
+_MAX_GUTTERS_TRIED = 8
+_MAX_DEPTH = 40
+
+
+@dataclass
+class _Gutter:
+    """White space from `left` to `right`, down the strips from `first` to before `stop`."""
+
+    left: float
+    right: float
+    first: int
+    stop: int
+
+
+def flows(items: list[Item], em: float, depth: int = 0) -> Iterator[list[Item]]:
+    if not items:
+        return
+    strips = _strips(items)
+    for gutter in _gutters(strips, em)[:_MAX_GUTTERS_TRIED] if depth < _MAX_DEPTH else []:
+        _trim(gutter, strips, em)
+        sides = _sides(strips[gutter.first : gutter.stop], gutter)
+        if not all(sides) or not _are_columns(*sides):
+            continue
+        if split := _break_between_storeys(strips, gutter, em):
+            parts = [_flat(strips[:split]), _flat(strips[split:])]
+        else:
+            leftwards = sum(isinstance(each, Line) and each.words[-1].leftwards for each in items) > len(items) / 2
+            parts = [
+                _flat(strips[: gutter.first]),
+                *(sides[::-1] if leftwards else sides),
+                _flat(strips[gutter.stop :]),
+            ]
+        for part in parts:
+            yield from flows(part, em, depth + 1)
+        return
+    yield items
+
+
+def _flat(strips: list[Strip]) -> list[Item]:
+    return [item for strip in strips for item in strip]
+
+
+def _strips(items: list[Item]) -> list[Strip]:
+    """Items that stand beside each other, from the left."""
+    strips: list[Strip] = []
+    bottom = -1e9
+    for item in sorted(items, key=lambda each: each.y0):
+        if item.y0 > bottom - 1:
+            strips.append([])
+        strips[-1].append(item)
+        bottom = max(bottom, item.y1)
+    return [sorted(strip, key=lambda each: each.x0) for strip in strips]
+
+
+def _gutters(strips: list[Strip], em: float) -> list[_Gutter]:
+    """The tallest first."""
+    least = _LEAST_GUTTER * em
+    free = []
+    for strip in strips:
+        ends = [-1e9, *accumulate((item.x1 for item in strip), max)]
+        free.append([(a, b) for a, b in zip(ends, [*(item.x0 for item in strip), 1e9], strict=True) if b - a > least])
+    found: list[_Gutter] = []
+    for at, gaps in enumerate(free):
+        for left, right in gaps[1:-1]:
+            if any(each.first <= at < each.stop and left <= each.left and each.right <= right for each in found[-30:]):
+                continue
+            gutter = _Gutter(left, right, at, at + 1)
+            while gutter.stop < len(free) and _narrow(gutter, free[gutter.stop], least):
+                gutter.stop += 1
+            while gutter.first and _narrow(gutter, free[gutter.first - 1], least):
+                gutter.first -= 1
+            found.append(gutter)
+    return sorted(found, key=lambda each: strips[each.first][0].y0 - max(item.y1 for item in strips[each.stop - 1]))
+
+
+def _narrow(gutter: _Gutter, gaps: list[tuple[float, float]], least: float) -> bool:
+    """Columns are flush on their left, so of two ways down the right one is kept."""
+    for left, right in reversed(gaps):
+        if min(right, gutter.right) - max(left, gutter.left) > least:
+            gutter.left, gutter.right = max(left, gutter.left), min(right, gutter.right)
+            return True
+    return False
+
+
+def _sides(strips: list[Strip], gutter: _Gutter) -> tuple[list[Item], list[Item]]:
+    items = _flat(strips)
+    return [each for each in items if each.x0 < gutter.left], [each for each in items if each.x0 >= gutter.left]
+
+
+def _orders(items: list[Item]) -> list[int]:
+    lines = [line for each in items for line in ([each] if isinstance(each, Line) else each.lines[:1])]
+    return [line.order for line in lines if line.order != NOT_DRAWN]
+
+
+def _trim(gutter: _Gutter, strips: list[Strip], em: float) -> None:
+    """What stands above or below the columns may happen to leave their gutter free. The order of drawing tells."""
+    two_sided = [at for at in range(gutter.first, gutter.stop) if all(_sides([strips[at]], gutter))]
+    left, right = map(_orders, _sides(strips[two_sided[0] : two_sided[-1] + 1], gutter)) if two_sided else ([], [])
+    if not (left and right):
+        return
+    for at in range(two_sided[-1] + 1, gutter.stop):
+        ours = _orders(_sides([strips[at]], gutter)[0])
+        if ours and min(ours) > median(right) and _space_above(strips, at) > 0.6 * em:
+            gutter.stop = at
+            break
+    for at in reversed(range(gutter.first, two_sided[0])):
+        ours, space = _orders(_sides([strips[at]], gutter)[1]), _space_above(strips, at + 1)
+        if ours and max(ours) < median(left) and space > 0.6 * em:
+            gutter.first = at + 1
+            break
+
+
+def _space_above(strips: list[Strip], at: int) -> float:
+    return min(item.y0 for item in strips[at]) - max(item.y1 for item in strips[at - 1])
+
+
+def _are_columns(left: list[Item], right: list[Item]) -> bool:
+    """Columns are drawn one after the other and hold running text; a table is drawn row by row."""
+    lines = [[each for each in side if isinstance(each, Line)] for side in (left, right)]
+    if not all(lines):
+        return True
+    if sum(bool(MARKER.fullmatch(line.text)) or len(line.text) < 5 for line in lines[0]) > 0.7 * len(left):
+        return False
+    running = [sum(map(is_prose, side)) for side in lines]
+    is_text = [count >= max(2, 0.4 * len(side)) for count, side in zip(running, lines, strict=True)]
+    drawn = [side for _, side in sorted((line.order, at) for at, side in enumerate(lines) for line in side)]
+    crossings = sum(a != b for a, b in pairwise(drawn))
+    fewer, more = sorted(lines, key=len)
+    bases = {round(line.base) + off for line in more for off in (-1, 0, 1)}
+    in_rows = sum(round(line.base) in bases for line in fewer) / len(fewer)
+    if all(is_text):
+        return crossings < 6 or min(running) > 0.7 * len(more) or crossings < 0.15 * len(drawn) or in_rows < 0.5
+    if crossings > 3 and crossings > 0.12 * len(drawn):
+        return False
+    if len(left) + len(right) > len(fewer) + len(more):  # a figure or a table beside text
+        return True
+    return len(fewer) > 1 and (any(is_text) or in_rows < 0.7 or (crossings == 1 and not _are_values(lines[1])))
+
+
+def _are_values(lines: list[Line]) -> bool:
+    return sum(len(line.words) <= 2 and any(map(str.isdigit, line.text)) for line in lines) > 0.4 * len(lines)
+
+
+def _break_between_storeys(strips: list[Strip], gutter: _Gutter, em: float) -> int | None:
+    """A wide space across all columns, above which everything was drawn earlier."""
+    for at in range(gutter.first + 1, gutter.stop):
+        if _space_above(strips, at) > 1.2 * em:
+            upper = _sides(strips[gutter.first : at], gutter)
+            above, below = _orders(upper[0] + upper[1]), _orders(_flat(strips[at : gutter.stop]))
+            if all(map(_orders, upper)) and below and max(above) < min(below):
+                return at
+    return None

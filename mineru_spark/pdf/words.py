@@ -1,0 +1,163 @@
+"""Glyphs to words. The gaps decide, since PDFium's spaces break up spaced letters, clusters and turned figures."""
+
+import re
+import unicodedata
+
+import numpy as np
+from docvortex.image import label_components
+
+from mineru_spark.pdf import scripts
+from mineru_spark.pdf.fonts import Font
+from mineru_spark.pdf.glyphs import Glyphs
+from mineru_spark.pdf.layout.parts import ASCENT, DESCENT, Word, upright
+from mineru_spark.pdf.page_objects import PageObjects
+from mineru_spark.pdf.soundness import is_noise
+from mineru_spark.pdf.symbols import readable
+from mineru_spark.pdf.visibility import Drawn, pixel_boxes
+
+# In ems. Kerning stays under the first; the narrowest space of justified text is about 0.2.
+SPACE = 0.15
+_SPACE_IN_CJK = 0.6
+_TRACKING = (0.07, 1.3)
+_ACCENTS = dict(
+    zip("´`¨ˆ˜ˇ˘˙˚˝¯¸", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u0307\u030a\u030b\u0304\u0327", strict=True)
+)
+_ACCENT_FIRST = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
+
+
+def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[Word]:
+    if not len(glyphs):
+        return []
+    spaced = _spaces(glyphs, objects)
+    styles = [(font.bold, font.italic, font.typewriter, font.math, font.symbol) for font in glyphs.fonts]
+    style = np.array([-at if font.pictograms else styles.index(styles[at]) + 1 for at, font in enumerate(glyphs.fonts)])
+    leftwards = scripts.runs_leftwards(glyphs)
+    begins = spaced.copy()
+    begins[1:] |= (np.diff(style[glyphs.font]) != 0) | (leftwards[1:] != leftwards[:-1])
+    is_raised = (abs(np.diff(glyphs.base)) > 0.15 * glyphs.size[1:]) & ~glyphs.slanted[1:]
+    begins[1:] |= (is_raised | (abs(np.diff(glyphs.size)) > 0.12 * glyphs.size[1:])) & ~_is_accent(glyphs)[:-1]
+    if leftwards.any():  # a stop or a bracket takes its direction from its neighbours
+        neutral = (glyphs.code < 48) | glyphs.between(58, 64) | glyphs.between(91, 96) | glyphs.between(123, 191)
+        begins[1:] |= (neutral[1:] | neutral[:-1]) & (glyphs.code[1:] != glyphs.code[:-1])
+    firsts = np.flatnonzero(begins)
+    lasts = np.append(firsts[1:], len(glyphs)) - 1
+    text = glyphs.code.astype("<u4").tobytes().decode("utf-32-le")
+    columns = (
+        *(firsts, lasts + 1, np.minimum.reduceat(glyphs.start, firsts), np.maximum.reduceat(glyphs.end, firsts)),
+        *(glyphs.base[lasts], glyphs.size[lasts], glyphs.font[firsts], glyphs.turns[firsts], spaced[firsts]),
+        *(glyphs.owner[firsts], np.logical_or.reduceat(garbled, firsts), leftwards[firsts], glyphs.slanted[firsts]),
+    )
+    words = []
+    rows = zip(*(each.tolist() for each in columns), strict=True)
+    for first, stop, x0, x1, base, em, number, turns, apart, owner, false, backwards, slanted in rows:
+        font, part = glyphs.fonts[number], text[first:stop]
+        word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
+        word.bold, word.italic, word.typewriter, word.math = font.bold, font.italic, font.typewriter, font.math
+        word.garbled = false
+        if not part.isascii() or font.pictograms or font.symbol or "`" in part:
+            _tidy(word, font, backwards, _has_loose_accent(glyphs, first, stop))
+        if slanted:
+            ink = glyphs.ink[first:stop]
+            word.x0, word.y0, word.x1, word.y1 = *ink[:, :2].min(axis=0).tolist(), *ink[:, 2:].max(axis=0).tolist()
+            word.slanted, word.turns, word.base = True, 0, word.y1
+        words.append(word)
+    return words
+
+
+def _spaces(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
+    """Whether a space, or the start of a line, comes before each glyph."""
+    em = np.maximum(glyphs.size[1:], glyphs.size[:-1])
+    gap = (glyphs.start[1:] - glyphs.end[:-1]) / em
+    step = (glyphs.start[1:] - glyphs.start[:-1]) / em
+    # An accent is drawn and then gone back over, and a ligature's letters share a box.
+    elsewhere = (abs(np.diff(glyphs.base)) > 0.7 * em) | (np.diff(glyphs.turns) != 0) | (step < -0.9)
+    typed = glyphs.after_space[1:] | _follows_dropped_space(glyphs, objects)
+    cjk, clustered = scripts.is_cjk(glyphs), scripts.has_clusters(glyphs)
+    # An italic letter leans into the space after it. PDFium measures that better, in plain level text.
+    guessed = glyphs.after_guessed_space[1:] & (glyphs.turns[1:] == 0) & ~(clustered | cjk)[:-1]
+    guessed &= (glyphs.origin[:-1] == glyphs.start[:-1]) | (gap > 0.1)
+    spaced = (
+        (gap > np.where(cjk[1:] & cjk[:-1], _SPACE_IN_CJK, SPACE)) | (typed & (gap > -0.08)) | (guessed & (gap > 0))
+    )
+    spaced &= ~((gap < 0.08) & glyphs.between(44, 57)[1:] & glyphs.between(44, 57)[:-1])
+    letters = glyphs.between(65, 90) | glyphs.between(97, 122) | glyphs.between(0xC0, 0x52F)
+    letters &= np.array([not font.math for font in glyphs.fonts])[glyphs.font]
+    wide = (gap > _TRACKING[0]) & (gap < _TRACKING[1]) & ~elsewhere & (np.diff(glyphs.font) == 0)
+    bounds = np.flatnonzero(np.diff(wide, prepend=False, append=False)).reshape(-1, 2)
+    for first, stop in bounds[bounds[:, 1] - bounds[:, 0] >= 3].tolist():
+        tracking = np.median(gap[first:stop])
+        if letters[first : stop + 1].mean() >= 0.6 and tracking < 0.7:  # wider, they are the cells of a table
+            spaced[first:stop] = typed[first:stop] | (gap[first:stop] > tracking + SPACE)
+    along = glyphs.slanted[1:] & glyphs.slanted[:-1]
+    distance = np.hypot(*np.diff(glyphs.ink[:, :2], axis=0).T) / em
+    return np.concatenate([[True], np.where(along, typed | (distance > 1.4), spaced | elsewhere)])
+
+
+def _follows_dropped_space(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
+    """PDFium leaves out a text object that is one space, which is how a browser draws every space."""
+    addresses = np.array(objects.texts or [0])
+    by_address = np.argsort(addresses)
+    position = by_address[np.searchsorted(addresses, glyphs.owner, sorter=by_address).clip(0, len(addresses) - 1)]
+    return (np.diff(position) == 2) & (glyphs.start[1:] - glyphs.end[:-1] > SPACE * glyphs.size[1:])
+
+
+def _is_accent(glyphs: Glyphs) -> np.ndarray:
+    return np.isin(glyphs.code, list(map(ord, _ACCENTS)))
+
+
+def _has_loose_accent(glyphs: Glyphs, first: int, stop: int) -> bool:
+    """TeX draws an accent and then goes back for its letter."""
+    steps = zip(glyphs.code[first:stop].tolist(), glyphs.end[first:stop], glyphs.start[first + 1 : stop], strict=False)
+    return any(chr(code) in _ACCENTS and start < end - 0.2 * glyphs.size[first] for code, end, start in steps)
+
+
+def _tidy(word: Word, font: Font, backwards: bool, loose_accent: bool) -> None:
+    text = readable(word.text[::-1] if backwards else word.text, font)
+    if loose_accent:
+        text = _ACCENT_FIRST.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
+        text = unicodedata.normalize("NFC", text)
+    word.text, word.leftwards = text, backwards
+    word.math |= font.symbol and text != "•"
+    word.unreadable = not word.math and any(is_noise(each) and not "\u3400" <= each <= "\u9fff" for each in text)
+
+
+def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Drawn, size: tuple[float, float]) -> list[Word]:
+    """Text ink that no glyph accounts for: PDFium says nothing of a glyph that maps to no character."""
+    if not words:
+        return []
+    boxes, rest = pixel_boxes(glyphs, drawn), drawn.text_ink.copy()
+    # Touching glyphs are wiped together.
+    apart = (abs(boxes[1:, 0] - boxes[:-1, 2]) > 2) | (abs(np.diff(glyphs.base)) > 1) | (glyphs.turns[1:] != 0)
+    firsts = np.flatnonzero(np.concatenate([[True], apart]))
+    low, high = np.minimum.reduceat(boxes[:, :2], firsts) - 1, np.maximum.reduceat(boxes[:, 2:], firsts) + 1
+    for x0, y0, x1, y1 in np.hstack([low.clip(0), high]).tolist():
+        rest[y0:y1, x0:x1] = False
+    rows = np.flatnonzero(rest.any(axis=1))
+    if not rows.size:
+        return []
+    lumps = label_components(rest[rows[0] : rows[-1] + 1])[2][1:]
+    places = np.array([(word.x0, word.x1, word.base, word.size, word.turns) for word in words])
+    found = []
+    for x, y, width, height, pixels in lumps[np.argsort(-lumps[:, 4])][:200].tolist():
+        rect = tuple(value / drawn.scale for value in (x, y + rows[0], x + width, y + rows[0] + height))
+        beside = _word_beside(rect, places, size)
+        if beside is not None and pixels >= 3:
+            word = words[beside]
+            x0, y0, x1, y1 = upright(rect, word.turns, size)
+            is_flat, is_level = y1 - y0 < 0.25 * word.size, 0.1 < (word.base - (y0 + y1) / 2) / word.size < 0.5
+            if is_flat and is_level and 0.15 < (x1 - x0) / word.size < 1.1:
+                found.append(word.neighbour("−", x0, x1))
+            elif min(x1 - x0, y1 - y0) > 0.2 * word.size and not word.math:
+                found.append(word.neighbour("\ufffd", x0, x1))
+                found[-1].unreadable = True
+    return found
+
+
+def _word_beside(rect: tuple[float, ...], places: np.ndarray, size: tuple[float, float]) -> int | None:
+    for turns in np.unique(places[:, 4]).astype(int).tolist():
+        x0, y0, x1, y1 = upright(rect, turns, size)
+        on_line = (places[:, 4] == turns) & (abs(places[:, 2] - 0.3 * places[:, 3] - (y0 + y1) / 2) < places[:, 3] / 2)
+        distance = np.where(on_line, np.maximum(places[:, 0] - x1, x0 - places[:, 1]) / places[:, 3], np.inf)
+        if distance.min() < 1:
+            return int(distance.argmin())
+    return None

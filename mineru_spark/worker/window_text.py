@@ -1,0 +1,89 @@
+"""What the pages of a window say without a model. A page is read once, whether for itself or as a neighbour."""
+
+import copy
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.options import Options
+from mineru_spark.core.page_facts import Draft, PageFacts, SurveyDrawing
+from mineru_spark.core.records import Bookmark, Error, Window
+from mineru_spark.core.sections import section_of
+from mineru_spark.pdf.survey import survey
+from mineru_spark.pdf.text_layer import read_text
+from mineru_spark.worker.furniture import mark_furniture
+from mineru_spark.worker.pdf_steps import in_child
+
+# What a cheaper drawing may get round.
+CURABLE = (Code.CRASHED, Code.TIMEOUT, Code.TOO_LARGE)
+_NUMBERING = re.compile(r"^\s*(?:[\d.]+|[A-Z][\d.]*|[IVX]+\.?)\s+")
+
+
+def facts_of(options: Options, pdf: bytes, position: int, *, with_text: bool, rough: bool = False) -> PageFacts:
+    """If PDFium crashes, hangs or runs out of memory, it gets one cheaper try."""
+    drawing = SurveyDrawing(options.max_image_megapixels, rough)
+    try:
+        facts = PageFacts(in_child(options, survey)(pdf, position, drawing), rough)
+    except InputError as error:
+        if rough or error.code not in CURABLE:
+            raise
+        return facts_of(options, pdf, position, with_text=with_text, rough=True)
+    if with_text and not facts.survey.blank and not facts.survey.unsound:
+        try:
+            facts.drafts = in_child(options, read_text)(pdf, position, drawing)
+        except InputError as error:
+            facts.text_error = Error.caught(error)
+    return facts
+
+
+class WindowText:
+    def __init__(self, window: Window, options: Options) -> None:
+        self._window, self._options = window, options
+        self._read: dict[int, PageFacts | InputError] = {}
+
+    def facts(self, page_index: int) -> PageFacts:
+        if self._options.mode == "vlm":
+            return facts_of(self._options, self._window.pdf, page_index - self._window.first_page, with_text=False)
+        section = section_of(page_index, self._window.page_count)
+        self._read = {index: each for index, each in self._read.items() if index in section}
+        if isinstance(found := self._alone(page_index), InputError):
+            raise found
+        # Its neighbours must see it as it was read.
+        facts = copy.copy(found)
+        facts.drafts = [Draft(copy.copy(each.block), each.doubt, each.in_margin) for each in found.drafts]
+        mark_furniture(facts.drafts, partial(self._neighbours, page_index, section))
+        _apply_bookmarks(facts.drafts, [each for each in self._window.bookmarks if each.page_index == page_index])
+        return facts
+
+    def _neighbours(self, page_index: int, section: range) -> Iterator[tuple[int, list[Draft]]]:
+        for index in sorted(section, key=lambda each: abs(each - page_index))[1:]:
+            if isinstance(found := self._alone(index), PageFacts):
+                yield index - page_index, found.drafts
+
+    def _alone(self, page_index: int) -> PageFacts | InputError:
+        if page_index not in self._read:
+            position = page_index - self._window.first_page
+            try:
+                self._read[page_index] = facts_of(self._options, self._window.pdf, position, with_text=True)
+            except InputError as error:
+                self._read[page_index] = error
+        return self._read[page_index]
+
+
+def _apply_bookmarks(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
+    """A bookmark is believed where its page has a block with just its words."""
+    depths = {_bare(each.title): each.depth for each in reversed(bookmarks)}
+    for block in (draft.block for draft in drafts if depths and draft.block.type in ("title", "text", "list_item")):
+        if (title := _bare(block.content or "")) and title in depths:
+            depth = depths.pop(title)
+            block.type, block.level, block.list_depth, block.markdown = (
+                "title",
+                block.level or depth + 1,
+                None,
+                block.markdown if block.type == "title" else None,
+            )
+
+
+def _bare(title: str) -> str:
+    return "".join(filter(str.isalnum, _NUMBERING.sub("", title))).casefold()
