@@ -1,14 +1,13 @@
 """Chunks for retrieval: cut along headings to a size limit, each citing its pages and blocks."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mineru_spark.assemble import markdown, tables
+from mineru_spark.assemble import lists, markdown, tables
+from mineru_spark.assemble.cuts import cut_passage
 from mineru_spark.assemble.passages import Passage
+from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
 from mineru_spark.core.records import HEADING_TYPES, Block, Chunk
-
-_BREAKS = (re.compile(r"\n"), re.compile(r"[.!?]\s|[。！？]"), re.compile(r"\s"))
 
 
 @dataclass
@@ -16,6 +15,7 @@ class _Piece:
     text: str
     blocks: list[Block]
     is_heading: bool = False
+    list_depth: int | None = None
 
 
 def chunks(passages: list[Passage], size: int) -> list[Chunk]:
@@ -35,14 +35,14 @@ def chunks(passages: list[Passage], size: int) -> list[Chunk]:
 
 
 def _length(pieces: list[_Piece]) -> int:
-    return sum(len(piece.text) + 2 for piece in pieces) - 2
+    return sum(len(piece.text) + 2 + lists.MAX_INDENT * (piece.list_depth or 0) for piece in pieces) - 2
 
 
 def _chunk(index: int, pieces: list[_Piece]) -> Chunk:
     blocks = [block for piece in pieces for block in piece.blocks]
     return Chunk(
         chunk_index=index,
-        text=markdown.join([piece.text for piece in pieces]),
+        text=lists.join([(piece.text, piece.list_depth) for piece in pieces]),
         heading_path=pieces[-1].blocks[0].heading_path,
         page_start=min(block.page_index for block in blocks),
         page_end=max(block.page_index for block in blocks),
@@ -52,30 +52,20 @@ def _chunk(index: int, pieces: list[_Piece]) -> Chunk:
 
 def _pieces(passage: Passage, room: int, size: int) -> Iterator[_Piece]:
     text = markdown.render_passage(passage)
-    if passage.type == "table" and passage.rows:
-        yield from [_Piece(text, passage.blocks)] if len(text) <= size else _table_pieces(passage, room)
-    else:
-        for part in _cut(text, size if len(text) <= size else room):
-            yield _Piece(part, passage.blocks, passage.type in HEADING_TYPES)
-
-
-def _cut(text: str, size: int) -> Iterator[str]:
-    """At a line's end if one is near the limit, else at a sentence's, else at a word's."""
-    start = 0
-    while start < len(text):
-        end = start + size
-        if end < len(text):
-            found = ([match.end() for match in kind.finditer(text, start + size // 2, end)] for kind in _BREAKS)
-            end = next((ends[-1] for ends in found if ends), end)
-        if part := text[start:end].strip():
-            yield part
-        start = end
+    if len(text) > size and passage.type == "table" and passage.rows:
+        yield from _table_pieces(passage, room)
+        return
+    depth = markdown.list_depth(passage)
+    for part in filter(None, [text] if len(text) <= size else cut_passage(passage, room)):
+        yield _Piece(part, passage.blocks, passage.type in HEADING_TYPES, depth)
 
 
 def _table_pieces(passage: Passage, size: int) -> Iterator[_Piece]:
     """Whole rows under the caption and the header. A row too long for a chunk is not cut."""
     header, *groups = tables.row_groups(passage.rows)
     if groups and any(cell.colspan > 1 for cell in header[-1]):  # its columns are named in the next row
+        header += groups.pop(0)
+    while len(groups) > 1 and len(header) < MAX_HEADER_ROWS and tables.is_header(groups[0][0]):
         header += groups.pop(0)
     captioned = Passage(passage.parts, before=passage.before)
     frame = len(markdown.with_annotations(captioned, tables.table_html(header)))
@@ -91,7 +81,8 @@ def _table_pieces(passage: Passage, size: int) -> Iterator[_Piece]:
     position = len(header)
     for batch in batches:
         text = markdown.with_annotations(captioned, tables.table_html(header + batch))
-        sources = passage.row_sources[position : position + len(batch)] or passage.parts[:1]
+        of_rows = passage.row_sources[position : position + len(batch)]
+        sources = [block for blocks in of_rows for block in blocks] or passage.parts[:1]
         yield _Piece(text, [*(passage.before if position == len(header) else []), *sources])
         position += len(batch)
     for note in passage.after:

@@ -46,18 +46,24 @@ def assemble(source: Source, pages: list[Page], options: Options) -> Document:
         for position, part in enumerate(passage.parts):
             part.continues_previous = position > 0
     status, error = _outcome(source, pages)
+    whole = None if status == Status.FAILED else markdown.render(passages)
+    chunked = chunks(passages, options.chunk_size)
+    # Last, since until now a block without Markdown is one whose content may hold mathematics.
+    for block in blocks:
+        if block.markdown is None and block.content:
+            block.markdown = markdown.of_block(block)
     return Document(
         content_sha256=source.content_sha256,
         page_count=source.page_count,
         status=status,
         error=error,
-        markdown=None if status == Status.FAILED else markdown.render(passages),
+        markdown=whole,
         title=next((block.heading_path[-1] for block in blocks if block.level == 1 and block.content), source.title),
         pipeline=options.pipeline_run,
         model_revision=next((page.model_revision for page in pages if page.model_revision), None),
         pages=list(pages),
         blocks=blocks,
-        chunks=chunks(passages, options.chunk_size),
+        chunks=chunked,
     )
 
 

@@ -44,13 +44,24 @@ def document_files(name: str, markdown: str, pages: list[Page], layout: str) -> 
 
 
 def _content_list(page: Page) -> list[dict[str, Any]]:
-    entries = [(passage.parts[0], _entry(passage)) for passage in passages_of([page], join=False)]
+    passages = passages_of([page], join=False)
+    entries = [(passage.parts[0], _entry(passage)) for passage in passages if not _is_all_struck(passage.parts[0])]
     furniture = [block for block in page.blocks if block.type in FURNITURE_TYPES]
     entries += [(block, {"type": block.type, "text": block.content or ""}) for block in furniture]
     return [
         {**entry, "bbox": [round(value * 1000) for value in block.bbox], "page_idx": page.page_index}
         for block, entry in entries
     ]
+
+
+def _is_all_struck(block: Block) -> bool:
+    return bool(block.markdown) and not block.content
+
+
+def _plain_table(content: str) -> str:
+    """As MinerU writes one: with neither styles nor header cells."""
+    rows = tables.parse_rows(content)
+    return tables.table_html(list(map(tables.as_body, rows))) if rows else content
 
 
 def _entry(passage: Passage) -> dict[str, Any]:
@@ -63,7 +74,7 @@ def _entry(passage: Passage) -> dict[str, Any]:
     if block.type in (*FIGURE_TYPES, "image_block", "table"):
         kind = "table" if block.type == "table" else "image"
         entry = {"type": kind, "img_path": block.image_path or ""}
-        body = {"table_body": tables.table_html(passage.rows) if passage.rows else text} if kind == "table" else {}
+        body = {"table_body": _plain_table(text)} if kind == "table" else {}
         return {**entry, f"{kind}_caption": notes("caption"), f"{kind}_footnote": notes("footnote"), **body}
     if block.type == "equation" and block.source == BlockSource.VLM:
         return {"type": "equation", "text": f"$$\n{text}\n$$", "text_format": "latex"}

@@ -3,15 +3,17 @@
 import re
 from dataclasses import dataclass, field
 
-from mineru_spark.assemble import tables
+from mineru_spark.assemble import table_joins, tables
+from mineru_spark.assemble.sentences import ends_sentence
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Page
 
+# A table that ends above this share of its page's height was not stopped by the page's end.
+ENDS_HIGH = 0.5
 _ATTACHED = ("_caption", "_footnote")
 # A paragraph runs on past these, which sit beside the flow of text.
 _FLOATING = FIGURE_TYPES | {"table", "page_footnote", "image_block", "caption", "footnote"}
-_SENTENCE_END = re.compile(r"[.!?:;。！？：；।؟…][\"'”’»)\]）」]*[⁰¹²³⁴⁵⁶⁷⁸⁹]*$")
 _CONTINUED = re.compile(r"\bcont(inued|inuación|\.|[’']d)|fortsetzung|\(suite\)|续|續|続き|продолжение", re.IGNORECASE)
-LIST_MARKER = re.compile(r"[•·▪■●○◦‣►➢✓\uf0a7\uf0b7]\s*|[-–*]\s+")
+_LIST_MARKER = re.compile(r"[•·▪■●○◦‣►➢✓\uf0a7\uf0b7]\s*|[-–*]\s+")
 
 
 @dataclass
@@ -22,7 +24,8 @@ class Passage:
     before: list[Block] = field(default_factory=list)
     after: list[Block] = field(default_factory=list)
     rows: list[tables.Row] = field(default_factory=list)
-    row_sources: list[Block] = field(default_factory=list)
+    # For each row, the blocks that hold it: two if a page break cut it.
+    row_sources: list[list[Block]] = field(default_factory=list)
 
     @property
     def type(self) -> str:
@@ -31,6 +34,11 @@ class Passage:
     @property
     def blocks(self) -> list[Block]:
         return [*self.before, *self.parts, *self.after]
+
+
+def passage_of(block: Block) -> Passage:
+    rows = tables.rows_of(block) if block.type in ("table", "chart") else []
+    return Passage([block], rows=rows, row_sources=[[block] for _ in rows])
 
 
 def passages_of(pages: list[Page], *, join: bool = True) -> list[Passage]:
@@ -44,10 +52,18 @@ def passages_of(pages: list[Page], *, join: bool = True) -> list[Passage]:
             else:
                 earlier.parts.append(block)
                 earlier.after += passage.after
-                new_rows = passage.rows[tables.repeated_header_rows(earlier.rows, passage.rows) :]
-                earlier.rows += new_rows
-                earlier.row_sources += [block] * len(new_rows)
+                if passage.rows:
+                    _add_rows(earlier, passage.rows, block)
     return passages
+
+
+def _add_rows(table: Passage, rows: list[tables.Row], source: Block) -> None:
+    rows = table_joins.body_rows(table.rows, rows)
+    if table_joins.is_rest_of_row(table.rows, rows):
+        table.rows[-1] = table_joins.whole_row(table.rows[-1], rows.pop(0))
+        table.row_sources[-1].append(source)
+    table.rows += rows
+    table.row_sources += [[source] for _ in rows]
 
 
 def _unjoined(blocks: list[Block]) -> list[Passage]:
@@ -55,8 +71,7 @@ def _unjoined(blocks: list[Block]) -> list[Passage]:
     attached = [block for block in blocks if block.parent_index is not None and _is_annotation(block)]
     for block in blocks:
         if block.type not in FURNITURE_TYPES and not (block.parent_index is not None and _is_annotation(block)):
-            rows = tables.parse_rows(block.content) if block.type in ("table", "chart") else []
-            passages[block.block_index] = Passage([block], rows=rows, row_sources=[block] * len(rows))
+            passages[block.block_index] = passage_of(block)
     for block in attached:
         owner = passages[block.parent_index or 0]
         box = owner.parts[0].bbox
@@ -78,30 +93,44 @@ def _continued(passages: list[Passage], passage: Passage) -> Passage | None:
         return None
     if block.type == earlier.type == "table" and _table_runs_on(earlier, passage):
         return earlier
+    if block.type == earlier.type == "code" and _code_runs_on(earlier, passage):
+        return earlier
     if block.type == "text" and earlier.type in ("text", "list_item") and _text_runs_on(earlier.parts[-1], block):
         return earlier
     return None
 
 
+def _is_past_a_break(last: Block, block: Block) -> bool:
+    """On the next page, or higher up in the next column."""
+    next_column = block.bbox[0] >= last.bbox[2] - 0.01 and block.bbox[3] < last.bbox[3] and block.bbox[1] < last.bbox[1]
+    return block.page_index != last.page_index or next_column
+
+
+def _code_runs_on(earlier: Passage, later: Passage) -> bool:
+    last, block = earlier.parts[-1], later.parts[0]
+    captioned_apart = earlier.after or later.before
+    return bool(last.content and block.content) and not captioned_apart and _is_past_a_break(last, block)
+
+
 def _text_runs_on(last: Block, block: Block) -> bool:
     before, after = (last.content or "").rstrip(), (block.content or "").lstrip()
-    if not before or not after or block.parent_index is not None or LIST_MARKER.match(after):
+    if not before or not after or block.parent_index is not None or _LIST_MARKER.match(after):
         return False
     if block.continues_previous:
         return True
-    next_column = block.bbox[0] >= last.bbox[2] - 0.01 and block.bbox[3] < last.bbox[3] and block.bbox[1] < last.bbox[1]
-    if not (block.page_index != last.page_index or next_column) or _SENTENCE_END.search(before):
+    if not _is_past_a_break(last, block) or ends_sentence(before):
         return False
     if after[0].islower():
         return len(before) > 20 and not re.match(r"\w[.)]\s", after)
     # A capital, a digit or a script without case says nothing, so it takes a paragraph's length to join them.
-    return len(before.encode()) > 120 and (before[-1].isalpha() or before[-1] in ",，、-") and after[0].isalpha()
+    return len(before.encode()) > 120 and (before[-1].isalpha() or before[-1] in ",，、-\u00ad") and after[0].isalpha()
 
 
 def _table_runs_on(earlier: Passage, later: Passage) -> bool:
     last, block = earlier.parts[-1], later.parts[0]
     captions = [each.content or "" for each in later.before]
     own_captions = [each.content for each in earlier.before]
+    had_room = last.bbox[3] < ENDS_HIGH and not last.angle and not captions
     width, last_width = block.bbox[2] - block.bbox[0], last.bbox[2] - last.bbox[0]
     return (
         block.page_index == last.page_index + 1
@@ -109,6 +138,6 @@ def _table_runs_on(earlier: Passage, later: Passage) -> bool:
         and all(_CONTINUED.search(caption) or caption in own_captions for caption in captions)
         and (bool(captions) or not earlier.after)
         and abs(width - last_width) < 0.1 * max(width, last_width)
-        and tables.column_count(earlier.rows[: tables.MAX_HEADER_ROWS]) == tables.column_count(later.rows)
-        and not tables.starts_another_table(earlier.rows, later.rows)
+        and tables.column_count(earlier.rows[: table_joins.MAX_HEADER_ROWS]) == tables.column_count(later.rows)
+        and not table_joins.starts_another_table(earlier.rows, later.rows, had_room=had_room)
     )

@@ -26,7 +26,7 @@ _STYLE = """<style>
 .mineru-preview .box b {position: absolute; right: 100%; padding: 0 3px; font-size: 11px; color: white}
 .mineru-preview .text {overflow-x: auto}
 .mineru-preview table {border-collapse: collapse}
-.mineru-preview td {border: 1px solid #ced4da; padding: 2px 6px}
+.mineru-preview td, .mineru-preview th {border: 1px solid #ced4da; padding: 2px 6px}
 </style>"""
 
 
@@ -62,4 +62,5 @@ def _box(block: Block) -> str:
 def _rendered(markdown: str) -> str:
     # Shown as code, LaTeX keeps its backslashes.
     markdown = re.sub(r"(?m)^\$\$$", "~~~", markdown)
-    return nh3.clean(MarkdownIt().render(markdown), tags=nh3.ALLOWED_TAGS - {"a", "img"})
+    rendered = MarkdownIt().enable("strikethrough").render(markdown)
+    return nh3.clean(rendered, tags=nh3.ALLOWED_TAGS - {"img"}, url_schemes={"http", "https", "mailto"})

@@ -1,16 +1,20 @@
-"""Tables as rows of cells: read from a block's HTML, joined across pages, and written as safe HTML."""
+"""Tables as rows of cells: read from a block's HTML, and written as safe HTML."""
 
 import html
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import nh3
 
-MAX_HEADER_ROWS = 5
+from mineru_spark.core.inline import safe_link
+from mineru_spark.core.records import Block
+
 _TAGS = {"table", "tr", "td", "th", "sup", "sub", "br", "img", "eq"}
-_ATTRIBUTES = {"td": {"rowspan", "colspan"}, "th": {"rowspan", "colspan"}, "img": {"src"}}
+# Only the text layer knows styles and links. In a model's answer they would be the page's text, copied.
+_STYLE_TAGS = {"b", "i", "del", "a"}
+_ATTRIBUTES = {"td": {"rowspan", "colspan"}, "th": {"rowspan", "colspan"}, "img": {"src"}, "a": {"href"}}
 _ROW = re.compile(r"<tr>(.*?)</tr>", re.DOTALL)
-_CELL = re.compile(r"<t[dh]\b([^>]*)>(.*?)</t[dh]>", re.DOTALL)
+_CELL = re.compile(r"<t([dh])\b([^>]*)>(.*?)</t[dh]>", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Cell:
     html: str
     rowspan: int = 1
     colspan: int = 1
+    is_header: bool = False
 
     @property
     def text(self) -> str:
@@ -27,19 +32,35 @@ class Cell:
 Row = list[Cell]
 
 
-def parse_rows(content: str | None) -> list[Row]:
+def rows_of(block: Block) -> list[Row]:
+    if block.markdown and block.markdown.startswith("<table"):
+        return parse_rows(block.markdown, styled=True)
+    return parse_rows(block.content)
+
+
+def parse_rows(content: str | None, *, styled: bool = False) -> list[Row]:
     # After nh3 the markup is well formed and holds nothing but the tags above.
     clean = nh3.clean(
-        content or "", tags=_TAGS, attributes=_ATTRIBUTES, url_schemes={"data"}, attribute_filter=_embedded_images_only
+        content or "",
+        tags=_TAGS | _STYLE_TAGS if styled else _TAGS,
+        attributes=_ATTRIBUTES,
+        url_schemes={"data", "http", "https", "mailto"},
+        attribute_filter=_safe_attribute,
+        link_rel=None,
     )
     clean = " ".join(re.sub(r"</?eq>", "$", clean).split())
     return [
-        [Cell(inner.strip(), _span(given, "rowspan"), _span(given, "colspan")) for given, inner in _CELL.findall(row)]
+        [
+            Cell(inner.strip(), _span(given, "rowspan"), _span(given, "colspan"), is_header=kind == "h")
+            for kind, given, inner in _CELL.findall(row)
+        ]
         for row in _ROW.findall(clean)
     ]
 
 
-def _embedded_images_only(_tag: str, attribute: str, value: str) -> str | None:
+def _safe_attribute(_tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "href":
+        return safe_link(value)
     return value if attribute != "src" or re.fullmatch(r"data:image/(jpeg|png);base64,[\w+/=]+", value) else None
 
 
@@ -52,7 +73,8 @@ def row_html(row: Row) -> str:
     cells = []
     for cell in row:
         spans = "".join(f' {name}="{n}"' for name, n in (("rowspan", cell.rowspan), ("colspan", cell.colspan)) if n > 1)
-        cells.append(f"<td{spans}>{cell.html}</td>")
+        tag = "th" if cell.is_header else "td"
+        cells.append(f"<{tag}{spans}>{cell.html}</{tag}>")
     return f"<tr>{''.join(cells)}</tr>"
 
 
@@ -76,28 +98,9 @@ def row_groups(rows: list[Row]) -> list[list[Row]]:
     return groups
 
 
-def repeated_header_rows(first: list[Row], later: list[Row]) -> int:
-    """How many of a later fragment's rows only repeat the table's header."""
-    count = 0
-    for ours, theirs in zip(row_groups(first[:MAX_HEADER_ROWS]), row_groups(later[:MAX_HEADER_ROWS]), strict=False):
-        if _texts(ours) != _texts(theirs) or (count and _has_figures(theirs)):
-            break
-        count += len(theirs)
-    # A fragment that is nothing but "header" is a table whose rows really repeat.
-    return count if count < len(later) else 0
+def is_header(row: Row) -> bool:
+    return any(cell.is_header for cell in row) and all(cell.is_header or not cell.text for cell in row)
 
 
-def starts_another_table(first: list[Row], later: list[Row]) -> bool:
-    """A different header over rows of figures belongs to another table, even with as many columns."""
-    if repeated_header_rows(first, later) or len(later) < 2:
-        return False
-    full = all(cell.text for cell in later[0][1:])
-    return full and not _has_figures(later[:1]) and _has_figures(later[1:2]) and _has_figures(first[-1:])
-
-
-def _texts(rows: list[Row]) -> list[list[str]]:
-    return [[cell.text.replace(" ", "").casefold() for cell in row] for row in rows]
-
-
-def _has_figures(rows: list[Row]) -> bool:
-    return any(re.fullmatch(r"[\W\d]*\d[\W\d]*", cell.text) for row in rows for cell in row)
+def as_body(row: Row) -> Row:
+    return [replace(cell, is_header=False) for cell in row]

@@ -15,6 +15,7 @@ _MAY_BE_MARKUP = re.compile(r"[\\`*_~<&\]]")
 # Text may meet a mark at either end, so only a space that is really there makes a character harmless.
 _INLINE_MARKUP = re.compile(
     r"""
+    (?=[\\`*_~<&(]) (?:                                               # most characters need no more than this look
       \\(?=[!-/:-@\[-`{-~\n]|\Z)                                      # an escape or a hard break
     | `
     | (?<![ \n])\* | \*(?![ \n])                                      # but not a * b
@@ -24,6 +25,7 @@ _INLINE_MARKUP = re.compile(
     | <(?=[A-Za-z/!?]|[^\s<>]*(?:@|\Z))                               # a tag or an autolink
     | &(?=\#?\w+;)
     | (?<=\])\(
+    )
     """,
     re.VERBOSE,
 )
@@ -68,8 +70,13 @@ def inline_markdown(spans: Sequence[Span]) -> str:
 
 
 def inline_html(spans: Sequence[Span]) -> str:
+    """For a table's cell. Code is not marked, since a whole table in a typewriter's font is seldom code."""
+    if not any(span.is_marked or span.link for span in spans):
+        return html.escape(tidy_lines("".join([span.text for span in spans])).strip(), quote=False).replace(
+            "\n", "<br>"
+        )
     parts = []
-    for link, group in groupby(_runs(spans), lambda run: run.link):
+    for link, group in groupby(_runs(replace(span, code=False) for span in spans), lambda run: run.link):
         text = "".join(_tagged(html.escape(run.text, quote=False), run) for run in group)
         parts.append(f'<a href="{html.escape(link)}">{text}</a>' if link else text)
     return "".join(parts).strip().replace("\n", "<br>")
@@ -87,12 +94,14 @@ def escape_inline(text: str) -> str:
     return _INLINE_MARKUP.sub(lambda match: match["harmless"] or f"\\{match[0]}", text)
 
 
-def escape_line_starts(markdown: str) -> str:
+def escape_line_starts(markdown: str, *, keep_number: bool = True) -> str:
     """Keep inline Markdown from opening a block. Doing it twice changes nothing."""
-    marker = NUMBER_MARKER.match(markdown)
-    if opening := _FIRST_LINE.match(markdown, marker.end() if marker else 0):
-        markdown = f"{markdown[: opening.end()]}\\{markdown[opening.end() :]}"
-    return _LATER_LINE.sub(r"\g<0>\\", markdown) if "\n" in markdown else markdown
+    marker = NUMBER_MARKER.match(markdown) if keep_number else None
+    # Five spaces after the marker would open a block of code.
+    number, markdown = (f"{marker[0].rstrip()} ", markdown[marker.end() :]) if marker else ("", markdown)
+    if opening := _FIRST_LINE.match(markdown):
+        markdown = f"{opening[0]}\\{markdown[opening.end() :]}"
+    return number + (_LATER_LINE.sub(r"\g<0>\\", markdown) if "\n" in markdown else markdown)
 
 
 def tidy_lines(text: str) -> str:

@@ -3,8 +3,9 @@
 import re
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 
-from mineru_spark.core.word_lists import language_of, word_counts
+from mineru_spark.core.word_lists import known_words, language_of
 
 SOFT_HYPHEN = "\u00ad"
 _HYPHENS = "-\u2010\u2011"
@@ -18,7 +19,7 @@ _WORD = re.compile(rf"[^\W\d_]+(?:[{_HYPHENS}][^\W\d_]+)*")
 _LETTERS = re.compile(r"[^\W\d_]*")
 # After these a hyphen stands for a part that is left out: "pre- and post-war".
 _CONJUNCTIONS = frozenset({"and", "or", "to", "und", "oder", "bzw", "sowie", "och", "og", "eller"})
-# Where the word list has both forms or neither, these take a hyphen.
+# In English these take a hyphen, unless the word list has the word without one.
 _HYPHENATED_PREFIXES = frozenset({"self", "well", "half", "cross", "quasi", "non"})
 
 
@@ -72,7 +73,7 @@ def _at_hyphen(word: str, after: str, context: str) -> Joint:
     same_case = (head + tail).isupper() or (tail == tail.lower() and not head.isupper())
     may_be_one_word = len(head) > 1 and len(tail) > 1 and same_case
     language = language_of(context) if may_be_one_word else None
-    known = word_counts(language) if language else {}
+    known = known_words(language) if language else frozenset()
     if joined in known:
         return Joint.DROP_HYPHEN
     if tail in _CONJUNCTIONS and after[len(tail) : len(tail) + 1] in " .":
@@ -81,18 +82,12 @@ def _at_hyphen(word: str, after: str, context: str) -> Joint:
         return Joint.NOTHING
     # Typesetters avoid breaking a word that has a hyphen already, unless at one: "state-of-/the-art".
     in_compound = word[: -len(head)].endswith(tuple(_HYPHENS)) or after[len(tail) :].startswith(tuple(_HYPHENS))
-    if language == "en":
-        is_compound = head.lower() in _HYPHENATED_PREFIXES or in_compound
-        is_compound = is_compound or (_is_word(tail, known, words) and _is_word(head, known, words))
-        return Joint.NOTHING if is_compound else Joint.DROP_HYPHEN
-    # German and Dutch write compounds as one word, so two known halves say nothing there.
-    if language not in ("de", "nl") and head.lower() in known and tail.lower() in known:
+    if language == "en" and (in_compound or head.lower() in _HYPHENATED_PREFIXES):
         return Joint.NOTHING
-    return Joint.DROP_HYPHEN
-
-
-def _is_word(part: str, known: dict[str, int], words: frozenset[str]) -> bool:
-    return part.lower() in known or part.lower() in words
+    # German and Dutch write compounds as one word, so there two known halves say nothing.
+    has_compounds = language not in (None, "de", "nl")
+    two_words = all(half in known or half in words for half in (head.lower(), tail.lower()))
+    return Joint.NOTHING if has_compounds and two_words else Joint.DROP_HYPHEN
 
 
 def _letters(text: str) -> str:
@@ -105,5 +100,5 @@ def _spellings(context: str) -> tuple[frozenset[str], frozenset[tuple[str, str]]
     """The context's whole words, and the pairs that it writes with a hyphen inside a line."""
     whole = re.sub(rf"(?<![^\W\d_])[^\W\d_]+[{_HYPHENS}{SOFT_HYPHEN}]\s+[^\W\d_]+", " ", context.lower())
     parts = [re.split(f"[{_HYPHENS}]", word) for word in set(_WORD.findall(whole))]
-    pairs = frozenset(pair for each in parts for pair in zip(each, each[1:], strict=False))
+    pairs = frozenset(pair for each in parts for pair in pairwise(each))
     return frozenset(part for each in parts for part in each), pairs

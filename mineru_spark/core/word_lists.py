@@ -36,6 +36,7 @@ def language_of(text: str) -> str | None:
 
 
 @cache
-def word_counts(language: str) -> dict[str, int]:
-    """Read from the package's file, as its own class takes several times as long to prepare for corrections."""
-    return json.loads(gzip.decompress(pkgutil.get_data("spellchecker", f"resources/{language}.json.gz") or b""))
+def known_words(language: str) -> frozenset[str]:
+    """Read from the package's file, since its class also prepares for corrections, which we do not need."""
+    packed = pkgutil.get_data("spellchecker", f"resources/{language}.json.gz") or b""
+    return frozenset(json.loads(gzip.decompress(packed)))

@@ -6,24 +6,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from mineru_spark import LedgerError, Options
-from mineru_spark.assemble.document import assemble, finish_page
+from mineru_spark.assemble.document import assemble
 from mineru_spark.assemble.mineru_folders import folder_names
 from mineru_spark.assemble.preview import page_preview
 from mineru_spark.core.records import Block, Page, Source
-
-
-def block(kind, content, top=0.5, **fields):
-    return Block(type=kind, content=content, bbox=[0.1, top, 0.9, top + 0.05], **fields)
-
-
-def table(*rows):
-    cells = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return f"<table>{cells}</table>"
-
-
-def document(*pages, **options):
-    finished = [finish_page(Page(index, blocks=blocks)) for index, blocks in enumerate(pages)]
-    return assemble(Source("ab" * 32, len(pages), len(pages)), finished[::-1], Options(**options))
+from tests.support.assembling import block, document, table
 
 
 def test_headings_get_levels_and_paths():

@@ -1,0 +1,79 @@
+"""Whether a table carries on the one before the page break, and how their rows join."""
+
+import re
+from dataclasses import replace
+
+from mineru_spark.assemble.sentences import ends_sentence
+from mineru_spark.assemble.tables import Cell, Row, as_body, is_header, row_groups
+from mineru_spark.core.line_joins import Joint, joint
+
+MAX_HEADER_ROWS = 5
+# Characters. A cell that breaks off in mid-sentence is more than a label, and one of prose fills more than a line.
+MIN_BROKEN_CELL = 20
+MIN_PROSE_CELL = 60
+_FIGURE = re.compile(r"[\W\d]*\d[\W\d]*")
+_AMOUNT = re.compile(r"(?:[^\W\d]{1,3})?[\W\d]*\d[\W\d]*(?:[^\W\d]{1,3})?")
+
+
+def starts_another_table(first: list[Row], later: list[Row], *, had_room: bool) -> bool:
+    """A different header belongs to another table, even with as many columns. `had_room`: the first ended by itself."""
+    if _repeated_header_rows(first, later) or len(later) < 2:
+        return False
+    if not all(cell.text for cell in later[0][1:]) or _has_figures(later[:1]) or is_rest_of_row(first, later):
+        return False
+    over_figures = _has_figures(later[1:2]) and _has_figures(first[-1:])
+    return had_room or over_figures or (is_header(first[0]) and is_header(later[0]))
+
+
+def body_rows(first: list[Row], later: list[Row]) -> list[Row]:
+    """A later fragment's rows without the repeated header. Its first row may also have been mistaken for one."""
+    if repeated := _repeated_header_rows(first, later):
+        return later[repeated:]
+    return [as_body(later[0]) if is_header(later[0]) else later[0], *later[1:]]
+
+
+def is_rest_of_row(first: list[Row], later: list[Row]) -> bool:
+    """Whether the first of the later rows only holds what the page break cut from the row before it."""
+    last, rest = first[-1], later[0]
+    if not rest or rest[0].text or is_header(last) or any(cell.rowspan > 1 for cell in rest):
+        return False
+    if [cell.colspan for cell in last] != [cell.colspan for cell in rest]:
+        return False
+    carried = [(above.text, below.text) for above, below in zip(last, rest, strict=True) if below.text]
+    if any(not above or _AMOUNT.fullmatch(below) for above, below in carried):
+        return False
+    if any(
+        len(above) > MIN_BROKEN_CELL and not ends_sentence(above) and below[0].islower() for above, below in carried
+    ):
+        return True
+    # The cut may fall between two sentences. That is believed only of a table whose other rows all have their key.
+    has_keys = all(row and row[0].text for row in [*first[1:], *later[1:]])
+    return has_keys and any(len(above) > MIN_PROSE_CELL for above, _ in carried)
+
+
+def whole_row(start: Row, rest: Row) -> Row:
+    return [_whole_cell(above, below) for above, below in zip(start, rest, strict=True)]
+
+
+def _whole_cell(above: Cell, below: Cell) -> Cell:
+    how = joint(above.text, below.text)
+    start = "".join(above.html.rsplit(above.text[-1], 1)) if how == Joint.DROP_HYPHEN else above.html
+    return replace(above, html=start + (" " if how == Joint.SPACE else "") + below.html)
+
+
+def _repeated_header_rows(first: list[Row], later: list[Row]) -> int:
+    count = 0
+    for ours, theirs in zip(row_groups(first[:MAX_HEADER_ROWS]), row_groups(later[:MAX_HEADER_ROWS]), strict=False):
+        if _texts(ours) != _texts(theirs) or (count and _has_figures(theirs)):
+            break
+        count += len(theirs)
+    # A fragment that is nothing but "header" is a table whose rows really repeat.
+    return count if count < len(later) else 0
+
+
+def _texts(rows: list[Row]) -> list[list[str]]:
+    return [[cell.text.replace(" ", "").casefold() for cell in row] for row in rows]
+
+
+def _has_figures(rows: list[Row]) -> bool:
+    return any(_FIGURE.fullmatch(cell.text) for row in rows for cell in row)
