@@ -11,7 +11,11 @@ from benchmarks.scoring.markup import plain
 
 
 def cell_scores(structure_file: Path, tables_html: str) -> dict[str, float]:
-    expected, found = _relations(_true_grids(structure_file)), _relations(grids(plain(tables_html)))
+    return grid_scores(_true_grids(structure_file), grids(plain(tables_html)))
+
+
+def grid_scores(true_grids: list[Grid], found_grids: list[Grid]) -> dict[str, float]:
+    expected, found = _relations(true_grids), _relations(found_grids)
     right = (expected & found).total()
     return {"precision": right / max(1, found.total()), "recall": right / max(1, expected.total())}
 
