@@ -9,7 +9,7 @@ from statistics import mean
 import pypdfium2 as pdfium
 
 import mineru_spark as ms
-from benchmarks.common import argument_parser, evenly, markdown_by_name, model_options
+from benchmarks.common import argument_parser, evenly, model_options
 from benchmarks.scoring.dpbench import scores
 from mineru_spark.spark.api.session import command_session
 
@@ -19,6 +19,10 @@ SCAN_DPI = 200
 def save_as_scan(pdf: Path, folder: Path) -> None:
     picture = pdfium.PdfDocument(pdf)[0].render(scale=SCAN_DPI / 72).to_pil().convert("L")
     picture.save(folder / pdf.name, resolution=SCAN_DPI, quality=80)
+
+
+def markdown_by_name(run: ms.Run) -> dict[str, str]:
+    return {Path(row.path).stem: row.markdown or "" for row in run.documents.select("path", "markdown").collect()}
 
 
 def main() -> None:
