@@ -1,0 +1,45 @@
+"""A small sample of each set must not score worse than it did. benchmarks/accuracy has the whole sets."""
+
+import pytest
+
+from benchmarks.accuracy.measuring import our_results
+from benchmarks.accuracy.sets import SETS, pdfs_of
+from benchmarks.common import sample
+from benchmarks.generated.files import write_documents
+from benchmarks.generated.producers import missing_producers
+
+# For each set: how many documents, and the least that each measure may be, in mode "text".
+FLOORS = {
+    "dpbench": (12, {"overall": 0.85}),
+    "icdar2013": (5, {"f1": 0.5}),
+    "olmocr": (8, {"share": 0.3}),
+    "readoc": (3, {"words": 0.8, "headings": 0.3}),
+    "reported": (30, {"share": 0.0}),
+    "generated": (6, {"words": 0.6, "headings": 0.2, "cells": 0.3}),
+}
+# Two columns, three columns and an invoice, from seeds that nobody tuned on.
+SEEDS = (1003, 1005, 1007)
+
+
+def assert_above_floors(name, folder):
+    count, floors = FLOORS[name]
+    results = our_results(SETS[name], folder, sample(pdfs_of(folder), count), mode="text")
+    total = SETS[name].total([result.scores for result in results])
+    print(name, total)
+    assert all(total[measure] >= floor for measure, floor in floors.items()), {
+        result.pdf.stem: result.scores for result in results
+    }
+
+
+@pytest.mark.parametrize("name", [name for name in FLOORS if name != "generated"])
+def test_real_documents(corpus, name):
+    if not (corpus / name).is_dir():
+        pytest.skip(f"The corpus has no {name}.")
+    assert_above_floors(name, corpus / name)
+
+
+def test_generated_documents(tmp_path):
+    if missing := missing_producers():
+        pytest.skip(f"Install {' and '.join(missing)} to print the generated documents.")
+    write_documents(tmp_path, SEEDS)
+    assert_above_floors("generated", tmp_path)
