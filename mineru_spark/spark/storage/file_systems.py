@@ -89,8 +89,11 @@ class LocalFiles:
         unfinished.replace(target)
 
     def move(self, source: str, target: str) -> None:
-        local_path(target).parent.mkdir(parents=True, exist_ok=True)
-        local_path(source).replace(local_path(target))
+        file = local_path(target)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        # Where Hadoop wrote or copied the old file, its checksum would make the new one unreadable.
+        file.with_name(f".{file.name}.crc").unlink(missing_ok=True)
+        local_path(source).replace(file)
 
     def delete(self, path: str) -> None:
         target = local_path(path)
