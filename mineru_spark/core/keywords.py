@@ -44,6 +44,7 @@ class Keywords(TypedDict, total=False):
     max_pages: int | None
     commit_pages: int | None
     retry_failed: bool | None
+    refresh: Literal["text", "all"] | None
     delete_missing: bool | None
     progress: bool | None
 

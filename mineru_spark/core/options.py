@@ -71,6 +71,9 @@ class Options(BaseModel):
     max_pages: int | None = Field(None, ge=1, description="Stop after parsing this many new pages.")
     commit_pages: int | None = Field(None, ge=1, description="Pages in one commit. Default: about five minutes' worth.")
     retry_failed: bool = Field(False, description="Try again everything that failed, whatever the cause.")
+    refresh: Literal["text", "all"] | None = Field(
+        None, description="Read again an older reader's pages: 'text' for those that cost no tokens, or 'all'."
+    )
     delete_missing: bool = Field(False, description="Remove documents that are no longer in the input.")
     progress: bool = Field(True, description="Show the page count and rate while the job runs.")
 

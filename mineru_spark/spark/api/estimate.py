@@ -17,9 +17,11 @@ from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.job.pending import Pending
+from mineru_spark.spark.job.refresh import count_outdated, without_model
 from mineru_spark.spark.job.results import Results, Work, windows_for
 from mineru_spark.spark.job.round import kept_on_disk, plan, split_files
 from mineru_spark.spark.storage.output import Output
+from mineru_spark.spark.storage.summary import refresh_advice
 from mineru_spark.worker.forecast import routes
 
 SAMPLE_WINDOWS = 200
@@ -37,18 +39,21 @@ class Estimate:
     pages_sampled: int = 0
     sample_by_route: dict[str, int] = field(default_factory=dict)
     model_share: float = 0.0
+    pages_outdated: int = 0
+    pages_outdated_free: int = 0
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=2)
 
     def __str__(self) -> str:
         sample = ", ".join(f"{count} {route}" for route, count in self.sample_by_route.items())
+        advice = refresh_advice(self.pages_outdated, self.pages_outdated_free)
         return (
             f"Documents   {self.documents}: {self.documents_done} done, {self.duplicates} duplicates, "
             f"{self.documents_unreadable} unreadable\n"
             f"Pages       {self.pages}: {self.pages_done} done, {self.pages_to_parse} to parse\n"
             f"Model       {self.model_share:.0%} of the pages to parse, whole or in part ({sample or 'none'})"
-        )
+        ) + (f"\nOutdated    {advice}" if advice else "")
 
 
 def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **options: Unpack[Keywords]) -> Estimate:
@@ -75,6 +80,10 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
         if opened.table("pages").exists():
             done = pending.inventory.join(pending.outstanding(), "doc_id", "anti")
             found.pages = found.pages_done = opened.pages.join(done, "doc_id", "semi").count()
+        if opened.table("documents").exists():
+            unchanged = pending.inventory.join(opened.documents, ["doc_id", "input_key"], "semi")
+            kept = opened.pages.join(unchanged, "doc_id", "semi")
+            found.pages_outdated, found.pages_outdated_free = count_outdated(kept, checked)
         seen: set[str] = set()
         for rows, _ in pending.rounds():
             with kept_on_disk(split_files(pending, rows)) as files:
@@ -92,9 +101,14 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
 
 
 def _sample_routes(files: DataFrame, work: list[Work], options: Options) -> Counter[str]:
-    if not work:
-        return Counter()
     sample = random.Random(0).sample(work, min(len(work), SAMPLE_WINDOWS))
+    free = _routes(files, [each for each in sample if each.without_model], without_model(options))
+    return free + _routes(files, [each for each in sample if not each.without_model], options)
+
+
+def _routes(files: DataFrame, sample: list[Work], options: Options) -> Counter[str]:
+    if not sample:
+        return Counter()
     windows = windows_for(files, sample, task_slots(files.sparkSession))
     found = windows.select(udfs.window_function(routes, list[Route], options, F.col("window")).alias("routes"))
     return Counter(route for row in found.collect() for route in row["routes"])

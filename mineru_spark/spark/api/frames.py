@@ -122,6 +122,8 @@ def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFra
         UsageError: An option or a column is wrong.
     """
     checked = lazy_options(options)
+    if "reader_version" not in pages.columns:  # rows that an earlier release parsed, and the caller saved
+        pages = pages.withColumn("reader_version", F.lit(None).cast("int"))
     ours = ["doc_id", SOURCE, "pipeline", *field_names(Page)]
     _require(pages, tuple(ours), "assemble_documents takes the rows of parse_pages")
     others = [name for name in pages.columns if name not in ours]

@@ -8,6 +8,8 @@ from pyspark.sql import functions as F
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.options import Options, digest
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
+from mineru_spark.spark.job.refresh import is_to_refresh
+from mineru_spark.spark.job.results import Results
 from mineru_spark.spark.storage.declared import declared_schema
 from mineru_spark.spark.storage.output import Output
 
@@ -22,6 +24,7 @@ class Pending:
         self._options = options
         refuse_taken_names(inputs.kept_names, declared_schema("documents").names)
         self._documents = output.table("documents")
+        self._pages, self._results = output.table("pages"), Results(output, fingerprint)
         self._check_columns()
         if inputs.is_listing:  # an output inside the input folder is not more input
             inputs.frame = inputs.frame.where(~F.col("path").startswith(f"{output.root}/images/") | F.isnull("path"))
@@ -64,6 +67,8 @@ class Pending:
         # The size limit follows the heap, which may have grown since a file was refused.
         too_large = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value) & F.isnull("content_sha256")
         done = self._documents.read().where(~again).select("doc_id", "input_key", too_large.alias("refused"))
+        if self._options.refresh:
+            done = done.join(self._to_refresh(), "doc_id", "anti")
         matched = self.inventory.join(done, ["doc_id", "input_key"], "left")
         return matched.where(F.isnull("refused") | (F.col("refused") & ~F.col("oversize"))).drop("refused")
 
@@ -85,6 +90,21 @@ class Pending:
             if len(found) < ROUND_DOCUMENTS:
                 return
             after = F.col("doc_id") > found[-1][0]
+
+    def _to_refresh(self) -> DataFrame:
+        """The ids of the documents that `refresh` changes."""
+        documents = self._documents.read().select("doc_id", "content_sha256", "parsed_at")
+        pages, stored = self._pages.read(), self._results.stored_times()
+        outdated = pages.where(is_to_refresh(self._options)).select("doc_id")
+        # A refresh that died between two tables has left new rows in `pages` under an old one in `documents`.
+        newest = stored.groupBy("content_sha256").agg(F.max("stored_at").alias("stored_at"))
+        half_written = documents.join(newest, "content_sha256").where("stored_at > parsed_at").select("doc_id")
+        ids = outdated.union(half_written)
+        if self._options.refresh == "all" or not self._options.uses_model:
+            return ids
+        # Where stored results were deleted, rebuilding the document would send pages to the model again.
+        unstored = pages.join(documents, "doc_id").join(stored, ["content_sha256", "page_index"], "anti")
+        return ids.join(unstored.select("doc_id"), "doc_id", "anti")
 
     def _check_columns(self) -> None:
         """Refuse now what would only fail at the write, after the model's work."""

@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import TRANSIENT_CODES
 from mineru_spark.core.labels import Reason
+from mineru_spark.core.options import Options
 from mineru_spark.core.records import Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import frame_of, partition_keys
@@ -17,6 +18,7 @@ from mineru_spark.spark.hidden_columns import (
     SOURCE,
     WINDOWS,
 )
+from mineru_spark.spark.job.refresh import is_to_refresh
 from mineru_spark.spark.schemas import field_names, spark_type
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.worker.job import Job
@@ -26,17 +28,19 @@ PAGES_PER_TASK = 512
 
 @dataclass
 class Work:
-    """Pages of one window that have no stored result."""
+    """Pages of one window that have no stored result, or one to replace."""
 
     doc_id: object
     content_sha256: str
     first_page: int
     pages: list[int]
+    without_model: bool = False
 
 
 class Results:
     def __init__(self, output: Output, fingerprint: str) -> None:
         self._table, self._fingerprint = output.page_results, fingerprint
+        self._spark = output.spark
 
     def latest(self, hashes: DataFrame) -> DataFrame:
         """`content_sha256` and `page`: the newest result of each page of these files."""
@@ -46,14 +50,22 @@ class Results:
         newest = F.max_by(F.struct(*field_names(Page)), "stored_at")
         return stored.groupBy("content_sha256", "page_index").agg(newest.alias("page")).drop("page_index")
 
-    def done_pages(self, hashes: DataFrame, retry_failed: bool) -> dict[str, set[int]]:
+    def done_pages(self, hashes: DataFrame, options: Options) -> dict[str, dict[int, bool]]:
+        """For each file, the pages whose stored result is not to be retried, and whether each is to be refreshed."""
         if not self._table.exists():
             return {}
-        again = F.col("error").isNotNull() if retry_failed else F.col("will_retry")
+        again = F.col("error").isNotNull() if options.retry_failed else F.col("will_retry")
+        verdict = F.struct(again.alias("again"), is_to_refresh(options).alias("refresh"))
         stored = self._stored().join(F.broadcast(hashes), "content_sha256", "semi")
-        done = stored.groupBy("content_sha256", "page_index").agg(F.max_by(again, "stored_at").alias("again"))
-        by_file = done.where("NOT again").groupBy("content_sha256").agg(F.collect_list("page_index"))
-        return {sha256: set(pages) for sha256, pages in by_file.collect()}
+        newest = stored.groupBy("content_sha256", "page_index").agg(F.max_by(verdict, "stored_at").alias("newest"))
+        pages = F.map_from_entries(F.collect_list(F.struct("page_index", "newest.refresh")))
+        return dict(map(tuple, newest.where("NOT newest.again").groupBy("content_sha256").agg(pages).collect()))
+
+    def stored_times(self) -> DataFrame:
+        """`content_sha256`, `page_index` and `stored_at` of every result."""
+        if not self._table.exists():
+            return self._spark.createDataFrame([], "content_sha256 string, page_index int, stored_at timestamp")
+        return self._stored().select("content_sha256", "page_index", "stored_at")
 
     def parse_and_store(self, job: Job, files: DataFrame, piece: list[Work], slots: int) -> None:
         """Parse one piece of the files' windows, and commit it."""

@@ -51,9 +51,9 @@ def split_files(pending: Pending, rows: DataFrame) -> DataFrame:
 
 
 def plan(files: DataFrame, results: Results, options: Options, seen: set[str]) -> Plan:
-    """The pages that must be parsed: those with no stored result, once for each content not yet `seen`."""
+    """The pages to parse: those with no stored result or one to refresh, once for each content not yet `seen`."""
     layout = files.select("doc_id", f"{SOURCE}.content_sha256", f"{WINDOWS}.first_page", f"{WINDOWS}.pages").collect()
-    done = results.done_pages(files.select(f"{SOURCE}.content_sha256"), options.retry_failed)
+    done = results.done_pages(files.select(f"{SOURCE}.content_sha256"), options)
     planned = Plan(documents=len(layout))
     for doc_id, sha256, first_pages, window_pages in sorted(layout):
         planned.pages += sum(map(len, window_pages))
@@ -63,11 +63,16 @@ def plan(files: DataFrame, results: Results, options: Options, seen: set[str]) -
             planned.duplicates += 1
         else:
             seen.add(sha256)
+            stored = done.get(sha256, {})
             for first_page, pages in zip(first_pages, window_pages, strict=True):
-                wanted = [page for page in pages if page not in done.get(sha256, ())]
-                planned.pages_stored += len(pages) - len(wanted)
-                if wanted:
-                    planned.work.append(Work(doc_id, sha256, first_page, wanted))
+                missing = [page for page in pages if page not in stored]
+                outdated = [page for page in pages if stored.get(page)]
+                planned.pages_stored += len(pages) - len(missing) - len(outdated)
+                if options.refresh == "text":
+                    lots = [(missing, False), (outdated, True)]
+                else:
+                    lots = [(sorted(missing + outdated), False)]
+                planned.work += [Work(doc_id, sha256, first_page, lot, free) for lot, free in lots if lot]
     return planned
 
 

@@ -17,6 +17,7 @@ from mineru_spark.spark.hidden_columns import (
 )
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.progress import Progress
+from mineru_spark.spark.job.refresh import count_outdated, without_model
 from mineru_spark.spark.job.results import Results, Work
 from mineru_spark.spark.job.round import kept_on_disk, plan, publish, split_files
 from mineru_spark.spark.storage.declared import TABLE_KEYS
@@ -38,7 +39,8 @@ class Update:
         self._output, self._pending, self._results = output, pending, results
         self._job, self._progress = job, progress
         self._options, self._summary = job.options, summary
-        self._piece_pages = 0
+        # By whether the model reads them, since the text layer's pace would make its pieces last hours.
+        self._piece_pages = {False: 0, True: 0}
         self._parsed_for_deferred = 0
 
     @cached_property
@@ -58,7 +60,9 @@ class Update:
         if self._options.delete_missing:
             self._remove_missing()
         ids = pending.inventory.select("doc_id")
-        summary.count(output.documents.join(ids, "doc_id", "semi"), output.pages.join(ids, "doc_id", "semi"))
+        pages = output.pages.join(ids, "doc_id", "semi")
+        summary.count(output.documents.join(ids, "doc_id", "semi"), pages)
+        summary.pages_outdated, summary.pages_outdated_free = count_outdated(pages, self._options)
         summary.documents_unchanged = summary.documents - summary.documents_written - summary.documents_deferred
         summary.pages_reused = summary.pages - summary.pages_parsed + self._parsed_for_deferred
         summary.status = RunStatus.BUDGET_REACHED if summary.documents_deferred else RunStatus.DONE
@@ -80,7 +84,10 @@ class Update:
             )
             left = deque(planned.work)
             work = _take(left, budget, exactly=True)
-            self._parse(files, deque(work))
+            self._progress.total += sum(len(each.pages) for each in work)
+            free_job = replace(self._job, options=without_model(options))
+            self._parse(free_job, files, deque(each for each in work if each.without_model))
+            self._parse(self._job, files, deque(each for each in work if not each.without_model))
             # A document that the budget cut short keeps its stored pages, and gets its rows from a later run.
             unfinished = {each.content_sha256 for each in left}
             if unfinished:
@@ -94,15 +101,14 @@ class Update:
             summary.documents_written += count
             _log.info("Wrote %d documents to %s.", count, self._output.name)
 
-    def _parse(self, files: DataFrame, work: deque[Work]) -> None:
-        self._progress.total += sum(len(each.pages) for each in work)
+    def _parse(self, job: Job, files: DataFrame, work: deque[Work]) -> None:
         while work:
             least = self._slots * FIRST_PIECE_PAGES_PER_SLOT
-            piece = _take(work, self._options.commit_pages or max(least, self._piece_pages))
+            piece = _take(work, self._options.commit_pages or max(least, self._piece_pages[job.options.uses_model]))
             started = time.monotonic()
-            self._results.parse_and_store(self._job, files, piece, self._slots)
+            self._results.parse_and_store(job, files, piece, self._slots)
             pages = sum(len(each.pages) for each in piece)
-            self._piece_pages = int(pages * COMMIT_SECONDS / (time.monotonic() - started))
+            self._piece_pages[job.options.uses_model] = int(pages * COMMIT_SECONDS / (time.monotonic() - started))
             _log.info("Committed %d pages after %.1f s.", pages, time.monotonic() - started)
             self._summary.pages_parsed += pages
             self._progress.committed = self._summary.pages_parsed

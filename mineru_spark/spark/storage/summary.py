@@ -10,7 +10,9 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import RunStatus, Status
+from mineru_spark.core.pipelines import TEXT_PIPELINE
 from mineru_spark.core.records import FORMAT_VERSION
 
 
@@ -45,6 +47,8 @@ class Summary:
     pages_by_route: dict[str, int] = field(default_factory=dict)
     pages_by_error: dict[str, int] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
+    pages_outdated: int = 0
+    pages_outdated_free: int = 0
 
     def __getitem__(self, name: str) -> Any:
         return asdict(self)[name]
@@ -82,6 +86,7 @@ class Summary:
             "left for the next run": self.documents_deferred,
             "removed": self.documents_removed,
         }
+        awaiting = self.pages_by_error.get(Code.NEEDS_MODEL) if self.pipeline != TEXT_PIPELINE else 0
         lines = {
             "Output": self.output,
             "Documents": f"{self.documents} ({_listed(self.documents_by_status)}); {_listed(changes)}",
@@ -90,6 +95,8 @@ class Summary:
             "Routes": _listed(self.pages_by_route),
             "Document errors": _listed(self.documents_by_error),
             "Page errors": _listed(self.pages_by_error),
+            "Older reader": refresh_advice(self.pages_outdated, self.pages_outdated_free),
+            "Awaiting model": f'{awaiting} pages; refresh="all" sends them to it' if awaiting else "",
             "Passed over": _listed({"files that are not PDFs or scans": self.files_passed_over}),
             "Not saved": _listed({"figure crops": self.images_failed}),
             "Tokens": _listed({"in": self.prompt_tokens, "out": self.completion_tokens}),
@@ -105,6 +112,14 @@ class Summary:
         cell = 'style="text-align:left"'
         rows = (f"<tr><th {cell}>{label}</th><td {cell}>{html.escape(text)}</td></tr>" for label, text in self.lines())
         return f"<table>{''.join(rows)}</table>"
+
+
+def refresh_advice(outdated: int, free: int) -> str:
+    """Empty if no page is of an older reader."""
+    ways = [f'refresh="text" reads {free} again for no tokens'] if free else []
+    if outdated > free:
+        ways.append(f'refresh="all" reads all {outdated} again, with the model')
+    return "; ".join([f"{outdated} pages", *ways]) if outdated else ""
 
 
 def _listed(counts: dict[str, int]) -> str:

@@ -1,0 +1,44 @@
+"""Which pages an older reader made, and which of them `refresh` reads again.
+
+The conditions hold for rows of `pages` and of `page_results` alike.
+"""
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from mineru_spark.core.errors import Code
+from mineru_spark.core.labels import Route
+from mineru_spark.core.options import Options
+from mineru_spark.core.records import READER_VERSION
+
+
+def is_to_refresh(options: Options) -> Column:
+    if options.refresh is None:
+        return F.lit(False)
+    if options.refresh == "text":
+        return _is_outdated() & _is_free(options)
+    # With a model at hand, only a refresh without it leaves a page that needs the model and was never shown to it.
+    awaits_model = F.col("error.code").eqNullSafe(Code.NEEDS_MODEL.value) & _is_free(options)
+    return _is_outdated() | awaits_model if options.uses_model else _is_outdated()
+
+
+def count_outdated(pages: DataFrame, options: Options) -> tuple[int, int]:
+    """The pages of an older reader, and how many of them can be read again without the model."""
+    outdated, free = pages.where(_is_outdated()).agg(F.count("*"), F.count_if(_is_free(options))).collect()[0]
+    return outdated, free
+
+
+def without_model(options: Options) -> Options:
+    return options.model_copy(update={"mode": "text"})
+
+
+def _is_outdated() -> Column:
+    return F.coalesce("reader_version", F.lit(1)) < READER_VERSION
+
+
+def _is_free(options: Options) -> Column:
+    if options.mode == "vlm" or options.stack:  # our text layer's reading may not stand in for theirs
+        return F.lit(False)
+    # The route alone misses a page that fell back on its text layer, and tokens alone a server that counts none.
+    by_model = F.col("route").isin([route.value for route in Route if route.uses_model])
+    return ~by_model & (F.col("prompt_tokens") + F.col("completion_tokens") == 0)
