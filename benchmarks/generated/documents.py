@@ -68,13 +68,15 @@ def _report(random: Random, look: Look, section: Callable[[], list[Part]]) -> It
 
 def _mixed_section(random: Random, look: Look) -> list[Part]:
     parts = [paragraph(random) for _ in range(random.randint(1, 2) * look.columns)]
+    # In one of three columns, indented words would break in two.
+    narrow = look.columns > 2
     match random.choice(("table", "table", "table", "list", "list", "code", "form", "nothing")):
         case "table":
             parts.append(data_table(random, look))
         case "list":
-            parts.append(nested_list(random))
+            parts.append(nested_list(random, wide=narrow))
         case "code":
-            parts.append(code(random, wide=look.columns > 2))
+            parts.append(code(random, wide=narrow))
         case "form":
             parts.append(forms.form(random))
     return [*parts, paragraph(random)] if random.random() < 0.5 else parts

@@ -1,6 +1,6 @@
 """Headings, paragraphs, lists and code: each as HTML to print and as the Markdown that it should be read as."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from random import Random
 
@@ -43,9 +43,9 @@ def _styled_sentence(random: Random) -> tuple[str, str]:
     return f"For the {html} alone, {rest}.", f"For the {markdown} alone, {rest}."
 
 
-def nested_list(random: Random) -> Part:
+def nested_list(random: Random, *, wide: bool) -> Part:
     """LibreOffice gives a list one kind of marker at each depth."""
-    return _list(random, [random.random() < 0.4 for _ in range(3)])
+    return replace(_list(random, [random.random() < 0.4 for _ in range(3)]), wide=wide)
 
 
 def _list(random: Random, numbered_by_depth: list[bool]) -> Part:
