@@ -1,5 +1,6 @@
 """Measures for a whole document: its words in order, and its tree of headings."""
 
+import unicodedata
 import re
 from collections import Counter
 
@@ -7,8 +8,9 @@ from rapidfuzz.distance import Indel
 
 from benchmarks.scoring.markup import FENCED_CODE, plain
 
-# Neither a table's tags nor LaTeX's commands are words that the page shows.
+# Neither a table's tags nor LaTeX's other commands are words that the page shows.
 _NOT_SHOWN = re.compile(r"</?(?:table|thead|tbody|tr|td|br|sub|sup)\b[^>]*>|\\[A-Za-z]+")
+_COMMAND = re.compile(r"\\([A-Za-z]+)")
 _HEADING = re.compile(r"(?m)^(#{1,6})[ \t]+(.+)")
 # "2.1", "IV.", "II-A1", "B." and "A.2". The true Markdown may have no space after a figure: "1Introduction".
 _NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*[.)]?|(?:[IVX]+(?:-[A-Z]\d*)?|[A-Z](?:\.\d+)*)[.)]?\s)")
@@ -24,8 +26,17 @@ def scores(truth: str, found: str) -> dict[str, float]:
     }
 
 
+def _greek_letter(command: re.Match[str]) -> str:
+    """The page shows "α" where the true Markdown has `\\alpha`."""
+    name = command[1].removeprefix("var").upper().replace("LAMBDA", "LAMDA")
+    try:
+        return f" {unicodedata.lookup(f'GREEK SMALL LETTER {name}')} "
+    except KeyError:
+        return command[0]
+
+
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", _NOT_SHOWN.sub(" ", text).lower())
+    return re.findall(r"[^\W_]+", _NOT_SHOWN.sub(" ", _COMMAND.sub(_greek_letter, text)).lower())
 
 
 def _headings_with_parents(markdown: str) -> Counter[tuple[str, str]]:

@@ -10,11 +10,13 @@ _NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)\.?(?:\s+\S
 
 
 _ROMAN = re.compile(r"(?=[IVX])X{0,3}(?:IX|IV|V?I{0,3})\.\s")
+_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT|Zusammenfassung|Résumé|Resumen|摘\s*要)\s*(?:$|[.:：—–-]|[A-Z])")
 _LETTERED = re.compile(r"[A-Z]\.\s")
 
 
 def set_headings(blocks: list[Block]) -> None:
     """Level 1 is the document's title. Below it the file's tags and bookmarks decide, then numbering, then type size."""
+    _demote_authors(blocks)
     headings = [block for block in blocks if block.type in HEADING_TYPES and block.content]
     title = _document_title(headings)
     sections = [heading for heading in headings if heading is not title]
@@ -31,6 +33,17 @@ def set_headings(blocks: list[Block]) -> None:
             above = [*(heading for heading in above if (heading.level or 0) < (block.level or 0)), block]
         if block.type not in FURNITURE_TYPES:
             block.heading_path = [" ".join((heading.content or "").split()) for heading in above]
+
+
+def _demote_authors(blocks: list[Block]) -> None:
+    """Between a paper's title and its abstract, large type is names and not headings."""
+    first_page = [block for block in blocks if block.page_index == 0]
+    abstract = next((at for at, block in enumerate(first_page) if _ABSTRACT.match(block.content or "")), 0)
+    front = [block for block in first_page[:abstract] if block.type == "title" and block.font_size]
+    title = max(front, key=lambda block: block.font_size or 0, default=None)
+    for block in front:
+        if block is not title and not block.level and not _numbered_level(block):
+            block.type, block.font_size = "text", None
 
 
 def _document_title(headings: list[Block]) -> Block | None:
@@ -65,6 +78,8 @@ def _known_levels(sections: list[Block]) -> list[int | None]:
         numbered = _numbered_level(heading)
         if heading.level in stated and heading.source == BlockSource.TEXT and (len(stated) > 1 or not numbered):
             levels.append(stated.index(heading.level) + 2)
+        elif _ABSTRACT.fullmatch(text):
+            levels.append(2)
         elif has_romans and (_ROMAN.match(text) or _LETTERED.match(text)):
             levels.append(2 if _ROMAN.match(text) else 3)
         else:
@@ -86,7 +101,7 @@ def _levels_by_size(headings: list[Block], known: list[int | None]) -> dict[floa
     votes: dict[float, Counter[int]] = defaultdict(Counter)
     for heading, stated in zip(headings, known, strict=True):
         if heading.font_size:
-            votes[_size(heading)].update([stated] if stated else [])
+            votes[_size(heading)].update([stated] if stated and not _ABSTRACT.fullmatch(heading.content or "") else [])
     levels, level = {}, 1
     for size in sorted(votes, reverse=True):
         levels[size] = level = votes[size].most_common(1)[0][0] if votes[size] else level + 1

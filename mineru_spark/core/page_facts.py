@@ -62,6 +62,8 @@ class Draft:
     doubt: Reason | None = None
     # It stands apart in a margin, so it is a running header or footer if other pages have it too.
     in_margin: bool = False
+    # In case a bookmark makes it a heading.
+    font_size: float | None = None
 
 
 @dataclass

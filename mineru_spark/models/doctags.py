@@ -26,6 +26,11 @@ PAGE_PROMPT = "Convert this page to docling."
 REGION_PROMPTS = {"equation": "Convert formula to LaTeX.", "table": "Convert table to OTSL.", "page": PAGE_PROMPT}
 # An equation is short; a longer answer is a loop, and need not run to the model's limit.
 EQUATION_TOKENS = 1024
+# The densest tables have a token for about 600 pixels at 200 dpi. The most leaves room for the image in the context.
+PIXELS_PER_TOKEN = 400
+MAX_REGION_TOKENS = 6000
+# About a page of short rows.
+MORE_TOKENS_FOR_A_TABLE = 2000
 GRID = 500
 _TILE = 512
 # Without this, a page that loops holds the engine until the model's context is full.
@@ -77,7 +82,8 @@ class DocTagsProtocol:
     read_layout = read_page
 
     async def read_region(self, crop: Image.Image, block_type: str, ask: Ask) -> Reading:
-        limit = self._max_tokens or (EQUATION_TOKENS if block_type == "equation" else None)
+        by_area = max(EQUATION_TOKENS, crop.width * crop.height // PIXELS_PER_TOKEN)
+        limit = self._max_tokens or (EQUATION_TOKENS if block_type == "equation" else min(by_area, MAX_REGION_TOKENS))
         return await _read(crop, REGION_PROMPTS[block_type], limit, _edge_for(crop), ask)
 
 
@@ -97,8 +103,8 @@ async def _read(image: Image.Image, prompt: str, limit: int | None, edge: int | 
 
     reply = await answer(repetition_detection=_LOOP)
     if reply.looped and reply.text.rfind("<otsl>") > reply.text.rfind("</otsl>"):
-        # A table's rows may really repeat.
-        reply = await answer()
+        # A table's rows may really repeat, so it may go on, but not until the model's context is full.
+        reply = await answer(max_tokens=min(limit or math.inf, reply.completion_tokens + MORE_TOKENS_FOR_A_TABLE))
     elif reply.truncated:
         reply = await answer(repetition_detection=_LOOP, **_LOOP_BREAKING)
     return parse_doctags(reply)

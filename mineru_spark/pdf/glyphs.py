@@ -51,6 +51,8 @@ class Glyphs:
         return len(self.code)
 
     def take(self, chosen: np.ndarray) -> Self:
+        if chosen.dtype == bool and chosen.all():
+            return self
         return replace(self, **{field.name: getattr(self, field.name)[chosen] for field in fields(self)[1:]})
 
     def between(self, first: int, last: int) -> np.ndarray:
@@ -119,6 +121,13 @@ def _read(text_page: int, count: int, space: PageSpace) -> Glyphs:
         after_space=since_last_glyph(is_space & ~is_guess),
         after_guessed_space=since_last_glyph(is_guess),
     )
+    # A bar at the height of a minus sign is one, whatever its font's map leaves unsaid.
+    is_bar = (glyphs.rise + glyphs.drop < 0.15) & (glyphs.drop < -0.12) & (glyphs.rise < 0.5)
+    width = (own_ink[:, 2] - own_ink[:, 0]) / size
+    glyphs.code[(glyphs.code == UNMAPPED) & is_bar & (width > 0.15) & (width < 0.8)] = ord("−")
+    # TeX's large signs hang from their baseline, though they are centred on the line.
+    hangs = (glyphs.drop > 0.6) & (glyphs.rise < 0.2)
+    glyphs.base[hangs] += (((glyphs.drop - glyphs.rise) / 2 + 0.25) * size)[hangs]
     on_page = (ink[:, 2] >= 0) & (ink[:, 3] >= 0) & (ink[:, 0] <= space.size[0]) & (ink[:, 1] <= space.size[1])
     return glyphs.take(on_page & np.isfinite(glyphs.rise + glyphs.start + glyphs.end) & ~glyphs.between(0xDC00, 0xDFFF))
 

@@ -69,7 +69,7 @@ def writing_in(ink: np.ndarray) -> list[Writing]:
         return []
     height, width = ink.shape
     # Rules and frames would tie the writing beside them into one lump.
-    ink = ink & ~_runs(ink.T, 60).T & ~_runs(ink, 45)
+    ink = without_rules(ink)
     found = []
     for x, y, w, h, _ in _components(~_runs(~ink.T, _LETTER_GAP).T).tolist():
         if _LINE_HEIGHTS[0] <= h <= _LINE_HEIGHTS[1] and w >= 2 * h:
@@ -79,6 +79,16 @@ def writing_in(ink: np.ndarray) -> list[Writing]:
                 box = (x / width, y / height, (x + w) / width, (y + h) / height)
                 found.append(Writing(box, max(1, strokes * 2 // 3), int(band.sum())))
     return found
+
+
+def without_rules(ink: np.ndarray) -> np.ndarray:
+    return ink & ~_runs(ink.T, 60).T & ~_runs(ink, 45)
+
+
+def apart_from_thin_rules(ink: np.ndarray) -> int:
+    """How much ink there is, without the lines of a grid. A chart's bars count."""
+    solid = _runs(ink, 5) & _runs(ink.T, 5).T
+    return int(np.count_nonzero(without_rules(ink) | solid))
 
 
 def _runs(mask: np.ndarray, length: int) -> np.ndarray:

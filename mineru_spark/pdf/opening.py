@@ -1,5 +1,6 @@
 """Opens a file as a PDF, or says why it is not one."""
 
+import re
 import io
 from functools import lru_cache
 
@@ -12,6 +13,7 @@ from mineru_spark.core.errors import Code, InputError
 _IMAGE_SIGNATURES = (b"\x89PNG\r\n", b"\xff\xd8\xff", b"II*\x00", b"MM\x00*")
 _HEADER_SEARCH_BYTES = 1 << 20
 _ASSUMED_SCAN_DPI = 200
+_COLLECTION = re.compile(rb"/Collection\s*(?:<<|\d+ \d+ R)")
 _open_pages: list[pdfium.PdfPage] = []
 
 
@@ -27,6 +29,37 @@ def as_pdf(content: bytes) -> bytes:
         kind = "an HTML or XML page" if content[:200].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") else "not a PDF"
         raise InputError(Code.NOT_PDF, f"The file is {kind}: it has no %PDF header.")
     return content[start:]
+
+
+def unpacked(pdf: bytes, password: str | None) -> bytes:
+    """A portfolio as one PDF: its cover, and then the pages of each file in it. Any other PDF as it is."""
+    with open_pdf(pdf, password) as document:
+        if not document.count_attachments() or not _is_portfolio(document):
+            return pdf
+        for index in range(document.count_attachments()):
+            attachment = document.get_attachment(index)
+            try:
+                with open_pdf(as_pdf(bytes(attachment.get_data())), password) as inner:
+                    if inner.count_attachments() and _is_portfolio(inner):
+                        raise InputError(Code.NOT_PDF, "It is a portfolio itself.")
+                    _append(document, inner)
+            except (InputError, pdfium.PdfiumError) as error:
+                code, cause = (error.code, error.message) if isinstance(error, InputError) else (Code.CORRUPT, error)
+                raise InputError(code, f"The portfolio holds {attachment.get_name()!r}. {cause} Unpack it first.") from None
+        return saved(document)
+
+
+def _is_portfolio(document: pdfium.PdfDocument) -> bool:
+    """PDFium has no call for the catalog's /Collection, but it saves the catalog uncompressed."""
+    return bool(_COLLECTION.search(saved(document)))
+
+
+def _append(document: pdfium.PdfDocument, inner: pdfium.PdfDocument) -> None:
+    if inner.get_formtype() != raw.FORMTYPE_NONE:  # importing would lose the filled values
+        inner.init_forms()
+        for page in inner:
+            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    document.import_pages(inner)
 
 
 def open_pdf(pdf: bytes, password: str | None = None) -> pdfium.PdfDocument:

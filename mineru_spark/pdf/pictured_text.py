@@ -1,5 +1,7 @@
 """Finds writing that is only pixels or curves on a page whose other text is sound."""
 
+import numpy as np
+
 from mineru_spark.core.boxes import clamped, gap, share_inside, union
 from mineru_spark.core.labels import BlockSource, Reason
 from mineru_spark.core.page_facts import Draft
@@ -9,6 +11,7 @@ from mineru_spark.pdf import ink
 from mineru_spark.pdf.survey import Evidence
 
 MIN_PICTURED_LETTERS = 40
+MIN_LETTERS_IN_THE_FLOW = 8
 LOGO_WIDTH = 0.2
 # A chart has labels too; in a picture of text, writing is most of the ink.
 PICTURED_WRITING_SHARE = 0.6
@@ -32,12 +35,42 @@ def _unclaimed_writing(seen: Evidence, blocks: list[Block]) -> list[list[float]]
             near = [group for group in groups if gap(group[0], writing.box) < 0.025]
             merged = union([writing.box, *(box for box, _ in near)]), writing.letters + sum(n for _, n in near)
             groups = [*(group for group in groups if group not in near), merged]
-    return [clamped(box) for box, _ in groups if _pictures_text(seen, box)]
+    return [
+        clamped(_with_ink_around(seen, box))
+        for box, _ in groups
+        if _pictures_text(seen, box, _is_in_the_flow(box, blocks))
+    ]
 
 
-def _pictures_text(seen: Evidence, box: list[float]) -> bool:
-    inside = [writing for writing in seen.stray_writing if share_inside(writing.box, box) > 0.5]
+def _is_in_the_flow(box: list[float], blocks: list[Block]) -> bool:
+    """Between two paragraphs even a short line is content, such as a formula, and no logo."""
+    near = [
+        each.bbox
+        for each in blocks
+        if each.content and gap(each.bbox, box) < 0.05 and each.bbox[0] < box[2] and each.bbox[2] > box[0]
+    ]
+    is_low = box[3] - box[1] < 0.06
     return (
-        sum(writing.letters for writing in inside) >= MIN_PICTURED_LETTERS * (3 if box[2] - box[0] < LOGO_WIDTH else 1)
-        and sum(writing.pixels for writing in inside) > PICTURED_WRITING_SHARE * ink.within(seen.stray_ink, box).sum()
+        is_low and any(each[3] <= box[1] + 0.005 for each in near) and any(each[1] >= box[3] - 0.005 for each in near)
     )
+
+
+def _with_ink_around(seen: Evidence, box: list[float]) -> list[float]:
+    """A formula's signs and single letters do not look like writing, but belong to it."""
+    band = ink.within(seen.stray_ink, (0, box[1], 1, box[3])).any(axis=0)
+    inked = np.flatnonzero(band) / len(band)
+    runs = np.split(inked, np.flatnonzero(np.diff(inked) > 0.04) + 1)
+    return union(
+        [box, *((run[0], box[1], run[-1], box[3]) for run in runs if len(run) and run[0] < box[2] and run[-1] > box[0])]
+    )
+
+
+def _pictures_text(seen: Evidence, box: list[float], in_the_flow: bool = False) -> bool:
+    inside = [writing for writing in seen.stray_writing if share_inside(writing.box, box) > 0.5]
+    least = (
+        MIN_LETTERS_IN_THE_FLOW if in_the_flow else MIN_PICTURED_LETTERS * (3 if box[2] - box[0] < LOGO_WIDTH else 1)
+    )
+    if sum(writing.letters for writing in inside) < least:
+        return False
+    all_ink = ink.apart_from_thin_rules(ink.within(seen.stray_ink, box))
+    return sum(writing.pixels for writing in inside) > PICTURED_WRITING_SHARE * all_ink

@@ -12,6 +12,13 @@ from mineru_spark.pdf import bulk
 from mineru_spark.pdf.glyphs import Glyphs, upright_each
 from mineru_spark.pdf.page_objects import PageObjects, as_object, bounds_of
 
+_ACCENTS = dict(
+    zip(
+        map(ord, "´`¨ˆ˜ˇ˘˙˚˝¯¸"),
+        "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u0307\u030a\u030b\u0304\u0327",
+        strict=True,
+    )
+)
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 
 
@@ -63,6 +70,24 @@ def _actual_text_mark(address: int) -> int:
         if raw.FPDFPageObjMark_GetParamValueType(mark, ctypes.c_char_p(b"ActualText")) == raw.FPDF_OBJECT_STRING:
             return bulk.address(mark)
     return 0
+
+
+def with_accents_placed(glyphs: Glyphs) -> Glyphs:
+    """TeX draws an accent by itself, and moves back for the letter under it."""
+    kept, letters = (
+        np.ones(len(glyphs), bool),
+        glyphs.between(65, 90) | glyphs.between(97, 122) | (glyphs.code == 0x131),
+    )
+    for at in np.flatnonzero(np.isin(glyphs.code, list(_ACCENTS))).tolist():
+        middle = (glyphs.start[at] + glyphs.end[at]) / 2
+        is_under = (
+            (glyphs.start < middle) & (middle < glyphs.end) & (abs(glyphs.base - glyphs.base[at]) < 0.5 * glyphs.size)
+        )
+        for letter in np.flatnonzero(is_under & letters)[:1].tolist():
+            bare = chr(glyphs.code[letter]).replace("ı", "i")
+            if len(whole := unicodedata.normalize("NFC", bare + _ACCENTS[glyphs.code[at]])) == 1:
+                glyphs.code[letter], kept[at] = ord(whole), False
+    return glyphs.take(kept)
 
 
 def in_drawn_order(glyphs: Glyphs) -> Glyphs:

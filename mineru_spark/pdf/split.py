@@ -12,7 +12,7 @@ from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.page_range import selected_pages
 from mineru_spark.core.records import Bookmark, Source, Split, Window
 from mineru_spark.core.sections import section_number, section_of
-from mineru_spark.pdf.opening import as_pdf, open_pdf, open_window, saved
+from mineru_spark.pdf.opening import as_pdf, open_pdf, open_window, saved, unpacked
 
 # Pages that share resources make each cut nearly as large as the file. Then windows are widened.
 MAX_GROWTH = 2.5
@@ -22,13 +22,13 @@ MAX_BOOKMARKS = 20_000
 
 
 def describe(content: bytes, password: str | None, page_range: str | None, max_pages: int) -> Split:
-    pdf = as_pdf(content)
+    pdf = unpacked(as_pdf(content), password)
     with open_pdf(pdf, password) as document:
         return Split(_source(document, pdf, page_range, max_pages))
 
 
 def split(content: bytes, password: str | None, page_range: str | None, max_pages: int) -> Split:
-    pdf = as_pdf(content)
+    pdf = unpacked(as_pdf(content), password)
     with open_pdf(pdf, password) as document:
         source, width = _source(document, pdf, page_range, max_pages), 1
         pages = selected_pages(page_range, source.page_count)

@@ -81,18 +81,13 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     painter = Painter(page, objects, _scale(size, glyphs), drawing.rough)
     drawn = painter.draw()
     visible = painter.visible(glyphs, drawn)
-    if not visible.all():
-        glyphs.after_space[1:] |= ~visible[:-1] & glyphs.after_space[:-1]
-        glyphs = glyphs.take(visible)
-    glyphs = scripts.in_drawn_order(glyphs)
+    glyphs = scripts.in_drawn_order(scripts.with_accents_placed(glyphs.take(visible)))
     is_vertical = scripts.turn_vertical_writing(glyphs, size)
     garbled = garbled_glyphs(glyphs)
     words = words_of(glyphs, garbled, objects)
     words += undrawn_typed_words(as_filed, words, body_size(words))
     widgets = list(widgets_of(open_window(pdf), as_filed, words))
-    return Evidence(
-        page, size, objects, drawn, glyphs, len(visible) - len(glyphs), garbled, is_vertical, words, widgets
-    )
+    return Evidence(page, size, objects, drawn, glyphs, int((~visible).sum()), garbled, is_vertical, words, widgets)
 
 
 def _scale(size: tuple[float, float], glyphs: Glyphs) -> float:

@@ -17,6 +17,7 @@ from mineru_spark.pdf.layout.geometry import regions_of
 from mineru_spark.pdf.layout.lines import body_size, phrases_of
 from mineru_spark.pdf.layout.parts import Graphics, Region, Sheet, around, frame_size, upright
 from mineru_spark.pdf.layout.proposed import regions_in
+from mineru_spark.pdf.layout.second_opinion import accepted, is_unsure, with_sounder_tables
 from mineru_spark.pdf.marks import drawn_words, mark_struck
 from mineru_spark.pdf.opening import open_page, open_window
 from mineru_spark.pdf.pictured_text import mark_pictured_text
@@ -28,15 +29,21 @@ from mineru_spark.pdf.words import unmapped_words
 # docvortex's time grows with the square of a page's phrases.
 _MAX_PHRASES_FOR_DOCVORTEX = 300
 # In ems: less ink than this, apart from rules, cannot spell anything.
-_LEAST_CURVES_OF_WRITING = 30
+_LEAST_CURVES_OF_WRITING = 15
 
 
 def read_text(pdf: bytes, index: int, drawing: SurveyDrawing) -> list[Draft]:
     seen, sheet = evidence(pdf, index, drawing), _sheet(pdf, index, drawing)
     regions = checked(regions_of(sheet, read_tags(seen.page, sheet.words)), sheet)
-    if _disorder(regions) and len(phrases_of(sheet.words)) < _MAX_PHRASES_FOR_DOCVORTEX:
-        other = checked(regions_in(_docvortex_boxes(pdf, index), sheet), sheet)
-        regions = regions if _disorder(other) else other
+    doubts, unsure = {region.doubt for region in regions}, is_unsure(regions, sheet)
+    wants_more = unsure or doubts & {Reason.DOUBTFUL_ORDER, Reason.DOUBTFUL_TABLE}
+    if wants_more and len(phrases_of(sheet.words)) < _MAX_PHRASES_FOR_DOCVORTEX:
+        theirs = checked(regions_in(_docvortex_boxes(pdf, index), sheet), sheet)
+        if _disorder(regions) and not _disorder(theirs):
+            regions = theirs
+        elif unsure:
+            regions = checked(regions_of(sheet, accepted(theirs, regions), knows_headings=True), sheet)
+        regions = with_sounder_tables(regions, theirs)
     return _drafts(regions, sheet, seen)
 
 
@@ -105,7 +112,9 @@ def _drafts(regions: list[Region], sheet: Sheet, seen: Evidence) -> list[Draft]:
             len(word.text) for word in region.words if word.garbled
         ) > 0.2 * len(block.content or ""):
             block.content = block.markdown = None
-        drafts.append(Draft(block, region.doubt, region.in_margin))
+        drafts.append(
+            Draft(block, region.doubt, region.in_margin, round(region.lines[0].size, 1) if region.lines else None)
+        )
     graphics = sheet.graphics
     if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * sheet.em:
         mark_pictured_text(drafts, seen)

@@ -1,8 +1,5 @@
 """Glyphs to words. The gaps decide, since PDFium's spaces break up spaced letters, clusters and turned figures."""
 
-import re
-import unicodedata
-
 import numpy as np
 from docvortex.image import label_components
 
@@ -19,23 +16,19 @@ from mineru_spark.pdf.visibility import Drawn, pixel_boxes
 SPACE = 0.15
 _SPACE_IN_CJK = 0.6
 _TRACKING = (0.07, 1.3)
-_ACCENTS = dict(
-    zip("´`¨ˆ˜ˇ˘˙˚˝¯¸", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u0307\u030a\u030b\u0304\u0327", strict=True)
-)
-_ACCENT_FIRST = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
 
 
 def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[Word]:
     if not len(glyphs):
         return []
-    spaced = _spaces(glyphs, objects)
+    spaced, tracking = _spaces(glyphs, objects)
     styles = [(font.bold, font.italic, font.typewriter, font.math, font.symbol) for font in glyphs.fonts]
     style = np.array([-at if font.pictograms else styles.index(styles[at]) + 1 for at, font in enumerate(glyphs.fonts)])
     leftwards = scripts.runs_leftwards(glyphs)
     begins = spaced.copy()
     begins[1:] |= (np.diff(style[glyphs.font]) != 0) | (leftwards[1:] != leftwards[:-1])
     is_raised = (abs(np.diff(glyphs.base)) > 0.15 * glyphs.size[1:]) & ~glyphs.slanted[1:]
-    begins[1:] |= (is_raised | (abs(np.diff(glyphs.size)) > 0.12 * glyphs.size[1:])) & ~_is_accent(glyphs)[:-1]
+    begins[1:] |= is_raised | (abs(np.diff(glyphs.size)) > 0.12 * glyphs.size[1:])
     if leftwards.any():  # a stop or a bracket takes its direction from its neighbours
         neutral = (glyphs.code < 48) | glyphs.between(58, 64) | glyphs.between(91, 96) | glyphs.between(123, 191)
         begins[1:] |= (neutral[1:] | neutral[:-1]) & (glyphs.code[1:] != glyphs.code[:-1])
@@ -53,9 +46,9 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
         font, part = glyphs.fonts[number], text[first:stop]
         word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
         word.bold, word.italic, word.typewriter, word.math = font.bold, font.italic, font.typewriter, font.math
-        word.garbled = false
-        if not part.isascii() or font.pictograms or font.symbol or "`" in part:
-            _tidy(word, font, backwards, _has_loose_accent(glyphs, first, stop))
+        word.garbled, word.tracking = false, float(tracking[first])
+        if not part.isascii() or font.pictograms or font.symbol:
+            _tidy(word, font, backwards)
         if slanted:
             ink = glyphs.ink[first:stop]
             word.x0, word.y0, word.x1, word.y1 = *ink[:, :2].min(axis=0).tolist(), *ink[:, 2:].max(axis=0).tolist()
@@ -64,12 +57,12 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
     return words
 
 
-def _spaces(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
-    """Whether a space, or the start of a line, comes before each glyph."""
+def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarray]:
+    """Whether a space, or the start of a line, comes before each glyph; and the room between spaced letters."""
     em = np.maximum(glyphs.size[1:], glyphs.size[:-1])
     gap = (glyphs.start[1:] - glyphs.end[:-1]) / em
     step = (glyphs.start[1:] - glyphs.start[:-1]) / em
-    # An accent is drawn and then gone back over, and a ligature's letters share a box.
+    # The letters of a ligature share a box, and an index goes back under its exponent.
     elsewhere = (abs(np.diff(glyphs.base)) > 0.7 * em) | (np.diff(glyphs.turns) != 0) | (step < -0.9)
     typed = glyphs.after_space[1:] | _follows_dropped_space(glyphs, objects)
     cjk, clustered = scripts.is_cjk(glyphs), scripts.has_clusters(glyphs)
@@ -83,14 +76,21 @@ def _spaces(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
     letters = glyphs.between(65, 90) | glyphs.between(97, 122) | glyphs.between(0xC0, 0x52F)
     letters &= np.array([not font.math for font in glyphs.fonts])[glyphs.font]
     wide = (gap > _TRACKING[0]) & (gap < _TRACKING[1]) & ~elsewhere & (np.diff(glyphs.font) == 0)
+    tight = (gap <= _TRACKING[0]) & ~elsewhere & letters[1:] & letters[:-1]
+    room = np.zeros(len(glyphs))
     bounds = np.flatnonzero(np.diff(wide, prepend=False, append=False)).reshape(-1, 2)
     for first, stop in bounds[bounds[:, 1] - bounds[:, 0] >= 3].tolist():
         tracking = np.median(gap[first:stop])
-        if letters[first : stop + 1].mean() >= 0.6 and tracking < 0.7:  # wider, they are the cells of a table
+        # In "John C J Smith" the run begins and ends within ordinary words.
+        is_whole = (
+            not (tight[first - 1 : first].any() or tight[stop : stop + 1].any()) or tracking < SPACE or stop - first > 7
+        )
+        if is_whole and letters[first : stop + 1].mean() >= 0.6 and tracking < 0.7:  # wider, they are a table's cells
             spaced[first:stop] = typed[first:stop] | (gap[first:stop] > tracking + SPACE)
+            room[first : stop + 1] = tracking * em[first]
     along = glyphs.slanted[1:] & glyphs.slanted[:-1]
     distance = np.hypot(*np.diff(glyphs.ink[:, :2], axis=0).T) / em
-    return np.concatenate([[True], np.where(along, typed | (distance > 1.4), spaced | elsewhere)])
+    return np.concatenate([[True], np.where(along, typed | (distance > 1.4), spaced | elsewhere)]), room
 
 
 def _follows_dropped_space(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
@@ -101,21 +101,8 @@ def _follows_dropped_space(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
     return (np.diff(position) == 2) & (glyphs.start[1:] - glyphs.end[:-1] > SPACE * glyphs.size[1:])
 
 
-def _is_accent(glyphs: Glyphs) -> np.ndarray:
-    return np.isin(glyphs.code, list(map(ord, _ACCENTS)))
-
-
-def _has_loose_accent(glyphs: Glyphs, first: int, stop: int) -> bool:
-    """TeX draws an accent and then goes back for its letter."""
-    steps = zip(glyphs.code[first:stop].tolist(), glyphs.end[first:stop], glyphs.start[first + 1 : stop], strict=False)
-    return any(chr(code) in _ACCENTS and start < end - 0.2 * glyphs.size[first] for code, end, start in steps)
-
-
-def _tidy(word: Word, font: Font, backwards: bool, loose_accent: bool) -> None:
+def _tidy(word: Word, font: Font, backwards: bool) -> None:
     text = readable(word.text[::-1] if backwards else word.text, font)
-    if loose_accent:
-        text = _ACCENT_FIRST.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
-        text = unicodedata.normalize("NFC", text)
     word.text, word.leftwards = text, backwards
     word.math |= font.symbol and text != "•"
     word.unreadable = not word.math and any(is_noise(each) and not "\u3400" <= each <= "\u9fff" for each in text)

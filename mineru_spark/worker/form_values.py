@@ -16,7 +16,8 @@ def add_form_values(blocks: list[Block], fields: list[Field]) -> None:
             continue
         labels = [block for block in near if block.type == "text" and _bare(block.content) == _bare(label)]
         if labels:
-            min(labels, key=lambda block: gap(block.bbox, field.bbox)).content = text
+            nearest = min(labels, key=lambda block: gap(block.bbox, field.bbox))
+            nearest.content, nearest.markdown = text, None
         else:
             value = Block(bbox=field.bbox, content=text, source=BlockSource.TEXT)
             blocks.insert(position_for(value, blocks), value)

@@ -107,4 +107,4 @@ class PageRouter:
 
 
 def needs_model(reason: Reason) -> InputError:
-    return InputError(Code.NEEDS_MODEL, f"The text layer cannot give this ({reason}). Parse it with mode 'auto'.")
+    return InputError(Code.NEEDS_MODEL, f"The text layer cannot give this ({reason}). It takes a model.")

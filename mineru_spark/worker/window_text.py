@@ -2,10 +2,12 @@
 
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import replace
 from functools import partial
 
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.inline import escape_text
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import Draft, PageFacts, SurveyDrawing
 from mineru_spark.core.records import Bookmark, Error, Window
@@ -17,6 +19,7 @@ from mineru_spark.worker.pdf_steps import in_child
 
 # What a cheaper drawing may get round.
 CURABLE = (Code.CRASHED, Code.TIMEOUT, Code.TOO_LARGE)
+_BOLD_LEAD = re.compile(r"\*\*([^*]+)\*\* ")
 _NUMBERING = re.compile(r"^\s*(?:[\d.]+|[A-Z][\d.]*|[IVX]+\.?)\s+")
 
 
@@ -51,7 +54,7 @@ class WindowText:
             raise found
         # Its neighbours must see it as it was read.
         facts = copy.copy(found)
-        facts.drafts = [Draft(copy.copy(each.block), each.doubt, each.in_margin) for each in found.drafts]
+        facts.drafts = [replace(each, block=copy.copy(each.block)) for each in found.drafts]
         mark_furniture(facts.drafts, partial(self._neighbours, page_index, section))
         _apply_bookmarks(facts.drafts, [each for each in self._window.bookmarks if each.page_index == page_index])
         return facts
@@ -74,15 +77,25 @@ class WindowText:
 def _apply_bookmarks(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
     """A bookmark is believed where its page has a block with just its words."""
     depths = {_bare(each.title): each.depth for each in reversed(bookmarks)}
-    for block in (draft.block for draft in drafts if depths and draft.block.type in ("title", "text", "list_item")):
-        if (title := _bare(block.content or "")) and title in depths:
-            depth = depths.pop(title)
-            block.type, block.level, block.list_depth, block.markdown = (
-                "title",
-                block.level or depth + 1,
-                None,
-                block.markdown if block.type == "title" else None,
-            )
+    if not depths:
+        return
+    drafts[:] = [part for draft in drafts for part in _with_run_in_heading_apart(draft, depths)]
+    for draft in drafts:
+        block = draft.block
+        if block.type in ("title", "text", "list_item") and (title := _bare(block.content or "")) and title in depths:
+            if block.type != "title":
+                block.type, block.list_depth, block.markdown = "title", None, escape_text(block.content or "")
+            block.level, block.font_size = block.level or depths.pop(title) + 1, draft.font_size
+
+
+def _with_run_in_heading_apart(draft: Draft, titles: Container[str]) -> list[Draft]:
+    block = draft.block
+    lead = _BOLD_LEAD.match(block.markdown or "")
+    if not (block.type == "text" and lead and _bare(lead[1]) in titles and (block.content or "").startswith(lead[1])):
+        return [draft]
+    heading = replace(block, content=lead[1], markdown=escape_text(lead[1]))
+    rest = replace(block, content=(block.content or "")[len(lead[1]) :].strip(), markdown=lead.string[lead.end() :])
+    return [replace(draft, block=heading, doubt=None), replace(draft, block=rest)]
 
 
 def _bare(title: str) -> str:

@@ -4,15 +4,16 @@ import re
 from itertools import pairwise
 
 from mineru_spark.pdf.layout.columns import is_figure, pieces_of
+from mineru_spark.pdf.layout.contents import is_contents
 from mineru_spark.pdf.layout.grid import table_of
 from mineru_spark.pdf.layout.kinds import CAPTION, NOTE, is_prose
 from mineru_spark.pdf.layout.lines import MARKER
 from mineru_spark.pdf.layout.parts import TICKED, UNTICKED, Line, Region, Sheet
+from mineru_spark.pdf.layout.rows import breaks_off
 from mineru_spark.pdf.layout.ruled_tables import is_filled
 
 Gap = tuple[float, float]
 _NUMBERING = re.compile(r"[A-Z]?\d{0,2}(?:\.\d{1,2})*\.?|[IVX]+\.?|[*†‡]+")
-_PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
 # So many lines in a row may be the wrapping of one cell.
 _MAX_WRAPPED_LINES = 6
 
@@ -20,13 +21,18 @@ _MAX_WRAPPED_LINES = 6
 def aligned_tables(lines: list[Line], sheet: Sheet) -> list[Line | Region]:
     """The lines of one column of text, with each table among them as a region."""
     gaps = [_gaps(line) for line in lines]
+    if not any(gaps) or is_contents(lines):
+        return list(lines)
     parts: list[Line | Region] = []
     at = 0
     while at < len(lines):
         stop = _end_of_run(lines, gaps, at) if gaps[at] else at
         first = at
         while stop > at and first and parts[at - first - 1 :][:1] == [lines[first - 1]] and at - first < 2:
-            if not _heads_columns(lines[first - 1], lines[first], gaps[at]):
+            ends_paragraph = (
+                first > 1 and is_prose(lines[first - 2]) and lines[first - 1].y0 - lines[first - 2].y1 < 0.4 * sheet.em
+            )
+            if ends_paragraph or not _heads_columns(lines[first - 1], lines[first], gaps[at]):
                 break
             first -= 1
         if stop - at > 1 and (table := _checked(lines[first:stop], sheet)):
@@ -65,7 +71,8 @@ def _end_of_run(lines: list[Line], gaps: list[list[Gap]], first: int) -> int:
             if crosses or NOTE.match(line.text) or at - last > _MAX_WRAPPED_LINES:
                 break
             # A last row's wrapped cell follows closely, and away from the left edge.
-            if last == at - 1 and line.x0 > common[0][0] and step < 1.5 * line.size:
+            is_wrapped = line.x0 > common[0][0] or step < 0.85 * pitch or breaks_off(lines[at - 1].phrases[0].text)
+            if last == at - 1 and is_wrapped and step < 1.7 * line.size:
                 last = at
         elif len(kept) < len(common) / 2 or (
             last > first + 2 and step > 2 * pitch and step > 2.4 * line.size and len(gaps[at]) != len(common)
@@ -87,30 +94,14 @@ def _heads_columns(line: Line, below: Line, gaps: list[Gap]) -> bool:
     )
 
 
-def is_contents(lines: list[Line]) -> bool:
-    """Titles, each with a page number that is no smaller than the last."""
-    ends = [re.split(r"[\s.…]+", line.text)[-1] for line in lines if len(line.phrases) > 1 or "..." in line.text]
-    numbers = [int(end) for end in ends if end.isdecimal() and len(end) < 5]
-    rising = sum(a <= b for a, b in pairwise(numbers))
-    narrow = sum(
-        sum(not _NUMBERING.fullmatch(each.text) and "..." not in each.text[:4] for each in line.phrases) <= 1
-        for line in lines
-    )
-    with_pages = sum(bool(_PAGE_NUMBER.fullmatch(end)) for end in ends)
-    return (
-        len(numbers) >= 3
-        and with_pages >= 0.9 * len(ends)
-        and rising >= 0.85 * (len(numbers) - 1)
-        and narrow >= 0.7 * len(lines)
-    )
-
-
 def _checked(lines: list[Line], sheet: Sheet) -> Region | None:
     if is_contents(lines) or not (table := table_of(lines, sheet.graphics)) or not is_filled(table):
         return None
     texts = [(cell, " ".join(word.text for word in cell.words)) for cell in table.cells if cell.words]
     rows, columns = (1 + max(getattr(cell, name) for cell in table.cells) for name in ("row", "column"))
     figures = sum(is_figure(text) for cell, text in texts if cell.column)
+    if len(texts) < 0.25 * len(table.cells):
+        return None
     if sum(line.share("typewriter") > 0.8 for line in lines) > len(lines) / 2 and figures < rows:
         return None
     if sum(text.startswith((TICKED + " ", UNTICKED + " ")) for _, text in texts) > len(texts) / 2:

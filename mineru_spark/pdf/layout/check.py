@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import pairwise
 
 from mineru_spark.core.labels import Reason
-from mineru_spark.pdf.layout.aligned_tables import is_contents
 from mineru_spark.pdf.layout.columns import is_figure
+from mineru_spark.pdf.layout.contents import is_contents
 from mineru_spark.pdf.layout.kinds import is_prose
 from mineru_spark.pdf.layout.lines import lines_of, phrases_of
 from mineru_spark.pdf.layout.parts import Cell, Line, Region, Sheet
@@ -13,6 +13,7 @@ from mineru_spark.pdf.layout.parts import Cell, Line, Region, Sheet
 _FLOWING = ("text", "list_item", "title", "caption", "footnote", "page_footnote")
 # So many lines in a row make a pattern, and fewer may be chance.
 _RUN = 3
+_MAX_CELL_LINES = 20
 _MAX_LOOSE_LABELS = 60
 
 
@@ -46,7 +47,7 @@ def _matters(region: Region) -> bool:
 
 def _table_holds(table: Region) -> bool:
     filled = [cell for cell in table.cells if cell.words]
-    if not filled:
+    if not filled or any(_is_a_column_of_text(cell) for cell in filled):
         return False
     stacked, fused = Counter[int](), Counter[int]()
     for cell in filled:
@@ -54,7 +55,15 @@ def _table_holds(table: Region) -> bool:
             down, across = _figures_in(cell)
             stacked[cell.row] += down > 2 or (down == 2 and not any("(" in word.text for word in cell.words))
             fused[cell.column] += across > 1
+    # Labels strewn over a map or a plan fall into rows and columns too, but leave nearly all cells empty.
+    if len(filled) < 0.2 * len(table.cells) and not any(cell.is_header and cell.words for cell in table.cells[1:3]):
+        return False
     return max(stacked.values(), default=0) < 2 and max(fused.values(), default=0) < 2
+
+
+def _is_a_column_of_text(cell: Cell) -> bool:
+    words = cell.words
+    return len(words) > 150 and words[-1].base - words[0].base > _MAX_CELL_LINES * words[0].size and len({round(word.size) for word in words if word.text.isalpha()}) > 1
 
 
 def _figures_in(cell: Cell) -> tuple[int, int]:

@@ -38,6 +38,8 @@ def _stands_apart(before: Word, word: Word, before_is_alone: bool) -> bool:
     gap = (word.x0 - before.x1) / max(before.size, word.size)
     if gap > 0.3 and word.text in "$€£¥":
         return word.text != "€" or gap > _PIECE_GAP
+    if re.fullmatch(r"\(\w\)", word.text) and before.text[-1].isdigit():  # a note's mark
+        return gap > 2
     if before_is_alone and _LEADS.fullmatch(before.text):  # a currency stands at its column's left edge
         return gap > (12 if before.text in "$€£¥" else 2 if before.text in "•▪■●○◦" else _PIECE_GAP)
     if _TRAILS.fullmatch(word.text) or word.text.startswith("....") or word.text == ".":
@@ -101,10 +103,11 @@ def _parts_columns(pairs: list[tuple[Line, Line]], crossing: int, rows: int, is_
     """The wide spaces of justified text line up by chance, but not often, and their words are not flush."""
     figures = sum(is_figure(a.text) or is_figure(b.text) for a, b in pairs)
     wide = sum(b.x0 - a.x1 > 1.2 * b.size for a, b in pairs)
-    if is_ruled:  # whoever rules columns seldom leaves one out
-        return len(pairs) >= max(3, 0.5 * rows) and (
-            figures >= 0.7 * len(pairs) or (wide == len(pairs) and not crossing)
-        )
     starts = sorted(b.x0 for _, b in pairs)
     is_flush = len(pairs) >= 3 and sum(b - a < 0.5 for a, b in pairwise(starts)) >= 0.6 * len(pairs)
+    if is_ruled:  # whoever rules columns seldom leaves one out
+        is_plain = wide >= 0.8 * len(pairs) and not crossing
+        return len(pairs) >= max(3, (0.25 if is_flush and is_plain else 0.5) * rows) and (
+            figures >= 0.7 * len(pairs) or is_plain
+        )
     return wide >= 0.5 * len(pairs) or figures >= 0.7 * len(pairs) or is_flush

@@ -30,14 +30,23 @@ def block_of(region: Region, page_size: tuple[float, float], context: str) -> Bl
         block.content, block.markdown = _table(region.cells, context)
     elif region.type == "code" and not any(word.struck for word in region.words):
         block.content = _listing(region.lines)
-    elif region.type in ("image", "equation", "table"):
+    elif region.type == "equation" and region.lines:
+        block.content = _formula(region)
+    elif region.type in ("image", "table"):
         block.content = "\n".join(_text(_spans([line], context)) for line in region.lines) or None
     elif region.lines:
         block.type = "text" if region.type == "code" else region.type
         spans = _spans(region.lines, context, is_heading=region.type == "title", is_item=region.type == "list_item")
         block.content, block.markdown = _text(spans), inline_markdown(spans)
         if region.type == "title":
-            block.font_size = round(region.lines[0].size, 1)
+            block.font_size = round(
+                max(
+                    word.size
+                    for word in region.lines[0].words
+                    if len(word.text) > 1 or word.size < 1.4 * region.lines[0].size
+                ),
+                1,
+            )
     return block
 
 
@@ -60,7 +69,7 @@ def _spans(
         for at, word in enumerate(in_logical_order(line.words, leftwards) if backwards else line.words):
             text = word.text
             if word.size < 0.87 * line.size and abs(word.base - line.base) > 0.12 * line.size and not word.slanted:
-                text = raised_or_lowered(text, raised=word.base < line.base)
+                text = _as_script(word, line)
             if word.field_name and not in_cell:
                 text = f"{text} {word.field_name}" if text.startswith("[") else f"{word.field_name}: {text}"
             space = " " if word.spaced and at else ""
@@ -90,9 +99,30 @@ def _spans(
                 style = ours
     for span in spans:
         span.text = span.text.replace("\xad", "")
-        if "." in span.text or "…" in span.text:
-            span.text = _LEADER.sub(" ", span.text) if not span.code else span.text
+        if in_cell:
+            span.text = _LEADER.sub(" ", span.text)
     return spans
+
+
+def _as_script(word: Word, line: Line) -> str:
+    """An exponent or index of a variable is written as in a formula, since few letters can be raised or lowered."""
+    raised, at = word.base < line.base, line.words.index(word) if word in line.words else 0
+    before = line.words[at - 1] if at else None
+    if before and (word.math or before.math) and not word.spaced:
+        carries_on = abs(before.base - word.base) < 0.1 * word.size
+        return word.text if carries_on else f"{'^' if raised else '_'}{word.text}"
+    return raised_or_lowered(word.text, raised=raised)
+
+
+def _formula(region: Region) -> str:
+    """Its signs in the order drawn, which for most producers is the order written."""
+    words = sorted(region.words, key=lambda word: word.order)
+    return " ".join(
+        "".join(
+            word.text if not word.spaced and abs(word.base - before.base) < 1 else f" {word.text}"
+            for before, word in pairwise([words[0], *words])
+        ).split()
+    )
 
 
 def _listing(lines: list[Line]) -> str:

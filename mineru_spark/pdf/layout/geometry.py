@@ -9,17 +9,17 @@ from mineru_spark.pdf.layout.equations import equations
 from mineru_spark.pdf.layout.figures import figures
 from mineru_spark.pdf.layout.kinds import classify, is_prose
 from mineru_spark.pdf.layout.lines import body_size, lines_of, phrases_of
-from mineru_spark.pdf.layout.margins import line_numbers, margin_lines
+from mineru_spark.pdf.layout.margins import line_numbers, listing_numbers, margin_lines
 from mineru_spark.pdf.layout.order import Item, flows
 from mineru_spark.pdf.layout.paragraphs import line_pitch, paragraphs
 from mineru_spark.pdf.layout.parts import Line, Region, Sheet, Word, around, frame_size, upright
 from mineru_spark.pdf.layout.ruled_tables import ruled_tables
 
 
-def regions_of(sheet: Sheet, tables: list[Region] | None = None) -> list[Region]:
+def regions_of(sheet: Sheet, known: list[Region], *, knows_headings: bool = False) -> list[Region]:
     """In reading order. Text of each direction is read in its own frame, that of most words first.
 
-    `tables` are those that another reader has found.
+    `known` are the tables and headings that another reader has found.
     """
     by_turns: dict[int, list[Word]] = {}
     for word in sheet.words:
@@ -31,7 +31,7 @@ def regions_of(sheet: Sheet, tables: list[Region] | None = None) -> list[Region]
             continue
         graphics = sheet.graphics.in_frame(turns, sheet.size)
         frame = Sheet(frame_size(turns, sheet.size), words, graphics, body_size(words) if regions else sheet.em)
-        found = _read_frame(frame, [] if turns else tables or [], is_main=not regions)
+        found = _read_frame(frame, [] if turns else known, is_main=not regions, knows_headings=knows_headings)
         for region in found:
             region.turns = turns
         regions = _merged(regions, found, sheet) if regions else found
@@ -79,24 +79,26 @@ def _merged(regions: list[Region], turned: list[Region], sheet: Sheet) -> list[R
     return [*regions[:at], *turned, *regions[at:]]
 
 
-def _read_frame(sheet: Sheet, known_tables: list[Region], *, is_main: bool) -> list[Region]:
-    taken = {id(word) for table in known_tables for word in table.words}
+def _read_frame(sheet: Sheet, known: list[Region], *, is_main: bool, knows_headings: bool) -> list[Region]:
+    taken = {id(word) for region in known for word in region.words}
     words = [word for word in sheet.words if not word.slanted and id(word) not in taken]
     if numbers := line_numbers(words, sheet):
         words = [word for word in words if word not in numbers.words]
+    elif counted := listing_numbers(words):
+        numbers = Region.of("aside_text", [Line([word]) for word in counted])
+        words = [word for word in words if word not in counted]
     phrases = phrases_of(words)
-    tables = known_tables + ruled_tables(phrases, sheet)
+    tables = known + ruled_tables(phrases, sheet)
     phrases = _without(phrases, tables)
     if tables and (prose := [word for each in phrases if is_prose(each) for word in each.words]):
         sheet = replace(sheet, em=max(sheet.em, body_size(prose)) if len(prose) > 30 else sheet.em)
-    pictures = figures(phrases, tables, sheet) if is_main else []
-    phrases = _without(phrases, pictures)
+    top, bottom = margin_lines(phrases, tables, sheet)
+    pictures = figures(_without(phrases, top + bottom), tables, sheet) if is_main else []
     fixed = tables + pictures
-    top, bottom = margin_lines(phrases, sheet)
-    top = [each for each in top if not any(table.y0 < each.y1 for table in tables)]
-    bottom = [each for each in bottom if each.lines[0] not in [one.lines[0] for one in top]]
-    regions = [*top, *_body([*_without(phrases, top + bottom), *fixed], sheet), *bottom]
-    classify(regions, sheet)
+    regions = [*top, *_body([*_without(phrases, top + bottom + pictures), *fixed], sheet), *bottom]
+    classify(regions, sheet, knows_headings)
+    # The notes of one column would interrupt the sentence that runs on into the next.
+    regions.sort(key=lambda each: 2 if each in bottom else each.type == "page_footnote")
     return regions + _slanted([word for word in sheet.words if word.slanted], fixed) + ([numbers] if numbers else [])
 
 

@@ -21,25 +21,30 @@ def table_of(lines: list[Line], graphics: Graphics, frame: Rect | None = None) -
     pieces = [pieces_of(line, upright) for line in lines]
     if not (bounds := column_bounds(pieces, upright)):
         return None
-    placed = _placed(lines, pieces, bounds)
+    placed = _placed(lines, pieces, bounds, {rule.at for rule in upright})
     grid = _Grid([x0, *bounds, x1], [rule for rule in level if not _underlines(rule, lines)], upright)
     cells = grid.cells(placed)
-    if max(cell.row for cell in cells) == 0:
+    if not bounds or max(cell.row for cell in cells) == 0:
         return None
     return Region("table", x0, y0, x1, y1, lines, cells)
 
 
-def _placed(lines: list[Line], pieces: list[list[Line]], bounds: list[float]) -> list[TableLine]:
+def _placed(lines: list[Line], pieces: list[list[Line]], bounds: list[float], ruled: set[float]) -> list[TableLine]:
     """A short heading over two columns may fit the gap between them, and so look like a column of its own."""
     placed = [table_line(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
-    for column in reversed(range(1, len(bounds))):
+    for column in reversed(range(len(bounds) + 1)):
         holders = [at for at, line in enumerate(placed) for each in line.entries if each.first == each.last == column]
-        if holders and holders[-1] < min(3, len(placed) - 2):
-            below = {entry.first for line in placed[holders[-1] + 1 : holders[-1] + 3] for entry in line.entries}
-            beside = {entry.first for entry in placed[holders[0]].entries}
-            if {column - 1, column + 1} <= below - beside:
-                bounds[column - 1 : column + 1] = [(bounds[column - 1] + bounds[column]) / 2]
-                placed = [table_line(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
+        if not holders or holders[-1] >= min(3, len(placed) - 2):
+            continue
+        if ruled.intersection(bounds[max(0, column - 1) : column + 1]):
+            continue
+        below = {entry.first for line in placed[holders[-1] + 1 : holders[-1] + 3] for entry in line.entries}
+        unnamed = below - {entry.first for entry in placed[holders[0]].entries}
+        if {column - 1, column + 1} <= unnamed:
+            bounds[column - 1 : column + 1] = [(bounds[column - 1] + bounds[column]) / 2]
+        elif column - 1 in unnamed or column + 1 in unnamed:  # a name that is set beside its column
+            del bounds[column - (column - 1 in unnamed)]
+        placed = [table_line(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
     return placed
 
 
@@ -67,8 +72,11 @@ class _Grid:
             crossed[-1][1].update(at for at, middle in enumerate(self._middles) if rule.start < middle < rule.end)
         self._crossed = crossed = [(at, found) for at, found in crossed if found]
         full = [at for at, found in crossed if 0 in found and len(found) >= 0.7 * columns]
-        rows, header_rows = rows_of(lines, [at for at, _ in crossed], full or [at for at, _ in crossed][-1:])
         self._has_rule = [any(abs(rule.at - x) < 3 for rule in self.upright) for x in self.edges]
+        self._is_boxed = sum(self._has_rule[1:-1]) >= 0.5 * (columns - 1)
+        rows, header_rows = rows_of(
+            lines, [at for at, _ in crossed], full or [at for at, _ in crossed][-1:], self._is_boxed
+        )
         places = [self._row_cells(number, row, number < header_rows) for number, row in enumerate(rows)]
         for number in range(1, len(rows)):
             self._join_down(places, rows, number, number < header_rows)
@@ -151,16 +159,27 @@ class _Grid:
         """Two cells are one where the rule between their rows leaves them out, and in a header where there is none."""
         top, bottom = rows[number - 1][-1].line.middle, rows[number][0].line.middle
         crossed = {column for at, found in self._crossed if top <= at <= bottom for column in found}
-        is_boxed = sum(self._has_rule[1:-1]) >= 0.5 * (len(self.edges) - 2)
-        if not (is_header or (crossed and is_boxed)):
+        if not (is_header or (crossed and self._is_boxed)):
             return
         for column, (upper, lower) in enumerate(zip(places[number - 1], places[number], strict=True)):
             if upper is lower or (upper.column, upper.columns) != (lower.column, lower.columns):
                 continue
             are_figures = all(cell.words and not any(map(str.isalpha, cell.words[0].text)) for cell in (upper, lower))
-            if not are_figures and not crossed & set(range(column, column + lower.columns)):
+            # A column of labels may be left unruled beside ruled figures.
+            is_own_label = (
+                not is_header
+                and upper.words
+                and lower.words
+                and lower.words[0].text[0].isupper()
+                and _leads_row(lower, rows[number])
+            )
+            if not are_figures and not is_own_label and not crossed & set(range(column, column + lower.columns)):
                 upper.words, upper.rows = upper.words + lower.words, upper.rows + 1
                 places[number][column : column + lower.columns] = [upper] * lower.columns
+
+
+def _leads_row(cell: Cell, row: Row) -> bool:
+    return any(line.figures and line.entries[0].words[0] in cell.words for line in row)
 
 
 def _without_empty_rows(cells: list[Cell]) -> list[Cell]:

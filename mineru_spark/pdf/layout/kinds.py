@@ -1,7 +1,9 @@
 """What a run of lines is: a heading, a caption, a note, a list's item or plain text."""
 
 import re
+from dataclasses import replace
 
+from mineru_spark.pdf.layout.contents import is_contents, page_named_by
 from mineru_spark.pdf.layout.lines import BULLETS, MARKER
 from mineru_spark.pdf.layout.parts import Line, Region, Sheet
 
@@ -23,7 +25,7 @@ def is_prose(line: Line) -> bool:
     return sum(map(str.isalpha, line.text[:30])) > 0.55 * min(30, len(line.text))
 
 
-def classify(regions: list[Region], sheet: Sheet) -> None:
+def classify(regions: list[Region], sheet: Sheet, knows_headings: bool) -> None:
     """Give each region of the type "text" its own type, among its neighbours in reading order."""
     texts = [region for region in regions if region.type == "text"]
     words = [word for region in texts for word in region.words]
@@ -47,13 +49,48 @@ def classify(regions: list[Region], sheet: Sheet) -> None:
             and not first.words[-1].bold
         ):
             region.type = "list_item"
-        elif _is_heading(region, after, sheet.em, body_is_bold):
+        elif _is_heading(region, after, sheet.em, body_is_bold) and (
+            not knows_headings or is_plainly_heading(region, sheet.em)
+        ):
             region.type = "title"
         elif first.size < 0.93 * sheet.em and region.y0 > 0.6 * sheet.size[1] and _FOOTNOTE_MARK.match(first.text):
             region.type = "page_footnote" if not _has_body_below(region, texts, sheet.em) else "text"
         elif (marker := MARKER.match(first.text)) and not marker[0].startswith("[") and marker.end() < len(first.text):
             region.type = "list_item"
+    _demote_false_headings(regions)
+    _join_wrapped_headings(regions)
     nest_lists(regions)
+
+
+def is_plainly_heading(region: Region, em: float) -> bool:
+    first = region.lines[0]
+    stands_out = first.size > 1.12 * em or bool(SECTION_NUMBER.match(first.text))
+    return stands_out and first.share("bold") > 0.5 and not region.in_margin
+
+
+def _join_wrapped_headings(regions: list[Region]) -> None:
+    for at in reversed(range(1, len(regions))):
+        above, below = regions[at - 1 : at + 1]
+        if above.type == below.type == "title" and below.text[:1].islower():
+            last, first = above.lines[-1], below.lines[0]
+            if abs(last.size - first.size) < 0.3 and 0 < first.base - last.base < 2 * first.size:
+                regions[at - 1 : at + 1] = [replace(Region.of("title", above.lines + below.lines), level=above.level)]
+
+
+def _demote_false_headings(regions: list[Region]) -> None:
+    """The parts within a table of contents, and the two ends of a running line."""
+    entries = [at for at, each in enumerate(regions) if each.lines and not each.cells and page_named_by(each.lines[-1])]
+    is_listed = len(entries) > 3 and is_contents(
+        [line for each in regions[entries[0] : entries[-1] + 1] for line in each.lines]
+    )
+    margin = [each for each in regions if each.in_margin]
+    for at, region in enumerate(regions):
+        if region.type == "title" and not region.level:
+            has_partner = region.in_margin and any(
+                each is not region and abs(each.y1 - region.y1) < 4 for each in margin
+            )
+            if has_partner or (is_listed and entries[0] <= at <= entries[-1]):
+                region.type = "text"
 
 
 def _has_body_below(region: Region, texts: list[Region], em: float) -> bool:
@@ -74,8 +111,12 @@ def _is_heading(region: Region, after: Region | None, em: float, body_is_bold: b
     is_bold = all(line.share("bold") + line.share("math") > 0.85 for line in lines) and lines[0].share("bold") > 0.4
     is_sentence = text[-1] in ".。" and words > 4
     numbered = SECTION_NUMBER.match(text)
-    if size > 1.15 * em:
-        return not (is_sentence and (len(lines) > 1 or not is_bold)) and (is_bold or size > 1.3 * em or len(lines) < 3)
+    if size > 1.15 * em or (
+        size > 1.08 * em and len(lines) == 1 and words < 12 and text[0].isupper() and after and not region.in_margin
+    ):
+        return not (is_sentence and (len(lines) > 1 or not is_bold) and (words > 12 or size < 1.3 * em)) and (
+            is_bold or size > 1.3 * em or len(lines) < 3
+        )
     if after is None or len(lines) > 2 + bool(numbered) or size < 0.78 * em or text[0].islower() or region.in_margin:
         return False
     if is_bold and not body_is_bold:

@@ -9,7 +9,7 @@ from mineru_spark.pdf.layout.parts import NOT_DRAWN, Line, Word
 # In ems. Columns of text stand at least 0.9 apart, and ordinary spaces stay under 0.7; a typewriter's have 0.6.
 _PHRASE_GAP = 0.8
 _TYPEWRITER_PHRASE_GAP = 1.1
-_SPACE = 0.15
+_SPACE, _WIDEST_SPACE = 0.15, 5
 BULLETS = "•·∙▪▫■□●○◦‣⁃►▸▶➢➤➔→✓✔❖◆◇♦✦★❑"
 MARKER = re.compile(
     rf"[{BULLETS}]|(?:[-–—*o§]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,4}}|[IVX]{{1,4}})[.)]|\[\d{{1,3}}\]|\[[x ]\])(?=\s|$)"
@@ -40,7 +40,7 @@ def phrases_of(words: list[Word]) -> list[Line]:
             base, size = word.base, word.size
         last = word
     phrases = []
-    for row in _on_baselines([Line(run) for run in runs]):
+    for row in _on_baselines(_with_justified_joined([Line(run) for run in runs])):
         group, end = [row[0]], row[0].x1
         for run in row[1:]:
             before, after = group[-1].words[-1], run.words[0]
@@ -54,6 +54,29 @@ def phrases_of(words: list[Word]) -> list[Line]:
     return phrases
 
 
+def _with_justified_joined(runs: list[Line]) -> list[Line]:
+    """In a narrow column a justified line's spaces are as wide as a table's gaps, but they are all the same."""
+    joined, at = [], 0
+    while at < len(runs):
+        stop, space = at + 1, None
+        while (
+            stop < len(runs)
+            and abs(runs[stop].base - runs[at].base) < 0.5
+            and " " not in runs[stop].text + runs[at].text
+        ):
+            gap = runs[stop].x0 - runs[stop - 1].x1
+            if not 0 < gap < _WIDEST_SPACE * runs[at].size or (space and abs(gap - space) > 0.12 * runs[at].size):
+                break
+            stop, space = stop + 1, space or gap
+        if stop - at > 2 and sum(each.text[0].islower() for each in runs[at:stop]) >= 0.4 * (stop - at):
+            joined.append(Line([word for each in runs[at:stop] for word in each.words]))
+            at = stop
+        else:
+            joined.append(runs[at])
+            at += 1
+    return joined
+
+
 def lines_of(phrases: list[Line]) -> list[Line]:
     """From the top, each with its phrases from the left."""
     lines = []
@@ -65,7 +88,9 @@ def lines_of(phrases: list[Line]) -> list[Line]:
 
 
 def _is_near(before: Word, after: Word, em: float) -> bool:
-    return after.x0 - before.x1 < (_TYPEWRITER_PHRASE_GAP if before.typewriter else _PHRASE_GAP) * em
+    return (
+        after.x0 - before.x1 < 2 * before.tracking + (_TYPEWRITER_PHRASE_GAP if before.typewriter else _PHRASE_GAP) * em
+    )
 
 
 def _on_baselines(phrases: list[Line]) -> list[list[Line]]:

@@ -136,6 +136,15 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
         return True
     if sum(bool(MARKER.fullmatch(line.text)) or len(line.text) < 5 for line in lines[0]) > 0.7 * len(left):
         return False
+    width = min(each.x0 for each in right) - max(each.x1 for each in left)
+    if len(left) + len(right) == sum(map(len, lines)):
+        rows = min(len({round(line.base / line.size) for line in side}) for side in lines)
+        if rows < (2 if width > 2 * lines[0][0].size else 3):  # the wide spaces of a justified line or two
+            return False
+        if not any(map(is_prose, lines[0] + lines[1])) and all(
+            any(line.share("math") for line in side) for side in lines
+        ):
+            return False
     running = [sum(map(is_prose, side)) for side in lines]
     is_text = [count >= max(2, 0.4 * len(side)) for count, side in zip(running, lines, strict=True)]
     drawn = [side for _, side in sorted((line.order, at) for at, side in enumerate(lines) for line in side)]

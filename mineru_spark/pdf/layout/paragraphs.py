@@ -2,7 +2,7 @@
 
 from itertools import groupby, pairwise
 
-from mineru_spark.pdf.layout.aligned_tables import is_contents
+from mineru_spark.pdf.layout.contents import is_contents
 from mineru_spark.pdf.layout.kinds import CAPTION, NOTE, SECTION_NUMBER
 from mineru_spark.pdf.layout.lines import BULLETS, MARKER
 from mineru_spark.pdf.layout.parts import Line, Region

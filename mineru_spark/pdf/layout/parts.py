@@ -70,6 +70,8 @@ class Word:
     # Of a form's value that has no printed label.
     field_name: str | None = None
     tag: Tag | None = None
+    # The extra room between its letters, twice of which a space after it has too.
+    tracking: float = 0.0
 
     @classmethod
     def filling(cls, text: str, rect: Rect, em: float) -> Self:

@@ -1,6 +1,10 @@
 """Fills the boxes that someone else has proposed, such as a library or a model, with the page's own words."""
 
+import html
+import re
+import unicodedata
 from collections.abc import Sequence
+from itertools import product
 
 from mineru_spark.core.boxes import area, gap
 from mineru_spark.core.records import CONTAINER_TYPES, FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block
@@ -8,14 +12,14 @@ from mineru_spark.pdf.layout.grid import table_of
 from mineru_spark.pdf.layout.kinds import nest_lists
 from mineru_spark.pdf.layout.lines import MARKER, lines_of, phrases_of
 from mineru_spark.pdf.layout.paragraphs import line_pitch, paragraphs
-from mineru_spark.pdf.layout.parts import Rect, Region, Sheet, Word, around, frame_size, upright
+from mineru_spark.pdf.layout.parts import Cell, Line, Rect, Region, Sheet, Word, around, frame_size, upright
 
 # In ems: a word this near to a box was meant to be in it.
 _REACH = 1.0
 
 
 def regions_in(proposals: Sequence[Block], sheet: Sheet) -> list[Region]:
-    """Only the proposals' types, boxes and order are used."""
+    """The proposals' types, boxes, order and grids are used, but none of their text."""
     width, height = sheet.size
     boxes = [each for each in proposals if each.type not in CONTAINER_TYPES or each.content]
     rects = [(x0 * width, y0 * height, x1 * width, y1 * height) for x0, y0, x1, y1 in (each.bbox for each in boxes)]
@@ -49,7 +53,8 @@ def _filled(box: Block, rect: Rect, words: list[Word], sheet: Sheet) -> list[Reg
     ]
     frame = upright(rect, turns, sheet.size)
     if kind == "table" and len(set(directions)) == 1:
-        found = [table_of(lines, sheet.graphics.in_frame(turns, sheet.size), frame) or Region(kind, *frame, lines)]
+        given = Region(kind, *frame, lines, _cells_as_given(box.content or "", lines))
+        found = [given if given.cells else table_of(lines, sheet.graphics.in_frame(turns, sheet.size), frame) or given]
     elif kind in ("index", "list"):
         found = paragraphs(lines, line_pitch([lines]), max(line.x1 for line in lines), is_typed=True)
     else:
@@ -61,3 +66,29 @@ def _filled(box: Block, rect: Rect, words: list[Word], sheet: Sheet) -> list[Reg
         elif region.type == "text" and (marker := MARKER.match(region.text)) and not marker[0].startswith("["):
             region.type = "list_item"
     return found
+
+
+def _cells_as_given(table_html: str, lines: list[Line]) -> list[Cell]:
+    """A proposed grid with our words in it; nothing unless each cell's text is ours, and none of ours is left."""
+    left, cells, taken = [word for line in lines for word in line.words], [], set[tuple[int, int]]()
+    for number, row in enumerate(re.findall(r"<tr>(.*?)</tr>", table_html, re.DOTALL)):
+        column = 0
+        for attributes, text in re.findall(r"<t[dh]([^>]*)>(.*?)</t[dh]>", row, re.DOTALL):
+            while (number, column) in taken:
+                column += 1
+            spans = dict(re.findall(r'(\w+)span="([1-9]\d?)"', attributes))
+            cell = Cell(number, column, [], int(spans.get("row", 1)), int(spans.get("col", 1)))
+            wanted = _bare(html.unescape(re.sub("<[^>]*>", "", text)))
+            while word := next((each for each in left if wanted and wanted.startswith(_bare(each.text))), None):
+                wanted = wanted.removeprefix(_bare(word.text))
+                cell.words.append(word)
+                left.remove(word)
+            if wanted:
+                return []
+            cells.append(cell)
+            taken.update(product(range(number, number + cell.rows), range(column, column + cell.columns)))
+    return [] if left else cells
+
+
+def _bare(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).split())

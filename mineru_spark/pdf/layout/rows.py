@@ -57,16 +57,21 @@ def table_line(line: Line, pieces: list[Line], bounds: list[float]) -> TableLine
     return TableLine(line, entries)
 
 
-def rows_of(lines: list[TableLine], rules: list[float], full_rules: list[float]) -> tuple[list[Row], int]:
+def rows_of(
+    lines: list[TableLine], rules: list[float], full_rules: list[float], is_boxed: bool
+) -> tuple[list[Row], int]:
     """The rows, and how many of them are the header."""
     header = lines[: _header_length(lines, full_rules)]
     body = lines[len(header) :]
     header_rows = [row for band in _bands(header, rules) for row in _header_rows(band)]
     bands = _bands(body, rules)
     every_row_is_ruled = len(bands) >= 2 and (len(bands) > 3 or max(map(len, bands)) <= 0.7 * len(body))
+    # In a box, cells whose lines do not pair up are passages of their own.
+    if is_boxed and len(bands) == 1 and not any(line.figures for line in body):
+        every_row_is_ruled = sum(len(line.entries) == 1 for line in body) > 0.2 * len(body) and len(body) < 20
     rows = []
     for band in bands:
-        is_one_row = len(band) == 1 or (every_row_is_ruled and not _holds_several_rows(band))
+        is_one_row = len(band) == 1 or (every_row_is_ruled and not _holds_several_rows(band, is_boxed))
         rows += [band] if is_one_row else _unruled_rows(band, body)
     return header_rows + rows, len(header_rows)
 
@@ -81,7 +86,7 @@ def _header_length(lines: list[TableLine], full_rules: list[float]) -> int:
     first_band = len(_bands(lines, full_rules)[0])
     if first_band < len(lines) and first_band <= MAX_HEADER_LINES and sum(at < first_band for at in records) < 2:
         return first_band
-    if first_record > min(MAX_HEADER_LINES // 2, len(lines) - 1):
+    if first_record > min(MAX_HEADER_LINES - 2, len(lines) - 1):
         return 1
     # A line with only a label heads the rows under it.
     while first_record > 1 and lines[first_record - 1].entries[-1].first == 0:
@@ -104,25 +109,36 @@ def _header_rows(band: Row) -> list[Row]:
             for wide in above
             for entry in line.entries
         )
-        if narrows and len(line.entries) > 1:
+        is_spaced = line.line.base - rows[-1][-1].line.base > 1.8 * line.line.size
+        if (narrows or is_spaced) and len(line.entries) > 1:
             rows.append([line])
         else:
             rows[-1].append(line)
     return rows
 
 
-def _holds_several_rows(band: Row) -> bool:
+def _holds_several_rows(band: Row, is_boxed: bool) -> bool:
     with_figures = [line for line in band if line.figures]
     if len(with_figures) < 2:
-        return False
+        return not is_boxed and _lists_records(band)
     shared = [a.figures & b.figures for a, b in pairwise(with_figures)]
     columns = {entry.first for line in band for entry in line.entries} - {0}
     labelled = sum(bool(line.label) or not line.entries[0].is_figure for line in with_figures)
     return max(map(len, shared)) >= 0.5 * len(columns) and (labelled >= 2 or len(with_figures) > 2)
 
 
+def _lists_records(band: Row) -> bool:
+    """Several lines on which every cell begins afresh."""
+    fresh = [
+        line
+        for line in band
+        if line.label and len(line.entries) > 1 and not any(each.text[0].islower() for each in line.entries)
+    ]
+    return len(fresh) >= max(2, 0.4 * len(band))
+
+
 def _unruled_rows(band: Row, body: Row) -> list[Row]:
-    tight = _pitch_within_rows(body)
+    tight = _pitch_within_rows(body) if len(band) < 4 or _pitch_within_rows(band) else None
     right = max((line.label.x1 for line in body if line.label and line.label.last == 0), default=0.0)
     rows = [[band[0]]]
     for before, line in pairwise(band):
@@ -156,11 +172,20 @@ def _pitch_within_rows(body: Row) -> float | None:
     return limit if least < 1.6 * body[0].line.size else None
 
 
+def breaks_off(text: str) -> bool:
+    """It ends in a comma, a hyphen or a little word such as "of"."""
+    last = text.rpartition(" ")[2]
+    return " " in text and (last[-1] in ",&/-" or (last.islower() and last.isalpha() and 1 < len(last) < 4))
+
+
 def _carries_on(row: Row, line: TableLine, label_edge: float) -> bool:
     labels = [each.label for each in row if each.label]
     has_figures = any(each.figures for each in row)
     if not line.label:
-        return not (line.figures and has_figures)
+        taken = {column for each in row for column in each.figures}
+        return not any(taken & set(range(entry.first, entry.last + 1)) for entry in line.entries) and not (
+            line.figures and taken
+        )
     if not labels:
         return False
     above, label = labels[-1], line.label
@@ -170,5 +195,11 @@ def _carries_on(row: Row, line: TableLine, label_edge: float) -> bool:
     if label.text[0].islower() or label.text[0] == "(":
         is_name = above.text[0].islower() and len(line.entries) >= len(row[0].entries) > 1
         return not is_name
+    if breaks_off(above.text):
+        return True
     was_full = above.x1 + label.words[0].x1 - label.words[0].x0 > label_edge and " " in above.text
-    return was_full and above.last == 0 and (only_label or (len(line.entries) == 1 and label.x0 > above.x0 + 1))
+    return (
+        was_full
+        and above.last == 0
+        and (only_label or (has_figures and (len(line.entries) > 1 or label.x0 > above.x0 + 1)))
+    )

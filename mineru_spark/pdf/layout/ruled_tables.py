@@ -1,11 +1,15 @@
 """Finds the tables that rules mark out: grids, and stacks of level rules."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
+from mineru_spark.core.boxes import share_inside
 from mineru_spark.pdf.layout.columns import is_figure, pieces_of
+from mineru_spark.pdf.layout.contents import is_contents, page_named_by
 from mineru_spark.pdf.layout.grid import table_of
 from mineru_spark.pdf.layout.kinds import CAPTION, NOTE, is_prose
 from mineru_spark.pdf.layout.lines import MARKER, lines_of
@@ -22,18 +26,28 @@ def ruled_tables(phrases: list[Line], sheet: Sheet) -> list[Region]:
 
     def take(table: Region | None) -> None:
         nonlocal phrases
-        if table and not _is_chart(table, sheet):
+        if table and not _is_chart(table, sheet) and not _lists_contents(table, phrases):
             taken = {id(phrase) for line in table.lines for phrase in line.phrases}
             phrases = [phrase for phrase in phrases if id(phrase) not in taken]
             found.append(table)
 
-    for frame in _grids(graphics):
-        take(_table_in_grid(frame, phrases, graphics))
+    frames = _grids(graphics)
+    for at, frame in enumerate(frames):
+        later = [each for each in frames[at + 1 :] if share_inside(frame, each) < 0.5]
+        take(_table_in_grid(frame, [each for each in phrases if not any(map(each.lies_in, later))], graphics))
     free = [rule for rule in graphics.level if not any(_holds(table.rect, rule) for table in found)]
     for stack in _stacks(free, sheet.em):
         for frame in list(_tabular_runs(stack, phrases, graphics)):
             take(_table_in_stack(frame, phrases, graphics))
     return found
+
+
+def _lists_contents(table: Region, phrases: list[Line]) -> bool:
+    return (
+        all(cell.column < 3 for cell in table.cells)
+        and any(map(page_named_by, table.lines))
+        and is_contents(lines_of(phrases))
+    )
 
 
 def _holds(rect: Rect, rule: Rule) -> bool:
@@ -159,7 +173,11 @@ def _is_parted(line: Line) -> bool:
 
 def _table_in_stack(frame: Rect, phrases: list[Line], graphics: Graphics) -> Region | None:
     lines = lines_of([phrase for phrase in phrases if phrase.lies_in(frame)])
-    if not lines or sum(line.share("typewriter") > 0.9 and not _is_parted(line) for line in lines) > 0.3 * len(lines):
+    if (
+        not lines
+        or is_contents(lines)
+        or sum(line.share("typewriter") > 0.9 and not _is_parted(line) for line in lines) > 0.3 * len(lines)
+    ):
         return None
     lines = _grown(lines, frame, phrases, graphics)
     table = table_of(lines, graphics, frame) if sum(map(_is_parted, lines)) >= 2 else None
@@ -184,7 +202,7 @@ def _grown(lines: list[Line], frame: Rect, phrases: list[Line], graphics: Graphi
             is_inside = line.x0 > x0 - line.size and line.x1 < x1 + line.size
             is_row = _is_parted(line) and len(line.phrases) >= len(widest) / 2 and kept >= 0.7 * len(gaps)
             if (
-                distance > 1.2 * line.size
+                distance > (2.2 if kept == len(gaps) > 1 else 1.2) * line.size
                 or not (is_inside and is_row)
                 or CAPTION.match(line.text)
                 or NOTE.match(line.text)
@@ -215,6 +233,26 @@ def _is_chart(table: Region, sheet: Sheet) -> bool:
     filled = sum(bool(cell.words) for cell in table.cells) / len(table.cells)
     first_row = [cell for cell in table.cells if cell.row == 0]
     is_headed = sum(bool(cell.words) for cell in first_row) >= max(2, 0.7 * len(first_row))
+    if _has_axis(table) or (filled < 0.75 and _is_ragged(table)):
+        return True
     if curves > 0.5 * (x1 - x0 + y1 - y0):
         return filled < 0.7 or not is_headed
     return filled < 0.4 and not is_headed and not (filled > 0.2 and is_filled(table))
+
+
+def _has_axis(table: Region) -> bool:
+    """Figures that fall in equal steps, with little beside them."""
+    labels = [line.phrases[0].text.rstrip("%").replace(",", "").replace("−", "-") for line in table.lines]
+    values = [float(text) for text in labels if re.fullmatch(r"-?\d+(\.\d+)?", text)]
+    steps = [round(a - b, 6) for a, b in pairwise(values)]
+    even = sum(a == b > 0 for a, b in pairwise(steps))
+    return even >= max(2, 0.6 * len(steps)) and sum(bool(cell.words) for cell in table.cells) < 0.7 * len(table.cells)
+
+
+def _is_ragged(table: Region) -> bool:
+    """Bars, or the boxes of a diagram: no row has most columns filled, and many cells span."""
+    columns = max(cell.column + cell.columns for cell in table.cells)
+    fullest = max(Counter(cell.row for cell in table.cells if cell.words).values())
+    return fullest < 0.7 * columns and sum(cell.rows * cell.columns > 1 for cell in table.cells) > 0.25 * len(
+        table.cells
+    )
