@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mineru_spark.pdf.layout.parts import TICKED, UNTICKED, Graphics, Rect, Word
+from mineru_spark.pdf.layout.parts import TICKED, UNTICKED, Drawing, Rect, Sheet, Word
 
 _CONTRAST = 40
 # In ems of the word beside them.
@@ -11,9 +11,22 @@ _BOX_SIZES = (0.62, 2.0)
 _MAX_MARKS = 600
 
 
-def mark_struck(words: list[Word], background: np.ndarray, scale: float) -> None:
+def with_marks(sheet: Sheet, background: np.ndarray, scale: float) -> list[Word]:
+    """The words, struck where a line crosses them, with bullets and tick boxes. Those leave the sheet's graphics."""
+    words = list(sheet.words)
+    for turns in sorted({word.turns for word in words}):
+        level = [word for word in sheet.words if word.turns == turns and not word.slanted]
+        turned, drawings = np.rot90(background, turns), sheet.graphics.in_frame(turns, sheet.size).drawings
+        _mark_struck(level, turned, scale)
+        found = _drawn_words(level, drawings, turned, scale) if level else {}
+        sheet.graphics.drawings = [each for at, each in enumerate(sheet.graphics.drawings) if at not in found]
+        words += found.values()
+    return words
+
+
+def _mark_struck(words: list[Word], background: np.ndarray, scale: float) -> None:
     """A thin line through the small letters, which ends where the words do. A chart's grid line runs on."""
-    level = [word for word in words if not word.turns and not word.slanted and word.x1 - word.x0 > 0.2 * word.size]
+    level = [word for word in words if word.x1 - word.x0 > 0.2 * word.size]
     if not level:
         return
     x0, x1, base, em = (np.array([(word.x0, word.x1, word.base, word.size) for word in level]) * scale).T
@@ -37,16 +50,15 @@ def mark_struck(words: list[Word], background: np.ndarray, scale: float) -> None
                 word.struck = True
 
 
-def drawn_words(words: list[Word], graphics: Graphics, background: np.ndarray, scale: float) -> list[Word]:
-    """Bullets and tick boxes as words. They are taken out of `graphics`."""
-    level = [word for word in words if not word.turns and not word.slanted]
-    largest = _BOX_SIZES[1] * max((word.size for word in level), default=0)
-    small = [each for each in graphics.drawings if max(each.width, each.height) <= largest + 4]
+def _drawn_words(level: list[Word], drawings: list[Drawing], background: np.ndarray, scale: float) -> dict[int, Word]:
+    """The word that each drawing is, by its position."""
+    largest = _BOX_SIZES[1] * max(word.size for word in level)
+    small = [(at, each) for at, each in enumerate(drawings) if max(each.width, each.height) <= largest + 4]
     if not small or len(small) > _MAX_MARKS:
-        return []
+        return {}
     places = np.array([(word.x0, word.x1, word.base, word.size) for word in level])
     bullets, boxes = [], []
-    for drawing in small:
+    for at, drawing in small:
         rect, shape = _ink_in(drawing.rect, background, scale)
         side = max(rect[2] - rect[0], rect[3] - rect[1])
         on_line = abs(places[:, 2] - 0.33 * places[:, 3] - (rect[1] + rect[3]) / 2) < 0.4 * places[:, 3]
@@ -56,14 +68,11 @@ def drawn_words(words: list[Word], graphics: Graphics, background: np.ndarray, s
         word = level[int(distance.argmin())]
         leads = 0 <= word.x0 - rect[2] < 2 * word.size
         if _BULLET_SIZES[0] < side / word.size < _BULLET_SIZES[1] and leads:
-            bullets.append((drawing, word.neighbour("•", rect[0], rect[2] - 0.2 * word.size)))
+            bullets.append((at, word.neighbour("•", rect[0], rect[2] - 0.2 * word.size)))
         elif _BOX_SIZES[0] <= side / word.size < _BOX_SIZES[1] and distance.min() >= 0 and (state := _tick(shape)):
-            boxes.append((drawing, word.neighbour(state, rect[0], rect[2])))
+            boxes.append((at, word.neighbour(state, rect[0], rect[2])))
     # A filled mark is an icon or a legend's key, unless there are empty ones to choose from.
-    found = bullets + (boxes if any(word.text == UNTICKED for _, word in boxes) else [])
-    taken = {id(drawing) for drawing, _ in found}
-    graphics.drawings = [each for each in graphics.drawings if id(each) not in taken]
-    return [word for _, word in found]
+    return dict(bullets + (boxes if any(word.text == UNTICKED for _, word in boxes) else []))
 
 
 def _ink_in(rect: Rect, background: np.ndarray, scale: float) -> tuple[Rect, np.ndarray]:

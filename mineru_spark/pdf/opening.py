@@ -1,7 +1,7 @@
 """Opens a file as a PDF, or says why it is not one."""
 
-import re
 import io
+import re
 from functools import lru_cache
 
 import pypdfium2 as pdfium
@@ -45,7 +45,9 @@ def unpacked(pdf: bytes, password: str | None) -> bytes:
                     _append(document, inner)
             except (InputError, pdfium.PdfiumError) as error:
                 code, cause = (error.code, error.message) if isinstance(error, InputError) else (Code.CORRUPT, error)
-                raise InputError(code, f"The portfolio holds {attachment.get_name()!r}. {cause} Unpack it first.") from None
+                raise InputError(
+                    code, f"The portfolio holds {attachment.get_name()!r}. {cause} Unpack it first."
+                ) from None
         return saved(document)
 
 

@@ -4,7 +4,7 @@ import ctypes
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -45,8 +45,11 @@ _COMMON_HAN_ENCODINGS = ("gb2312", "big5", "shift_jis")
 _CJK_SCRIPTS = frozenset({"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC"})
 
 
-def garbled_glyphs(glyphs: Glyphs) -> np.ndarray:
-    """The glyphs whose characters are not the ones that they draw. Maps break a font at a time, or its digits."""
+def garbled_glyphs(glyphs: Glyphs, document: int) -> np.ndarray:
+    """The glyphs whose characters are not the ones that they draw. Maps break a font at a time, or its digits.
+
+    `document` tells files apart, as what is learnt of a font is kept for the next page.
+    """
     garbled = np.zeros(len(glyphs), bool)
     for number, shapes in _shapes_by_font(glyphs).items():
         font, ours = glyphs.fonts[number], glyphs.font == number
@@ -54,7 +57,7 @@ def garbled_glyphs(glyphs: Glyphs) -> np.ndarray:
             continue
         if _meaningless(shapes) or _misshapen(shapes) or _jumbled(shapes, glyphs, ours):
             garbled |= ours
-        elif _has_false_digits(font, shapes):
+        elif _has_false_digits(font, shapes, document):
             garbled |= ours & glyphs.between(ord("0"), ord("9"))
     return garbled
 
@@ -129,12 +132,16 @@ def _script(character: str) -> str:
     return "CJK" if script in _CJK_SCRIPTS else script
 
 
-def _has_false_digits(font: Font, shapes: list[Shape]) -> bool:
+def _has_false_digits(font: Font, shapes: list[Shape], document: int) -> bool:
     """Digits are all of a size, so their outlines are asked: a "7" has no hole, and a "6" none at its top."""
-    digits = [shape.character for shape in shapes if shape.character in _DIGIT_HOLES]
-    false = [digit for digit in digits if not _DIGIT_HOLES[digit](_holes(_outline(font, ord(digit))))]
+    return any(_is_false_digit(document, font, each.character) for each in shapes if each.character in _DIGIT_HOLES)
+
+
+@lru_cache(maxsize=1024)
+def _is_false_digit(_document: int, font: Font, digit: str) -> bool:
+    outline = _outline(font, ord(digit))
     # For a character that it cannot look up, PDFium gives the font's empty box.
-    return any(_outline(font, ord(digit)) != _outline(font, 0x10FFFF) for digit in false)
+    return not _DIGIT_HOLES[digit](_holes(outline)) and outline != _outline(font, 0x10FFFF)
 
 
 def _outline(font: Font, code: int) -> list[list[tuple[float, float]]]:

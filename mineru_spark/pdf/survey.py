@@ -45,6 +45,7 @@ class Evidence:
     garbled: np.ndarray
     is_vertical: bool
     words: list[Word]
+    em: float
     widgets: list[Widget]
 
     def box_of(self, rect: Rect) -> list[float]:
@@ -83,11 +84,12 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     visible = painter.visible(glyphs, drawn)
     glyphs = scripts.in_drawn_order(scripts.with_accents_placed(glyphs.take(visible)))
     is_vertical = scripts.turn_vertical_writing(glyphs, size)
-    garbled = garbled_glyphs(glyphs)
+    garbled = garbled_glyphs(glyphs, hash(pdf))
     words = words_of(glyphs, garbled, objects)
-    words += undrawn_typed_words(as_filed, words, body_size(words))
+    em = body_size(words)
+    words += undrawn_typed_words(as_filed, words, em)
     widgets = list(widgets_of(open_window(pdf), as_filed, words))
-    return Evidence(page, size, objects, drawn, glyphs, int((~visible).sum()), garbled, is_vertical, words, widgets)
+    return Evidence(page, size, objects, drawn, glyphs, int((~visible).sum()), garbled, is_vertical, words, em, widgets)
 
 
 def _scale(size: tuple[float, float], glyphs: Glyphs) -> float:

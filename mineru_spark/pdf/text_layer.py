@@ -14,11 +14,11 @@ from mineru_spark.pdf.graphics import graphics_in
 from mineru_spark.pdf.layout.check import checked
 from mineru_spark.pdf.layout.fill import block_of
 from mineru_spark.pdf.layout.geometry import regions_of
-from mineru_spark.pdf.layout.lines import body_size, phrases_of
+from mineru_spark.pdf.layout.lines import phrases_of
 from mineru_spark.pdf.layout.parts import Graphics, Region, Sheet, around, frame_size, upright
 from mineru_spark.pdf.layout.proposed import regions_in
 from mineru_spark.pdf.layout.second_opinion import accepted, is_unsure, with_sounder_tables
-from mineru_spark.pdf.marks import drawn_words, mark_struck
+from mineru_spark.pdf.marks import with_marks
 from mineru_spark.pdf.opening import open_page, open_window
 from mineru_spark.pdf.pictured_text import mark_pictured_text
 from mineru_spark.pdf.split import cut
@@ -66,7 +66,7 @@ def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
 @lru_cache(maxsize=1)
 def _sheet(pdf: bytes, index: int, drawing: SurveyDrawing) -> Sheet:
     seen = evidence(pdf, index, drawing)
-    background, scale, em = seen.drawn.background, seen.drawn.scale, body_size(seen.words)
+    background, scale, em = seen.drawn.background, seen.drawn.scale, seen.em
     words, graphics = seen.words + unmapped_words(seen.glyphs, seen.words, seen.drawn, seen.size), Graphics()
     if background is not None:
         # A picture with words on it may be the paper of a form or a table.
@@ -78,8 +78,7 @@ def _sheet(pdf: bytes, index: int, drawing: SurveyDrawing) -> Sheet:
         pictures = [rect for rect in large[:200] if sum(word.lies_in(rect) for word in words) < 3]
         graphics = graphics_in(background, scale, em, pictures + [each.rect for each in seen.widgets if each.is_tick])
         graphics.pictures = pictures
-        mark_struck(words, background, scale)
-        words += drawn_words(words, graphics, background, scale)
+        words = with_marks(Sheet(seen.size, words, graphics, em), background, scale)
         add_links(open_window(pdf), open_page(pdf, index), words)
     words += [word_of(each, em) for each in seen.widgets if each.value]
     return Sheet(seen.size, words, graphics, em)

@@ -39,14 +39,15 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
         *(firsts, lasts + 1, np.minimum.reduceat(glyphs.start, firsts), np.maximum.reduceat(glyphs.end, firsts)),
         *(glyphs.base[lasts], glyphs.size[lasts], glyphs.font[firsts], glyphs.turns[firsts], spaced[firsts]),
         *(glyphs.owner[firsts], np.logical_or.reduceat(garbled, firsts), leftwards[firsts], glyphs.slanted[firsts]),
+        tracking[firsts],
     )
     words = []
     rows = zip(*(each.tolist() for each in columns), strict=True)
-    for first, stop, x0, x1, base, em, number, turns, apart, owner, false, backwards, slanted in rows:
+    for first, stop, x0, x1, base, em, number, turns, apart, owner, false, backwards, slanted, room in rows:
         font, part = glyphs.fonts[number], text[first:stop]
         word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
         word.bold, word.italic, word.typewriter, word.math = font.bold, font.italic, font.typewriter, font.math
-        word.garbled, word.tracking = false, float(tracking[first])
+        word.garbled, word.tracking = false, room
         if not part.isascii() or font.pictograms or font.symbol:
             _tidy(word, font, backwards)
         if slanted:

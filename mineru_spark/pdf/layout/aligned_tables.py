@@ -100,7 +100,7 @@ def _checked(lines: list[Line], sheet: Sheet) -> Region | None:
     texts = [(cell, " ".join(word.text for word in cell.words)) for cell in table.cells if cell.words]
     rows, columns = (1 + max(getattr(cell, name) for cell in table.cells) for name in ("row", "column"))
     figures = sum(is_figure(text) for cell, text in texts if cell.column)
-    if len(texts) < 0.25 * len(table.cells):
+    if len(texts) < 0.25 * rows * columns:
         return None
     if sum(line.share("typewriter") > 0.8 for line in lines) > len(lines) / 2 and figures < rows:
         return None

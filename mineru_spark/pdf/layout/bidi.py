@@ -1,6 +1,7 @@
 """A line with right-to-left text, from the order in which it is drawn to the order in which it is read."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from mineru_spark.pdf.layout.parts import Word
 
@@ -26,7 +27,7 @@ def in_logical_order(words: list[Word], leftwards: bool) -> list[Word]:
             runs[inner[0] : inner[-1] + 1] = runs[inner[0] : inner[-1] + 1][::-1]
     order = [at for run in runs for at in run]
     ordered = [replace(words[order[0]], spaced=True)]
-    for before, at in zip(order, order[1:], strict=False):
+    for before, at in pairwise(order):
         ordered.append(replace(words[at], spaced=_is_spaced(words, runs, before, at)))
     _face_brackets(ordered)
     return ordered

@@ -63,7 +63,11 @@ def _table_holds(table: Region) -> bool:
 
 def _is_a_column_of_text(cell: Cell) -> bool:
     words = cell.words
-    return len(words) > 150 and words[-1].base - words[0].base > _MAX_CELL_LINES * words[0].size and len({round(word.size) for word in words if word.text.isalpha()}) > 1
+    return (
+        len(words) > 150
+        and words[-1].base - words[0].base > _MAX_CELL_LINES * words[0].size
+        and len({round(word.size) for word in words if word.text.isalpha()}) > 1
+    )
 
 
 def _figures_in(cell: Cell) -> tuple[int, int]:

@@ -64,12 +64,13 @@ def _spans(
     backwards = sum([len(word.text) for word in words if word.leftwards])
     leftwards = backwards > 0 and 2 * backwards > sum(len(word.text) for word in words if word.text.isalpha())
     # Where everything is in a typewriter's font, that marks nothing.
-    marks_code = not all([word.typewriter for word in words]) or (len(words) < 4 and not in_cell)
+    marks_code = not all(word.typewriter for word in words)
     for before, line in zip([None, *lines], lines, strict=False):
         for at, word in enumerate(in_logical_order(line.words, leftwards) if backwards else line.words):
             text = word.text
             if word.size < 0.87 * line.size and abs(word.base - line.base) > 0.12 * line.size and not word.slanted:
                 text = _as_script(word, line)
+                word.spaced &= text[0] not in "^_"
             if word.field_name and not in_cell:
                 text = f"{text} {word.field_name}" if text.startswith("[") else f"{word.field_name}: {text}"
             space = " " if word.spaced and at else ""
@@ -108,7 +109,7 @@ def _as_script(word: Word, line: Line) -> str:
     """An exponent or index of a variable is written as in a formula, since few letters can be raised or lowered."""
     raised, at = word.base < line.base, line.words.index(word) if word in line.words else 0
     before = line.words[at - 1] if at else None
-    if before and (word.math or before.math) and not word.spaced:
+    if before and (word.math or before.math) and word.x0 - before.x1 < 0.2 * line.size:
         carries_on = abs(before.base - word.base) < 0.1 * word.size
         return word.text if carries_on else f"{'^' if raised else '_'}{word.text}"
     return raised_or_lowered(word.text, raised=raised)

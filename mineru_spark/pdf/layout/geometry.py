@@ -109,7 +109,9 @@ def _without(phrases: list[Line], regions: list[Region]) -> list[Line]:
 
 def _body(items: list[Item], sheet: Sheet) -> list[Region]:
     runs: list[tuple[list[Line], float] | Region] = []
-    for flow in flows(items, sheet.em):
+    for flow in flows(
+        items, sheet.em, [rule for rule in sheet.graphics.level if rule.end - rule.start > sheet.size[0] / 2]
+    ):
         lines = lines_of([each for each in flow if isinstance(each, Line)])
         right = max((line.x1 for line in lines), default=0.0)
         parts: list[Item] = [*lines, *(each for each in flow if isinstance(each, Region))]

@@ -162,7 +162,11 @@ class _Grid:
         if not (is_header or (crossed and self._is_boxed)):
             return
         for column, (upper, lower) in enumerate(zip(places[number - 1], places[number], strict=True)):
-            if upper is lower or (upper.column, upper.columns) != (lower.column, lower.columns):
+            if (
+                upper is lower
+                or column != lower.column
+                or (upper.column, upper.columns) != (lower.column, lower.columns)
+            ):
                 continue
             are_figures = all(cell.words and not any(map(str.isalpha, cell.words[0].text)) for cell in (upper, lower))
             # A column of labels may be left unruled beside ruled figures.

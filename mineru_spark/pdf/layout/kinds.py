@@ -1,5 +1,6 @@
 """What a run of lines is: a heading, a caption, a note, a list's item or plain text."""
 
+from itertools import pairwise
 import re
 from dataclasses import replace
 
@@ -57,6 +58,9 @@ def classify(regions: list[Region], sheet: Sheet, knows_headings: bool) -> None:
             region.type = "page_footnote" if not _has_body_below(region, texts, sheet.em) else "text"
         elif (marker := MARKER.match(first.text)) and not marker[0].startswith("[") and marker.end() < len(first.text):
             region.type = "list_item"
+    for region, after in reversed(list(pairwise(regions))):  # a note may run on from the last page or column
+        if (region.type, after.type) == ("text", "page_footnote") and abs(region.lines[0].size - after.lines[0].size) < 0.2 and 0 < after.y0 - region.y1 < sheet.em:
+            region.type = "page_footnote"
     _demote_false_headings(regions)
     _join_wrapped_headings(regions)
     nest_lists(regions)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from mineru_spark.pdf.layout.parts import NOT_DRAWN, Line, Word
@@ -12,16 +13,18 @@ _TYPEWRITER_PHRASE_GAP = 1.1
 _SPACE, _WIDEST_SPACE = 0.15, 5
 BULLETS = "•·∙▪▫■□●○◦‣⁃►▸▶➢➤➔→✓✔❖◆◇♦✦★❑"
 MARKER = re.compile(
-    rf"[{BULLETS}]|(?:[-–—*o§]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,4}}|[IVX]{{1,4}})[.)]|\[\d{{1,3}}\]|\[[x ]\])(?=\s|$)"
+    rf"[{BULLETS}]|(?:[-–—*o§](?! [-–—*])|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,4}}|[IVX]{{1,4}})[.)]|\[\d{{1,3}}\]|\[[x ]\])(?=\s|$)"
 )
 _FROM_LEFT = attrgetter("x0")
 
 
 def body_size(words: list[Word]) -> float:
     sizes: Counter[float] = Counter()
-    for word in words:
-        sizes[round(word.size, 1)] += len(word.text)
-    return max(1.0, sizes.most_common(1)[0][0]) if sizes else 10.0
+    for size, alike in groupby(words, attrgetter("size")):
+        sizes[round(size, 1)] += sum([len(word.text) for word in alike])
+    # Notes and tables may have more letters than the body, but they are smaller.
+    most = max(sizes.values(), default=0)
+    return max(1.0, max((size for size, count in sizes.items() if count >= max(0.6 * most, min(most, 200))), default=10.0))
 
 
 def phrases_of(words: list[Word]) -> list[Line]:
@@ -29,7 +32,7 @@ def phrases_of(words: list[Word]) -> list[Line]:
     runs: list[list[Word]] = []
     last, base, size = None, 0.0, 0.0
     for word in words:
-        em = max(size, word.size)
+        em = size if size > word.size else word.size
         # An index may be drawn under an exponent, and so begin before that one ends.
         if last and abs(word.base - base) < 0.6 * em and word.x0 > last.x0 - 0.3 * em and _is_near(last, word, em):
             runs[-1].append(word)
@@ -114,7 +117,7 @@ def _merged(runs: list[Line]) -> Line:
     if len(runs) == 1:
         return runs[0]
     words = sorted((word for run in runs for word in run.words), key=_FROM_LEFT)
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         if word.order != before.order + 1 or word.order == NOT_DRAWN:
             is_value = any(each.order == NOT_DRAWN and each.text not in "−\ufffd" for each in (before, word))
             reach = 0.27 if NOT_DRAWN in (before.order, word.order) else _SPACE  # its box is only its ink

@@ -1,8 +1,8 @@
 """What stands apart from the body: the first and last lines of a page, and numbers down its side."""
 
-from mineru_spark.pdf.layout.columns import is_figure
 from itertools import pairwise
 
+from mineru_spark.pdf.layout.columns import is_figure
 from mineru_spark.pdf.layout.kinds import is_prose
 from mineru_spark.pdf.layout.lines import lines_of, phrases_of
 from mineru_spark.pdf.layout.parts import Line, Region, Sheet, Word
@@ -31,7 +31,9 @@ def _apart(spans: list[tuple[float, float, Line | Region]], depth: float, em: fl
     for start, end, item in sorted(spans, key=lambda span: span[0]):
         if waiting and start - reach > 0.8 * em and not _runs_on(waiting[-1], item):
             # A title stands alone on its line; a running line in large type has a part at each end.
-            if len(waiting) == 1 and waiting[0].size > 1.25 * em:
+            if waiting[0].size > 1.25 * em and not (
+                len(waiting) > 1 and abs(waiting[0].base - waiting[1].base) < em / 2
+            ):
                 break
             if len(waiting) > 2 and sum(is_figure(each.text) for each in waiting) > 1:  # a table's row
                 break

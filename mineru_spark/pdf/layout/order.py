@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median
 
-from mineru_spark.pdf.layout.kinds import is_prose
+from mineru_spark.pdf.layout.kinds import CAPTION, is_prose
 from mineru_spark.pdf.layout.lines import MARKER
-from mineru_spark.pdf.layout.parts import NOT_DRAWN, Line, Region
+from mineru_spark.pdf.layout.parts import NOT_DRAWN, Line, Region, Rule
 
 Item = Line | Region
 Strip = list[Item]
@@ -27,11 +27,11 @@ class _Gutter:
     stop: int
 
 
-def flows(items: list[Item], em: float, depth: int = 0) -> Iterator[list[Item]]:
+def flows(items: list[Item], em: float, rules: list[Rule], depth: int = 0) -> Iterator[list[Item]]:
     if not items:
         return
     strips = _strips(items)
-    for gutter in _gutters(strips, em)[:_MAX_GUTTERS_TRIED] if depth < _MAX_DEPTH else []:
+    for gutter in _gutters(strips, em, rules)[:_MAX_GUTTERS_TRIED] if depth < _MAX_DEPTH else []:
         _trim(gutter, strips, em)
         sides = _sides(strips[gutter.first : gutter.stop], gutter)
         if not all(sides) or not _are_columns(*sides):
@@ -46,7 +46,7 @@ def flows(items: list[Item], em: float, depth: int = 0) -> Iterator[list[Item]]:
                 _flat(strips[gutter.stop :]),
             ]
         for part in parts:
-            yield from flows(part, em, depth + 1)
+            yield from flows(part, em, rules, depth + 1)
         return
     yield items
 
@@ -67,22 +67,31 @@ def _strips(items: list[Item]) -> list[Strip]:
     return [sorted(strip, key=lambda each: each.x0) for strip in strips]
 
 
-def _gutters(strips: list[Strip], em: float) -> list[_Gutter]:
-    """The tallest first."""
+def _gutters(strips: list[Strip], em: float, rules: list[Rule]) -> list[_Gutter]:
+    """The tallest first. A rule across it ends a gutter."""
     least = _LEAST_GUTTER * em
     free = []
     for strip in strips:
         ends = [-1e9, *accumulate((item.x1 for item in strip), max)]
         free.append([(a, b) for a, b in zip(ends, [*(item.x0 for item in strip), 1e9], strict=True) if b - a > least])
     found: list[_Gutter] = []
+
+    def is_open(gutter: _Gutter, below: int) -> bool:
+        top, bottom = max(item.y1 for item in strips[below - 1]), min(item.y0 for item in strips[below])
+        return not any(
+            top < rule.at < bottom and rule.start < gutter.left - em and rule.end > gutter.right + em for rule in rules
+        )
+
     for at, gaps in enumerate(free):
         for left, right in gaps[1:-1]:
             if any(each.first <= at < each.stop and left <= each.left and each.right <= right for each in found[-30:]):
                 continue
             gutter = _Gutter(left, right, at, at + 1)
-            while gutter.stop < len(free) and _narrow(gutter, free[gutter.stop], least):
+            while (
+                gutter.stop < len(free) and is_open(gutter, gutter.stop) and _narrow(gutter, free[gutter.stop], least)
+            ):
                 gutter.stop += 1
-            while gutter.first and _narrow(gutter, free[gutter.first - 1], least):
+            while gutter.first and is_open(gutter, gutter.first) and _narrow(gutter, free[gutter.first - 1], least):
                 gutter.first -= 1
             found.append(gutter)
     return sorted(found, key=lambda each: strips[each.first][0].y0 - max(item.y1 for item in strips[each.stop - 1]))
@@ -173,4 +182,6 @@ def _break_between_storeys(strips: list[Strip], gutter: _Gutter, em: float) -> i
             above, below = _orders(upper[0] + upper[1]), _orders(_flat(strips[at : gutter.stop]))
             if all(map(_orders, upper)) and below and max(above) < min(below):
                 return at
+            if all(any(isinstance(each, Line) and CAPTION.match(each.text) for each in side) for side in upper) and len(upper[0]) < 8:
+                return at  # the captions of figures that stand side by side
     return None

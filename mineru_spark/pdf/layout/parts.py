@@ -96,7 +96,8 @@ class Line:
 
     def __init__(self, words: list[Word], phrases: "list[Line] | None" = None) -> None:
         self.words, self.phrases = words, phrases or [self]
-        main = max(words, key=lambda word: word.x1 - word.x0)
+        widths = [word.x1 - word.x0 for word in words]
+        main = words[widths.index(max(widths))]
         self.x0, self.x1 = words[0].x0, max(word.x1 for word in words[-3:])
         self.base, self.size, self.order, self.y0, self.y1 = main.base, main.size, main.order, main.y0, main.y1
         self.text = "".join([f" {word.text}" if word.spaced else word.text for word in words]).lstrip()

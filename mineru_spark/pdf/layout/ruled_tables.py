@@ -98,7 +98,8 @@ def _table_in_grid(frame: Rect, phrases: list[Line], graphics: Graphics) -> Regi
     above, below = [line for line in lines if line.middle < top], [line for line in lines if line.middle > bottom]
     if above and (CAPTION.match(above[0].text) or len(above) > 2) and all(len(line.phrases) < 3 for line in above):
         lines, y0 = lines[len(above) :], top
-    if below and (NOTE.match(below[0].text) or any(map(is_prose, below))):
+    are_rows = sum(len(line.phrases) > 2 for line in below) > 0.3 * len(below)
+    if below and not are_rows and (NOTE.match(below[0].text) or any(map(is_prose, below))):
         lines, y1 = lines[: -len(below)], bottom
     rules = sum(y0 + _TOUCH < rule.at < y1 - _TOUCH for rule in graphics.level if _holds(frame, rule))
     if not lines or (
@@ -201,6 +202,13 @@ def _grown(lines: list[Line], frame: Rect, phrases: list[Line], graphics: Graphi
             kept = sum(not any(each.x0 < a and each.x1 > b for each in line.phrases) for a, b in gaps)
             is_inside = line.x0 > x0 - line.size and line.x1 < x1 + line.size
             is_row = _is_parted(line) and len(line.phrases) >= len(widest) / 2 and kept >= 0.7 * len(gaps)
+            is_row |= (
+                len(grown) > len(lines)
+                and step > 0
+                and kept == len(gaps) > 1
+                and line.x0 > gaps[0][0]
+                and distance < 0.6 * line.size
+            )
             if (
                 distance > (2.2 if kept == len(gaps) > 1 else 1.2) * line.size
                 or not (is_inside and is_row)
