@@ -15,7 +15,7 @@ _LETTERED = re.compile(r"[A-Z]\.\s")
 
 
 def set_headings(blocks: list[Block]) -> None:
-    """Level 1 is the document's title. Below it the file's tags and bookmarks decide, then numbering, then type size."""
+    """Level 1 is the document's title. Below it tags and bookmarks decide, then numbering, then type size."""
     _demote_authors(blocks)
     headings = [block for block in blocks if block.type in HEADING_TYPES and block.content]
     title = _document_title(headings)

@@ -121,15 +121,23 @@ def _read(text_page: int, count: int, space: PageSpace) -> Glyphs:
         after_space=since_last_glyph(is_space & ~is_guess),
         after_guessed_space=since_last_glyph(is_guess),
     )
-    # A bar at the height of a minus sign is one, whatever its font's map leaves unsaid.
-    is_bar = (glyphs.rise + glyphs.drop < 0.15) & (glyphs.drop < -0.12) & (glyphs.rise < 0.5)
-    width = (own_ink[:, 2] - own_ink[:, 0]) / size
-    glyphs.code[(glyphs.code == UNMAPPED) & is_bar & (width > 0.15) & (width < 0.8)] = ord("−")
+    _read_by_shape(glyphs, (own_ink[:, 2] - own_ink[:, 0]) / size)
     # TeX's large signs hang from their baseline, though they are centred on the line.
     hangs = (glyphs.drop > 0.6) & (glyphs.rise < 0.2)
     glyphs.base[hangs] += (((glyphs.drop - glyphs.rise) / 2 + 0.25) * size)[hangs]
     on_page = (ink[:, 2] >= 0) & (ink[:, 3] >= 0) & (ink[:, 0] <= space.size[0]) & (ink[:, 1] <= space.size[1])
     return glyphs.take(on_page & np.isfinite(glyphs.rise + glyphs.start + glyphs.end) & ~glyphs.between(0xDC00, 0xDFFF))
+
+
+def _read_by_shape(glyphs: Glyphs, width: np.ndarray) -> None:
+    """Signs that a map leaves out, or that publishers' fonts for mathematics pass off as letters."""
+    code, rise, drop = glyphs.code, glyphs.rise, glyphs.drop
+    is_bar = (rise + drop < 0.15) & (drop < -0.12) & (rise < 0.5) & (width > 0.15) & (width < 0.8)
+    code[(code == UNMAPPED) & is_bar] = ord("−")
+    code[(code == ord("¼")) & (drop < -0.08) & (rise < 0.5)] = ord("=")
+    code[(code == ord("þ")) & (rise < 0.62) & (drop < 0.11)] = ord("+")
+    code[(code == ord("ð")) & (drop > 0.15) & (width < 0.3)] = ord("(")
+    code[(code == ord("Þ")) & (drop > 0.15) & (width < 0.3)] = ord(")")
 
 
 def upright_each(rects: np.ndarray, turns: np.ndarray, page_size: tuple[float, float]) -> np.ndarray:

@@ -57,7 +57,7 @@ def _is_in_the_flow(box: list[float], blocks: list[Block]) -> bool:
 
 def _with_ink_around(seen: Evidence, box: list[float]) -> list[float]:
     """A formula's signs and single letters do not look like writing, but belong to it."""
-    band = ink.within(seen.stray_ink, (0, box[1], 1, box[3])).any(axis=0)
+    band = np.logical_or.reduce(ink.within(seen.stray_ink, (0, box[1], 1, box[3])))
     inked = np.flatnonzero(band) / len(band)
     runs = np.split(inked, np.flatnonzero(np.diff(inked) > 0.04) + 1)
     return union(

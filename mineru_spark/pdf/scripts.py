@@ -37,7 +37,7 @@ def has_clusters(glyphs: Glyphs) -> np.ndarray:
 
 
 def with_whole_clusters(glyphs: Glyphs, objects: PageObjects) -> Glyphs:
-    """Several objects may draw one cluster, whose ActualText PDFium puts on the first of them, and sometimes on more."""
+    """Several objects may draw one cluster, whose ActualText PDFium puts on the first, and sometimes on more."""
     if not has_clusters(glyphs).any():
         return glyphs
     spans, places = defaultdict(list), defaultdict(list)

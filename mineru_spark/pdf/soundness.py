@@ -114,7 +114,7 @@ def _misshapen(shapes: list[Shape]) -> bool:
 def _jumbled(shapes: list[Shape], glyphs: Glyphs, ours: np.ndarray) -> bool:
     """Real words keep to one script, and UTF-8 read as Latin-1 is nearly all accents and signs."""
     upper_latin = sum(shape.uses for shape in shapes if "\xa1" <= shape.character <= "\xff")
-    is_mojibake = upper_latin > 0.5 * np.count_nonzero(ours)
+    is_mojibake = upper_latin > 0.5 * sum(shape.uses for shape in shapes)
     if not is_mojibake and len({_script(shape.character) for shape in shapes} - {""}) < 2:
         return False
     scripts = [_script(chr(code)) for code in glyphs.code[ours].tolist()]

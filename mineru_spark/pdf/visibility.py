@@ -44,7 +44,7 @@ class Painter:
         seen = _inked(boxes, drawn.text_ink)
         if not seen.all() and drawn.background is not None:  # red on green may be the same grey
             in_colour = _differs(self._without([], grey=False), self._without(self._objects.texts, grey=False))
-            seen[~seen] = _inked(boxes[~seen], in_colour.any(axis=2))
+            seen[~seen] = _inked(boxes[~seen], np.logical_or.reduce(in_colour, axis=2))
         # Where two texts lie on each other, either may owe its ink to the other.
         for side in _overprinted(glyphs, seen):
             owners = np.unique(glyphs.owner[side])

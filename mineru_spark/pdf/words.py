@@ -3,6 +3,7 @@
 import numpy as np
 from docvortex.image import label_components
 
+from mineru_spark.core.boxes import union
 from mineru_spark.pdf import scripts
 from mineru_spark.pdf.fonts import Font
 from mineru_spark.pdf.glyphs import Glyphs
@@ -41,7 +42,7 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
         *(glyphs.owner[firsts], np.logical_or.reduceat(garbled, firsts), leftwards[firsts], glyphs.slanted[firsts]),
         tracking[firsts],
     )
-    words = []
+    words: list[Word] = []
     rows = zip(*(each.tolist() for each in columns), strict=True)
     for first, stop, x0, x1, base, em, number, turns, apart, owner, false, backwards, slanted, room in rows:
         font, part = glyphs.fonts[number], text[first:stop]
@@ -52,7 +53,7 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
             _tidy(word, font, backwards)
         if slanted:
             ink = glyphs.ink[first:stop]
-            word.x0, word.y0, word.x1, word.y1 = *ink[:, :2].min(axis=0).tolist(), *ink[:, 2:].max(axis=0).tolist()
+            word.x0, word.y0, word.x1, word.y1 = union(ink.tolist())
             word.slanted, word.turns, word.base = True, 0, word.y1
         words.append(word)
     return words
@@ -73,6 +74,11 @@ def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarra
     spaced = (
         (gap > np.where(cjk[1:] & cjk[:-1], _SPACE_IN_CJK, SPACE)) | (typed & (gap > -0.08)) | (guessed & (gap > 0))
     )
+    # Two or three digits that are spaced out, as in a page number, with no space typed between them.
+    digits = glyphs.between(48, 57)
+    in_number = digits[1:] & digits[:-1]
+    touching = np.pad(in_number & (gap < _TRACKING[0]), 1)
+    spaced &= ~(in_number & (gap < 0.22) & ~typed & ~touching[:-2] & ~touching[2:] & (np.diff(glyphs.base) == 0))
     spaced &= ~((gap < 0.08) & glyphs.between(44, 57)[1:] & glyphs.between(44, 57)[:-1])
     letters = glyphs.between(65, 90) | glyphs.between(97, 122) | glyphs.between(0xC0, 0x52F)
     letters &= np.array([not font.math for font in glyphs.fonts])[glyphs.font]

@@ -26,7 +26,7 @@ def checked(regions: list[Region], sheet: Sheet) -> list[Region]:
             regions[-1].turns, regions[-1].doubt = turns, Reason.DOUBTFUL_ORDER
     for region in regions:
         words = region.words
-        if any([word.garbled or word.unreadable for word in words]) and region.type != "equation":
+        if any(word.garbled or word.unreadable for word in words) and region.type != "equation":
             region.doubt = Reason.BROKEN_ENCODING if _matters(region) else region.doubt
         if held.total() > len(held) and any(held[id(word)] > 1 for word in words):
             region.doubt = Reason.DOUBTFUL_ORDER

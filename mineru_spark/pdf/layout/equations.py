@@ -35,12 +35,12 @@ def equations(lines: list[Line]) -> list[Line | Region]:
 
 
 def _is_wording(word: Word, size: float) -> bool:
-    found = not word.math and word.size > 0.85 * size and _LETTERS.search(word.text)
-    return bool(found) and not _FUNCTIONS.fullmatch(found[0])  # type: ignore[index]
+    found = _LETTERS.search(word.text)
+    return found is not None and not word.math and word.size > 0.85 * size and not _FUNCTIONS.fullmatch(found[0])
 
 
 def _may_be_equation(line: Line) -> bool:
-    has_math = any([word.math for word in line.words])
+    has_math = any(word.math for word in line.words)
     if not (has_math or _RELATION.search(line.text)) or line.share("typewriter") > 0.5:
         return False
     wording = sum(_is_wording(word, line.size) for word in line.words)

@@ -41,6 +41,8 @@ def figures(phrases: list[Line], tables: list[Region], sheet: Sheet) -> list[Reg
     free = [each for each in phrases if each not in running]
     found = []
     for art in _gathered(parts, running, em):
+        if not art.is_picture and _is_backdrop(art, phrases, running, tables, sheet):
+            continue
         if min(art.rect[2] - art.rect[0], art.rect[3] - art.rect[1]) > _LEAST_SIDE * em * (
             1 if art.is_picture else 1.6
         ) and _shows_something(art, sheet):
@@ -73,7 +75,8 @@ def _is_backdrop(part: _Art, phrases: list[Line], running: set[Line], tables: li
         return True
     covered = sum(each.width * each.size for each in inside) / max(1.0, area(part.rect))
     is_plain = part.curves < 0.5 * part.half_girth
-    if is_plain and (covered > 0.12 or any(each.share("typewriter") > 0.9 for each in inside)):
+    are_titles = sum(len(each.text) > 12 and each.size > 0.95 * sheet.em for each in inside) > max(2, len(inside) / 3)
+    if is_plain and (covered > 0.12 or are_titles or any(each.share("typewriter") > 0.9 for each in inside)):
         return True
     long = [each.width for each in inside if each in running]
     return covered > 0.3 or (len(long) >= 4 and sum(long) > 0.6 * sum(each.width for each in inside))
@@ -86,7 +89,7 @@ def _gathered(parts: list[_Art], running: set[Line], em: float) -> list[_Art]:
         while near := next((each for each in groups if _belong_together(each, part, running, em)), None):
             groups.remove(near)
             is_picture = max(near, part, key=lambda each: area(each.rect)).is_picture
-            part = _Art(_union([near.rect, part.rect]), near.curves + part.curves + em, is_picture)
+            part = _Art(_union([near.rect, part.rect]), near.curves + part.curves, is_picture)
         groups.append(part)
     return groups
 

@@ -9,14 +9,17 @@ from mineru_spark.core.boxes import clamped
 from mineru_spark.core.exponents import raised_or_lowered
 from mineru_spark.core.inline import Span, inline_html, inline_markdown
 from mineru_spark.core.labels import BlockSource
-from mineru_spark.core.line_joins import Joint, joint
+from mineru_spark.core.line_joins import SOFT_HYPHEN, Joint, joint
 from mineru_spark.core.records import Block
 from mineru_spark.pdf.layout.bidi import in_logical_order
 from mineru_spark.pdf.layout.lines import BULLETS, MARKER, lines_of, phrases_of
-from mineru_spark.pdf.layout.parts import Cell, Line, Region, Word, frame_size, upright
+from mineru_spark.pdf.layout.parts import TICKED, UNTICKED, Cell, Line, Region, Word, frame_size, upright
 
 _LEADER = re.compile(r"(?:\s?[.·…]){5,}\s?")
-_PLAIN = (False, False, False, False, None)
+_CELLS = ("td", "th")
+# As in a Span: bold, italic, struck, code and link.
+_Style = tuple[bool, bool, bool, bool, str | None]
+_PLAIN: _Style = (False, False, False, False, None)
 
 
 def block_of(region: Region, page_size: tuple[float, float], context: str) -> Block:
@@ -33,10 +36,10 @@ def block_of(region: Region, page_size: tuple[float, float], context: str) -> Bl
     elif region.type == "equation" and region.lines:
         block.content = _formula(region)
     elif region.type in ("image", "table"):
-        block.content = "\n".join(_text(_spans([line], context)) for line in region.lines) or None
+        block.content = "\n".join(_text(_spans([line], context, region.type)) for line in region.lines) or None
     elif region.lines:
         block.type = "text" if region.type == "code" else region.type
-        spans = _spans(region.lines, context, is_heading=region.type == "title", is_item=region.type == "list_item")
+        spans = _spans(region.lines, context, block.type)
         block.content, block.markdown = _text(spans), inline_markdown(spans)
         if region.type == "title":
             block.font_size = round(
@@ -55,59 +58,65 @@ def _text(spans: list[Span]) -> str:
     return " ".join("".join([span.text for span in spans if not span.struck]).split())
 
 
-def _spans(
-    lines: list[Line], context: str, *, is_heading: bool = False, is_item: bool = False, in_cell: bool = False
-) -> list[Span]:
-    spans: list[Span] = []
-    style = None
+def _spans(lines: list[Line], context: str, kind: str) -> list[Span]:
+    """`kind` is a block's type, or "td" or "th" for a cell."""
     words = [word for line in lines for word in line.words]
     backwards = sum([len(word.text) for word in words if word.leftwards])
-    leftwards = backwards > 0 and 2 * backwards > sum(len(word.text) for word in words if word.text.isalpha())
-    # Where everything is in a typewriter's font, that marks nothing.
-    marks_code = not all(word.typewriter for word in words)
-    for before, line in zip([None, *lines], lines, strict=False):
-        for at, word in enumerate(in_logical_order(line.words, leftwards) if backwards else line.words):
-            text = word.text
-            if word.size < 0.87 * line.size and abs(word.base - line.base) > 0.12 * line.size and not word.slanted:
-                text = _as_script(word, line)
-                word.spaced &= text[0] not in "^_"
-            if word.field_name and not in_cell:
-                text = f"{text} {word.field_name}" if text.startswith("[") else f"{word.field_name}: {text}"
-            space = " " if word.spaced and at else ""
-            if spans and not at:
-                tail = spans[-1].text[-200:] if backwards or len(spans[-1].text) > 30 else before.text  # type: ignore[union-attr]
-                joined = joint(tail, text if backwards else line.text, context)
-                space = " " if joined == Joint.SPACE else ""
-                spans[-1].text = spans[-1].text[:-1] if joined == Joint.DROP_HYPHEN else spans[-1].text
-            ours = (
-                word.bold and not is_heading,
-                word.italic and not is_heading,
+    if backwards:
+        leftwards = 2 * backwards > sum(len(word.text) for word in words if word.text.isalpha())
+        lines = [Line(in_logical_order(line.words, leftwards)) for line in lines]
+    # Where everything is bold or in a typewriter's font, that marks nothing.
+    marks_weight, marks_code = kind not in ("title", "th"), not all(word.typewriter for word in words)
+    spans: list[Span] = []
+    last_style: _Style | None = None
+    for number, line in enumerate(lines):
+        for at, word in enumerate(line.words):
+            text, space = _shown(word, line, kind), " " if word.spaced else ""
+            if not at:
+                space = _break_line(spans[-1], lines[number - 1], line, context) if number else ""
+            elif text[0] in "^_" and text != word.text:
+                space = ""
+            style: _Style = (
+                word.bold and marks_weight,
+                word.italic and marks_weight,
                 word.struck,
                 word.typewriter and marks_code,
                 word.link,
             )
-            if is_item and not spans and (text[0] in BULLETS or text in ("o", "§")):
-                spans.append(Span("• "))
-                text, style = text[1:], _PLAIN
-            if is_item and not spans and MARKER.fullmatch(text):
-                ours = _PLAIN
-            if ours == style:
-                spans[-1].text += text if spans[-1].text.endswith(" ") else space + text
+            if kind == "list_item" and not spans and (text[0] in BULLETS or MARKER.fullmatch(text)):
+                is_bullet = text[0] in BULLETS or text in ("o", "§")
+                text, style = f"• {text[1:]}".rstrip() if is_bullet else text, _PLAIN
+            if style == last_style:
+                spans[-1].text += space + text
             else:
-                if space and not spans[-1].text.endswith(" "):
-                    spans.append(Span(space))
-                spans.append(Span(text, *ours))
-                style = ours
+                spans += [Span(space), Span(text, *style)] if space else [Span(text, *style)]
+            last_style = style
     for span in spans:
-        span.text = span.text.replace("\xad", "")
-        if in_cell:
-            span.text = _LEADER.sub(" ", span.text)
+        span.text = (_LEADER.sub(" ", span.text) if kind in _CELLS else span.text).replace(SOFT_HYPHEN, "")
     return spans
+
+
+def _break_line(last: Span, above: Line, line: Line, context: str) -> str:
+    """What stands between two lines. A hyphen that only breaks a word is taken off."""
+    joined = joint(above.text, line.text, context)
+    if joined == Joint.DROP_HYPHEN:
+        last.text = last.text[:-1]
+    return " " if joined == Joint.SPACE else ""
+
+
+def _shown(word: Word, line: Line, kind: str) -> str:
+    if word.size < 0.87 * line.size and abs(word.base - line.base) > 0.12 * line.size and not word.slanted:
+        return _as_script(word, line)
+    if word.field_name and kind not in _CELLS:
+        return (
+            f"{word.text} {word.field_name}" if word.text in (TICKED, UNTICKED) else f"{word.field_name}: {word.text}"
+        )
+    return word.text
 
 
 def _as_script(word: Word, line: Line) -> str:
     """An exponent or index of a variable is written as in a formula, since few letters can be raised or lowered."""
-    raised, at = word.base < line.base, line.words.index(word) if word in line.words else 0
+    raised, at = word.base < line.base, line.words.index(word)
     before = line.words[at - 1] if at else None
     if before and (word.math or before.math) and word.x0 - before.x1 < 0.2 * line.size:
         carries_on = abs(before.base - word.base) < 0.1 * word.size
@@ -151,9 +160,9 @@ def _table(cells: list[Cell], context: str) -> tuple[str, str]:
         plain.append("<tr>")
         styled.append("<tr>")
         for cell in row:
-            spans = _spans(_cell_lines(cell.words), context, is_heading=cell.is_header, in_cell=True)
-            extent = f' rowspan="{cell.rows}"' * (cell.rows > 1) + f' colspan="{cell.columns}"' * (cell.columns > 1)
             tag = "th" if cell.is_header else "td"
+            spans = _spans(_cell_lines(cell.words), context, tag)
+            extent = f' rowspan="{cell.rows}"' * (cell.rows > 1) + f' colspan="{cell.columns}"' * (cell.columns > 1)
             plain.append(f"<td{extent}>{html.escape(_text(spans), quote=False)}</td>")
             styled.append(f"<{tag}{extent}>{inline_html(spans).strip()}</{tag}>")
         plain.append("</tr>")

@@ -12,7 +12,7 @@ from mineru_spark.pdf.layout.lines import body_size, lines_of, phrases_of
 from mineru_spark.pdf.layout.margins import line_numbers, listing_numbers, margin_lines
 from mineru_spark.pdf.layout.order import Item, flows
 from mineru_spark.pdf.layout.paragraphs import line_pitch, paragraphs
-from mineru_spark.pdf.layout.parts import Line, Region, Sheet, Word, around, frame_size, upright
+from mineru_spark.pdf.layout.parts import Cell, Line, Rect, Region, Sheet, Word, around, frame_size, upright
 from mineru_spark.pdf.layout.ruled_tables import ruled_tables
 
 
@@ -57,7 +57,7 @@ def _not_within(regions: list[Region], words: list[Word], sheet: Sheet) -> list[
     return left if holders else words
 
 
-def _cell_at(table: Region, rect: tuple[float, float, float, float]):  # type: ignore[no-untyped-def]
+def _cell_at(table: Region, rect: Rect) -> Cell:
     filled = [(cell, around(cell.words)) for cell in table.cells if cell.words and cell.words[0].turns == table.turns]
     row = min(filled, key=lambda each: abs(each[1][1] + each[1][3] - rect[1] - rect[3]))[0].row
     column = min(filled, key=lambda each: abs(each[1][0] + each[1][2] - rect[0] - rect[2]) * each[0].columns)[0].column

@@ -1,8 +1,8 @@
 """What a run of lines is: a heading, a caption, a note, a list's item or plain text."""
 
-from itertools import pairwise
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from mineru_spark.pdf.layout.contents import is_contents, page_named_by
 from mineru_spark.pdf.layout.lines import BULLETS, MARKER
@@ -59,7 +59,11 @@ def classify(regions: list[Region], sheet: Sheet, knows_headings: bool) -> None:
         elif (marker := MARKER.match(first.text)) and not marker[0].startswith("[") and marker.end() < len(first.text):
             region.type = "list_item"
     for region, after in reversed(list(pairwise(regions))):  # a note may run on from the last page or column
-        if (region.type, after.type) == ("text", "page_footnote") and abs(region.lines[0].size - after.lines[0].size) < 0.2 and 0 < after.y0 - region.y1 < sheet.em:
+        if (
+            (region.type, after.type) == ("text", "page_footnote")
+            and abs(region.lines[0].size - after.lines[0].size) < 0.2
+            and 0 < after.y0 - region.y1 < sheet.em
+        ):
             region.type = "page_footnote"
     _demote_false_headings(regions)
     _join_wrapped_headings(regions)
@@ -107,6 +111,8 @@ def _is_heading(region: Region, after: Region | None, em: float, body_is_bold: b
     size, words = lines[0].size, text.count(" ") + 1
     letters = sum(map(str.isalpha, text))
     if len(lines) > 4 or words > _MAX_HEADING_WORDS or letters < max(2, 0.4 * len(text)) or text[0] in BULLETS:
+        return False
+    if text[0].islower() and words > 5:
         return False
     if any(len(line.phrases) > 2 for line in lines) or "...." in text or text[-1] in ",;" or "@" in text:
         return False

@@ -12,9 +12,8 @@ _PHRASE_GAP = 0.8
 _TYPEWRITER_PHRASE_GAP = 1.1
 _SPACE, _WIDEST_SPACE = 0.15, 5
 BULLETS = "•·∙▪▫■□●○◦‣⁃►▸▶➢➤➔→✓✔❖◆◇♦✦★❑"
-MARKER = re.compile(
-    rf"[{BULLETS}]|(?:[-–—*o§](?! [-–—*])|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,4}}|[IVX]{{1,4}})[.)]|\[\d{{1,3}}\]|\[[x ]\])(?=\s|$)"
-)
+_COUNTER = r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,4}|[IVX]{1,4})[.)]"
+MARKER = re.compile(rf"[{BULLETS}]|(?:[-–—*o§](?! [-–—*])|{_COUNTER}|\[\d{{1,3}}\]|\[[x ]\])(?=\s|$)")
 _FROM_LEFT = attrgetter("x0")
 
 
@@ -24,7 +23,9 @@ def body_size(words: list[Word]) -> float:
         sizes[round(size, 1)] += sum([len(word.text) for word in alike])
     # Notes and tables may have more letters than the body, but they are smaller.
     most = max(sizes.values(), default=0)
-    return max(1.0, max((size for size, count in sizes.items() if count >= max(0.6 * most, min(most, 200))), default=10.0))
+    return max(
+        1.0, max((size for size, count in sizes.items() if count >= max(0.4 * most, min(most, 200))), default=10.0)
+    )
 
 
 def phrases_of(words: list[Word]) -> list[Line]:

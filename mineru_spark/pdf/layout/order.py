@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median
 
-from mineru_spark.pdf.layout.kinds import CAPTION, is_prose
+from mineru_spark.pdf.layout.kinds import is_prose
 from mineru_spark.pdf.layout.lines import MARKER
 from mineru_spark.pdf.layout.parts import NOT_DRAWN, Line, Region, Rule
 
@@ -182,6 +182,4 @@ def _break_between_storeys(strips: list[Strip], gutter: _Gutter, em: float) -> i
             above, below = _orders(upper[0] + upper[1]), _orders(_flat(strips[at : gutter.stop]))
             if all(map(_orders, upper)) and below and max(above) < min(below):
                 return at
-            if all(any(isinstance(each, Line) and CAPTION.match(each.text) for each in side) for side in upper) and len(upper[0]) < 8:
-                return at  # the captions of figures that stand side by side
     return None

@@ -1,15 +1,41 @@
 """Groups the lines of a column into paragraphs and listings."""
 
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from mineru_spark.pdf.layout.contents import is_contents
-from mineru_spark.pdf.layout.kinds import CAPTION, NOTE, SECTION_NUMBER
+from mineru_spark.pdf.layout.kinds import CAPTION, NOTE, SECTION_NUMBER, is_prose
 from mineru_spark.pdf.layout.lines import BULLETS, MARKER
 from mineru_spark.pdf.layout.parts import Line, Region
 
 _SENTENCE_ENDS = '.!?:;。！？：।"”’)'
 # In ems: single spacing is about 1.2.
 _USUAL_PITCH = 1.25
+
+
+@dataclass
+class _Turn:
+    """The step from a paragraph's last line to the next line."""
+
+    paragraph: list[Line]
+    line: Line
+    following: Line | None
+    # The last line ends a sentence; it had no room for another word.
+    closed: bool
+    full: bool
+    right: float
+
+    @property
+    def before(self) -> Line:
+        return self.paragraph[-1]
+
+    @property
+    def may_end(self) -> bool:
+        return self.closed or not self.full
+
+    @property
+    def in_lower_case(self) -> bool:
+        return self.line.text[0].islower()
 
 
 def line_pitch(runs: list[list[Line]]) -> float:
@@ -67,72 +93,88 @@ def _was_full(before: Line, line: Line, right: float) -> bool:
 
 
 def _ends(paragraph: list[Line], line: Line, following: Line | None, pitch: float, right: float) -> bool:
-    before, first, em = paragraph[-1], paragraph[0], max(line.size, paragraph[-1].size)
-    step = (line.base - before.base) / em
+    """Whether `line` begins another paragraph."""
+    before = paragraph[-1]
+    step = (line.base - before.base) / max(line.size, before.size)
     if step < 0.8 and min(line.width, before.width) < 0.5 * max(line.width, before.width):  # an index or a fraction
         return False
-    ours, theirs = before.words[-1].tag, line.words[-1].tag
-    # Some producers tag each line as a paragraph, and some a whole page.
-    if ours and theirs and ours is not theirs and not (line.text[0].islower() and _was_full(before, line, right)):
-        return True
-    if (
-        ours
-        and ours is theirs
-        and step < 1.1 * pitch
-        and not MARKER.match(line.text)
-        and abs(line.size - before.size) < 0.5
-    ):
-        return False
-    if abs(line.size - before.size) > 0.07 * em and abs(_largest(line) - _largest(before)) > 0.07 * em:
-        return True
-    usual = (before.base - paragraph[-2].base) / em if len(paragraph) > 1 else max(pitch, _USUAL_PITCH)
-    if (
-        len(paragraph) == 1
-        and following
-        and abs((following.base - line.base) / em - step) < 0.05
-        and line.text[0].islower()
-    ):
-        usual = min(step, 2.4)
-    closed, full = before.text[-1] in _SENTENCE_ENDS, _was_full(before, line, right)
-    if step > max(usual, 1.0) + (0.5 if full and not closed and line.text[0].islower() else 0.22):
+    turn = _Turn(paragraph, line, following, before.text[-1] in _SENTENCE_ENDS, _was_full(before, line, right), right)
+    if (by_tags := _ends_by_tags(turn, step < 1.1 * pitch)) is not None:
+        return by_tags
+    if _changes_size(before, line) or step > _widest_step(turn, step, pitch):
         return True
     if line.words[-1].leftwards or before.words[-1].leftwards:
-        return before.x0 > min(each.x0 for each in (*paragraph, line)) + 4 * em
-    if marker := MARKER.match(line.text):
-        hangs = line.x0 < before.x0 - 0.5 * em or (
-            bool(MARKER.match(first.text)) and abs(line.x0 - first.x0) < 0.8 * em
-        )
-        if line.text[0] in BULLETS or closed or not full or hangs or (len(marker[0]) > 1 and len(line.phrases) > 1):
-            return True
-    if (CAPTION.match(line.text) or NOTE.match(line.text)) and (closed or not full):
+        return before.x0 > min(each.x0 for each in (*paragraph, line)) + 4 * line.size
+    return _opens_item(turn) or _changes_weight(turn) or _ends_by_shape(turn)
+
+
+def _ends_by_tags(turn: _Turn, is_close: bool) -> bool | None:
+    """Some producers tag each line as a paragraph, and some a whole page, so tags do not always decide."""
+    ours, theirs = turn.before.words[-1].tag, turn.line.words[-1].tag
+    if ours and theirs and ours is not theirs and not (turn.in_lower_case and turn.full):
         return True
-    if line.words[0].size < 0.8 * line.size and line.words[0].base < line.base - 1 and (closed or not full):
-        return True  # a footnote's mark
-    bold_before, bold = before.share("bold") > 0.85, line.share("bold") > 0.85
-    if bold_before != bold and (
-        not full
-        or (closed and bold)
-        or (bold_before and len(paragraph) < 3 and not line.words[0].bold and not line.text[0].islower() and not closed)
-    ):
-        if (bold_before and first.share("bold") > 0.85) or (bold and (closed or not full)):
+    is_alike = is_close and abs(turn.line.size - turn.before.size) < 0.5 and not MARKER.match(turn.line.text)
+    return False if ours and ours is theirs and is_alike else None
+
+
+def _changes_size(before: Line, line: Line) -> bool:
+    """Small capitals have two sizes on one line, so the largest letters are compared too."""
+    least = 0.07 * max(line.size, before.size)
+    return abs(line.size - before.size) > least and abs(_largest(line) - _largest(before)) > least
+
+
+def _widest_step(turn: _Turn, step: float, pitch: float) -> float:
+    """In ems, the furthest that the next line of this paragraph can be."""
+    em, usual = turn.line.size, max(pitch, _USUAL_PITCH)
+    if len(turn.paragraph) > 1:
+        usual = (turn.before.base - turn.paragraph[-2].base) / em
+    elif turn.following and turn.in_lower_case and abs((turn.following.base - turn.line.base) / em - step) < 0.05:
+        usual = min(step, 2.4)
+    # A tall formula pushes the lines of a sentence apart.
+    return max(usual, 1.0) + (0.5 if turn.in_lower_case and not turn.may_end else 0.22)
+
+
+def _opens_item(turn: _Turn) -> bool:
+    """A list's marker, a caption's label or a footnote's mark, where it cannot be the rest of a sentence."""
+    line, first = turn.line, turn.paragraph[0]
+    if marker := MARKER.match(line.text):
+        is_outdented = line.x0 < turn.before.x0 - 0.5 * line.size
+        is_next_item = bool(MARKER.match(first.text)) and abs(line.x0 - first.x0) < 0.8 * line.size
+        is_tabbed = len(marker[0]) > 1 and len(line.phrases) > 1
+        if line.text[0] in BULLETS or turn.may_end or is_outdented or is_next_item or is_tabbed:
             return True
-    is_centred = abs(line.x0 + line.x1 - before.x0 - before.x1) < 0.6 * em and abs(line.x0 - before.x0) > 0.3 * em
-    if is_centred:
-        return closed and not full and before.width < line.width
-    indent = (line.x0 - before.x0) / em
-    if indent > 0.6:
-        hangs = len(paragraph) == 1 and (bool(MARKER.match(first.text)) or full)
-        goes_back = following is not None and following.x0 < line.x0 - 0.6 * em and _was_full(line, following, right)
-        return not (hangs and not (closed and goes_back)) and (closed or not full or indent > 6)
-    if indent < -0.6 and len(paragraph) > 1:
-        return closed or not full
-    if full:
+    has_mark = line.words[0].size < 0.8 * line.size and line.words[0].base < line.base - 1
+    return turn.may_end and (has_mark or bool(CAPTION.match(line.text) or NOTE.match(line.text)))
+
+
+def _changes_weight(turn: _Turn) -> bool:
+    """A bold heading may have no space above or below it."""
+    was_bold, is_bold = (each.share("bold") > 0.85 for each in (turn.before, turn.line))
+    if is_bold:
+        return not was_bold and turn.may_end
+    begins_afresh = len(turn.paragraph) < 3 and not (turn.line.words[0].bold or turn.in_lower_case or turn.closed)
+    return was_bold and turn.paragraph[0].share("bold") > 0.85 and (not turn.full or begins_afresh)
+
+
+def _ends_by_shape(turn: _Turn) -> bool:
+    """An indent, or a line that stops short."""
+    before, line, first, following = turn.before, turn.line, turn.paragraph[0], turn.following
+    indent = (line.x0 - before.x0) / line.size
+    if abs(line.x0 + line.x1 - before.x0 - before.x1) < 0.6 * line.size and abs(indent) > 0.3:  # centred
+        return turn.closed and not turn.full and before.width < line.width
+    if turn.in_lower_case and not turn.closed and abs(indent) < 3 and is_prose(before):
         return False
-    is_short = before.x1 - first.x0 < 0.7 * (right - first.x0)
-    stands_alone = is_short and (SECTION_NUMBER.match(first.text) or len(before.phrases) > 1 or len(line.phrases) > 1)
-    return not line.text[0].islower() and (
-        closed or bool(stands_alone) or (is_short and em < 1.15 * line.size and not bold)
-    )
+    if indent > 0.6:
+        hangs = len(turn.paragraph) == 1 and (turn.full or bool(MARKER.match(first.text)))
+        goes_back = following and following.x0 < line.x0 - 0.6 * line.size and _was_full(line, following, turn.right)
+        return (turn.may_end or indent > 6) and (not hangs or (turn.closed and bool(goes_back)))
+    if indent < -0.6 and len(turn.paragraph) > 1:
+        return turn.may_end
+    if turn.full or turn.in_lower_case:
+        return False
+    is_short = before.x1 - first.x0 < 0.7 * (turn.right - first.x0)
+    is_entry = bool(SECTION_NUMBER.match(first.text)) or len(before.phrases) > 1 or len(line.phrases) > 1
+    return turn.closed or (is_short and (is_entry or line.share("bold") <= 0.85))
 
 
 def _largest(line: Line) -> float:

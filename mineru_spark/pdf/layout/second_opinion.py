@@ -32,7 +32,9 @@ def _may_go_either_way(region: Region, em: float) -> bool:
     if text[-1] in ".,;" or not text[0].isupper() or text.count(" ") >= _MAX_HEADING_WORDS:
         return False
     if region.in_margin:  # more likely a running line, unless it stands just above the body
-        return first.size > 1.15 * em or (len(text) < 30 and not any(map(str.isdigit, text)) and not text.isupper() and 5 * em < region.y0 < 12 * em)
+        return first.size > 1.15 * em or (
+            len(text) < 30 and not any(map(str.isdigit, text)) and not text.isupper() and 5 * em < region.y0 < 12 * em
+        )
     stands_out = is_bold or first.size > 1.03 * em or text.isupper() or first.share("italic") > 0.5
     return (stands_out and first.size > 0.9 * em) or not (is_prose(first) or first.size < 0.97 * em)
 
