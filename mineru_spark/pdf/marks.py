@@ -9,6 +9,7 @@ _CONTRAST = 40
 _BULLET_SIZES = (0.15, 0.62)
 _BOX_SIZES = (0.62, 2.0)
 _MAX_MARKS = 600
+_TICK_SIGNS = frozenset("✓✔✗✘✕✖×xX")
 
 
 def with_marks(sheet: Sheet, background: np.ndarray, scale: float) -> list[Word]:
@@ -20,7 +21,7 @@ def with_marks(sheet: Sheet, background: np.ndarray, scale: float) -> list[Word]
         _mark_struck(level, turned, scale)
         found = _drawn_words(level, drawings, turned, scale) if level else {}
         sheet.graphics.drawings = [each for at, each in enumerate(sheet.graphics.drawings) if at not in found]
-        words += found.values()
+        words += [word for word in found.values() if word not in level]
     return words
 
 
@@ -69,6 +70,9 @@ def _drawn_words(level: list[Word], drawings: list[Drawing], background: np.ndar
         leads = 0 <= word.x0 - rect[2] < 2 * word.size
         if _BULLET_SIZES[0] < side / word.size < _BULLET_SIZES[1] and leads:
             bullets.append((at, word.neighbour("•", rect[0], rect[2] - 0.2 * word.size)))
+        elif word.text in _TICK_SIGNS and word.lies_in(rect) and _tick(shape) == UNTICKED:
+            boxes.append((at, word))
+            word.text = TICKED
         elif _BOX_SIZES[0] <= side / word.size < _BOX_SIZES[1] and distance.min() >= 0 and (state := _tick(shape)):
             boxes.append((at, word.neighbour(state, rect[0], rect[2])))
     # A filled mark is an icon or a legend's key, unless there are empty ones to choose from.

@@ -41,6 +41,7 @@ _DIGIT_HOLES: dict[str, Callable[[list[float]], bool]] = {
     "6": lambda holes: all(height < 0.45 for height in holes),
     "9": lambda holes: all(height > 0.55 for height in holes),
 }
+_OPEN_CAPITALS = frozenset("CEFGHIJKLMNSTUVWXYZ")
 _COMMON_HAN_ENCODINGS = ("gb2312", "big5", "shift_jis")
 _CJK_SCRIPTS = frozenset({"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC"})
 
@@ -51,6 +52,8 @@ def garbled_glyphs(glyphs: Glyphs, document: int) -> np.ndarray:
     `document` tells files apart, as what is learnt of a font is kept for the next page.
     """
     garbled = np.zeros(len(glyphs), bool)
+    capital = glyphs.between(ord("A"), ord("Z"))
+    in_capitals = capital & (np.roll(capital, 1) | np.roll(capital, -1))
     for number, shapes in _shapes_by_font(glyphs).items():
         font, ours = glyphs.fonts[number], glyphs.font == number
         if font.math or font.symbol or font.pictograms:
@@ -59,7 +62,15 @@ def garbled_glyphs(glyphs: Glyphs, document: int) -> np.ndarray:
             garbled |= ours
         elif _has_false_digits(font, shapes, document):
             garbled |= ours & glyphs.between(ord("0"), ord("9"))
-    return garbled
+        elif (
+            not font.italic
+            and in_capitals[ours].any()
+            and _has_false_capitals(font, glyphs.take(ours), in_capitals[ours], document)
+        ):
+            garbled |= ours & capital
+    # No digit is as flat as a minus sign or as small as a stop.
+    height = glyphs.rise + glyphs.drop
+    return garbled | (glyphs.between(ord("0"), ord("9")) & (height > 0.01) & (height < 0.2) & ~glyphs.slanted)
 
 
 def math_share(glyphs: Glyphs) -> float:
@@ -134,14 +145,25 @@ def _script(character: str) -> str:
 
 def _has_false_digits(font: Font, shapes: list[Shape], document: int) -> bool:
     """Digits are all of a size, so their outlines are asked: a "7" has no hole, and a "6" none at its top."""
-    return any(_is_false_digit(document, font, each.character) for each in shapes if each.character in _DIGIT_HOLES)
+    return any(_is_false_shape(document, font, each.character) for each in shapes if each.character in _DIGIT_HOLES)
+
+
+def _has_false_capitals(font: Font, glyphs: Glyphs, in_capitals: np.ndarray, document: int) -> bool:
+    """Digits are as tall as capitals. But some capitals have no hole, and an "I" is narrow wherever an "i" is."""
+    capitals = set(map(chr, glyphs.code[in_capitals].tolist()))
+    if len(capitals) > 2 and "I" in capitals and (small := glyphs.code == ord("i")).any():
+        width, is_i = (glyphs.end - glyphs.start) / glyphs.size, glyphs.code == ord("I")
+        others = np.median(width[in_capitals & ~is_i])
+        if np.median(width[small]) < 0.65 * others < 0.67 * np.median(width[in_capitals & is_i]):
+            return True
+    return any(_is_false_shape(document, font, each) for each in capitals & _OPEN_CAPITALS)
 
 
 @lru_cache(maxsize=1024)
-def _is_false_digit(_document: int, font: Font, digit: str) -> bool:
-    outline = _outline(font, ord(digit))
+def _is_false_shape(_document: int, font: Font, character: str) -> bool:
+    outline = _outline(font, ord(character))
     # For a character that it cannot look up, PDFium gives the font's empty box.
-    return not _DIGIT_HOLES[digit](_holes(outline)) and outline != _outline(font, 0x10FFFF)
+    return not _DIGIT_HOLES.get(character, _DIGIT_HOLES["1"])(_holes(outline)) and outline != _outline(font, 0x10FFFF)
 
 
 def _outline(font: Font, code: int) -> list[list[tuple[float, float]]]:

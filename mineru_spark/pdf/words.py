@@ -16,7 +16,7 @@ from mineru_spark.pdf.visibility import Drawn, pixel_boxes
 # In ems. Kerning stays under the first; the narrowest space of justified text is about 0.2.
 SPACE = 0.15
 _SPACE_IN_CJK = 0.6
-_TRACKING = (0.07, 1.3)
+_TRACKING = (0.07, 1.8)
 
 
 def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[Word]:

@@ -74,6 +74,8 @@ def _spans(lines: list[Line], context: str, kind: str) -> list[Span]:
             text, space = _shown(word, line, kind), " " if word.spaced else ""
             if not at:
                 space = _break_line(spans[-1], lines[number - 1], line, context) if number else ""
+            elif word.is_value and not word.field_name and line.words[at - 1].text[-1].isalpha():
+                space = ": "
             elif text[0] in "^_" and text != word.text:
                 space = ""
             style: _Style = (

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import groupby
 
-from mineru_spark.core.boxes import gap
+from mineru_spark.core.boxes import gap, share_inside
 from mineru_spark.pdf.layout.aligned_tables import aligned_tables
 from mineru_spark.pdf.layout.equations import equations
 from mineru_spark.pdf.layout.figures import figures
@@ -26,16 +26,32 @@ def regions_of(sheet: Sheet, known: list[Region], *, knows_headings: bool = Fals
         by_turns.setdefault(word.turns, []).append(word)
     regions: list[Region] = []
     for turns in sorted(by_turns, key=lambda each: -len(by_turns[each])):
-        words = _not_within(regions, by_turns[turns], sheet)
-        if not words:
-            continue
         graphics = sheet.graphics.in_frame(turns, sheet.size)
+        if regions:
+            regions = _without_turned_grids(
+                regions, Sheet(frame_size(turns, sheet.size), by_turns[turns], graphics, sheet.em)
+            )
+        if not (words := _not_within(regions, by_turns[turns], sheet)):
+            continue
         frame = Sheet(frame_size(turns, sheet.size), words, graphics, body_size(words) if regions else sheet.em)
         found = _read_frame(frame, [] if turns else known, is_main=not regions, knows_headings=knows_headings)
         for region in found:
             region.turns = turns
         regions = _merged(regions, found, sheet) if regions else found
     return regions
+
+
+def _without_turned_grids(regions: list[Region], turned: Sheet) -> list[Region]:
+    """A ruled table on its side looks like a drawing with no words, until it is seen in its own frame."""
+    turns = turned.words[0].turns
+    empty = [each for each in regions if each.type == "image" and not each.lines]
+    tables = ruled_tables(phrases_of(turned.words), turned) if empty else []
+    places = [upright(table.rect, regions[0].turns - turns, turned.size) for table in tables]
+    return [
+        each
+        for each in regions
+        if each not in empty or not any(share_inside(each.rect, place) > 0.7 for place in places)
+    ]
 
 
 def _not_within(regions: list[Region], words: list[Word], sheet: Sheet) -> list[Word]:

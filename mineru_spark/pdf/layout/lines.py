@@ -121,6 +121,8 @@ def _merged(runs: list[Line]) -> Line:
     for before, word in pairwise(words):
         if word.order != before.order + 1 or word.order == NOT_DRAWN:
             is_value = any(each.order == NOT_DRAWN and each.text not in "−\ufffd" for each in (before, word))
-            reach = 0.27 if NOT_DRAWN in (before.order, word.order) else _SPACE  # its box is only its ink
+            reach = (
+                0.27 if before.order == NOT_DRAWN else 0.2 if word.order == NOT_DRAWN else _SPACE
+            )  # its box is only its ink
             word.spaced = is_value or word.x0 - before.x1 > reach * max(word.size, before.size)
     return Line(words)

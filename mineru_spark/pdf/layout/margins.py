@@ -10,7 +10,8 @@ from mineru_spark.pdf.layout.parts import Line, Region, Sheet, Word
 # Of a page's height, but no more points than on the tallest ordinary paper.
 _MARGIN_SHARE, _MAX_MARGIN = 0.13, 130
 _MAX_MARGIN_PHRASES = 8
-_LEAST_LINE_NUMBERS = 8
+# Lines are numbered each, or in fives. So many numbers make a column.
+_LEAST_LINE_NUMBERS = {1: 8, 5: 4}
 
 
 def margin_lines(phrases: list[Line], tables: list[Region], sheet: Sheet) -> tuple[list[Region], list[Region]]:
@@ -92,15 +93,16 @@ def _regions(phrases: list[Line]) -> list[Region]:
 def line_numbers(words: list[Word], sheet: Sheet) -> Region | None:
     """Numbers that count the lines, with all the body's text on their other side."""
     numbers = sorted((word for word in words if word.text.isdecimal() and len(word.text) < 5), key=lambda word: word.x1)
-    if len(numbers) < _LEAST_LINE_NUMBERS:
+    if len(numbers) < min(_LEAST_LINE_NUMBERS.values()):
         return None
     for outermost in (numbers[0], numbers[-1]):
         column = sorted(
             (each for each in numbers if each.x0 < outermost.x1 + 1 and each.x1 > outermost.x0 - 1),
             key=lambda each: each.base,
         )
-        steps = [(int(b.text) - int(a.text), b.base - a.base) for a, b in pairwise(column)]
-        if len(column) < _LEAST_LINE_NUMBERS or sum(count == 1 for count, _ in steps) < 0.85 * len(steps):
+        steps = [int(b.text) - int(a.text) for a, b in pairwise(column)]
+        every = max(_LEAST_LINE_NUMBERS, key=steps.count)
+        if len(column) < _LEAST_LINE_NUMBERS[every] or steps.count(every) < 0.85 * len(steps):
             continue
         x0, x1 = min(each.x0 for each in column), max(each.x1 for each in column)
         beside = [word for word in words if column[0].y0 < word.base < column[-1].y1 and word not in column]
@@ -111,7 +113,12 @@ def line_numbers(words: list[Word], sheet: Sheet) -> Region | None:
         is_running = sum(len(line.phrases) > 1 for line in lines) < 0.4 * len(lines) and any(
             line.text[0].islower() for line in lines
         )
-        if is_outside and is_running and (is_tall or len(lines) <= len(column)) and len(lines) < 2.2 * len(column):
+        if (
+            is_outside
+            and is_running
+            and (is_tall or len(lines) <= every * len(column))
+            and len(lines) < 2.2 * every * len(column)
+        ):
             return Region.of("aside_text", [Line([word]) for word in column])
     return None
 

@@ -162,7 +162,8 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     bases = {round(line.base) + off for line in more for off in (-1, 0, 1)}
     in_rows = sum(round(line.base) in bases for line in fewer) / len(fewer)
     if all(is_text):
-        return crossings < 6 or min(running) > 0.7 * len(more) or crossings < 0.15 * len(drawn) or in_rows < 0.5
+        is_solid = all(count > max(4, 0.75 * len(side)) for count, side in zip(running, lines, strict=True))
+        return crossings < 6 or is_solid or crossings < 0.15 * len(drawn) or in_rows < 0.5
     if crossings > 3 and crossings > 0.12 * len(drawn):
         return False
     if len(left) + len(right) > len(fewer) + len(more):  # a figure or a table beside text

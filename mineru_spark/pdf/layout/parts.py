@@ -67,7 +67,8 @@ class Word:
     # Its font's map lies; or one of its glyphs has no character.
     garbled: bool = False
     unreadable: bool = False
-    # Of a form's value that has no printed label.
+    # It was typed into a form. Its field's name is kept where the field has no printed label.
+    is_value: bool = False
     field_name: str | None = None
     tag: Tag | None = None
     # The extra room between its letters, twice of which a space after it has too.
