@@ -1,13 +1,13 @@
 """A page's text layer as arrays, with an entry for each glyph that is not a space."""
 
+import ctypes
 import sys
-from collections import deque
 from dataclasses import dataclass, fields, replace
-from itertools import repeat
 from typing import Self
 
 import numpy as np
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from mineru_spark.pdf import bulk
 from mineru_spark.pdf.fonts import Font, font_at
@@ -62,35 +62,33 @@ class Glyphs:
 def read_glyphs(page: pdfium.PdfPage) -> Glyphs:
     text_page = page.get_textpage()
     try:
-        return _read(bulk.address(text_page), text_page.count_chars(), PageSpace(page))
+        return _read(text_page, PageSpace(page))
     finally:
         text_page.close()
 
 
-def _read(text_page: int, count: int, space: PageSpace) -> Glyphs:
-    handle = repeat(text_page)
-    all_codes = np.fromiter(map(bulk.char_code, handle, range(count)), np.int64, count)
+def _read(text_page: pdfium.PdfTextPage, space: PageSpace) -> Glyphs:
+    count = text_page.count_chars()
+    all_codes = np.array(bulk.returned(raw.FPDFText_GetUnicode, text_page, range(count), ctypes.c_uint), np.int64)
     is_space = np.isin(all_codes, _SPACES)
     kept = np.flatnonzero(~is_space & ~np.isin(all_codes, _CONTROLS))
-    places, number = kept.tolist(), len(kept)
+    places = kept.tolist()
     is_guess = np.zeros(count, bool)
-    is_guess[is_space] = list(map(bulk.char_is_generated, handle, np.flatnonzero(is_space).tolist()))
+    is_guess[is_space] = bulk.returned(raw.FPDFText_IsGenerated, text_page, np.flatnonzero(is_space).tolist())
 
     def since_last_glyph(marked: np.ndarray) -> np.ndarray:
         return np.diff(np.cumsum(marked)[kept], prepend=0) > 0
 
-    edges, advance, origin = np.zeros((4, number)), np.zeros((number, 4), np.float32), np.zeros((2, number))
-    deque(map(bulk.char_ink_box, handle, places, *map(bulk.rows_of, edges)), 0)
-    deque(map(bulk.char_advance_box, handle, places, bulk.rows_of(advance)), 0)
-    deque(map(bulk.char_origin, handle, places, *map(bulk.rows_of, origin)), 0)
-    owner = np.fromiter(map(bulk.char_object, handle, places), np.int64, number)
+    edges = bulk.written(raw.FPDFText_GetCharBox, text_page, places, doubles=4).T
+    advance = bulk.written(raw.FPDFText_GetLooseCharBox, text_page, places, floats=4)
+    origin = bulk.written(raw.FPDFText_GetCharOrigin, text_page, places, doubles=2).T
+    owner = np.array(bulk.returned(raw.FPDFText_GetTextObject, text_page, places, ctypes.c_size_t), np.int64)
 
     # A text object has one font and one matrix.
     begins_run = np.diff(owner, prepend=-1) != 0
     run, firsts = np.cumsum(begins_run) - 1, kept[begins_run].tolist()
-    matrix = np.zeros((len(firsts), 6), np.float32)
-    deque(map(bulk.char_matrix, handle, firsts, bulk.rows_of(matrix)), 0)
-    nominal = np.fromiter(map(bulk.char_font_size, handle, firsts), float, len(firsts))
+    matrix = bulk.written(raw.FPDFText_GetMatrix, text_page, firsts, floats=6)
+    nominal = np.array(bulk.returned(raw.FPDFText_GetFontSize, text_page, firsts, ctypes.c_double))
     addresses, font = np.unique(list(map(bulk.object_font, owner[begins_run].tolist())), return_inverse=True)
     a, b, c, d = matrix.T[:4] * nominal
     quarters = np.arctan2(-b, a) / (np.pi / 2) + space.turns
@@ -98,7 +96,7 @@ def _read(text_page: int, count: int, space: PageSpace) -> Glyphs:
     size = (abs(a * d - b * c) / np.maximum(np.hypot(a, b), 1e-9))[run]
 
     ink = np.column_stack(space.rect(edges[0], edges[2], edges[1], edges[3]))
-    loose = np.column_stack(space.rect(*advance.T[[0, 3, 2, 1]].astype(float)))
+    loose = np.column_stack(space.rect(*advance.T[[0, 3, 2, 1]]))
     begin = np.column_stack(space.rect(*origin, *origin))
     own_ink, loose, begin = (upright_each(each, turns, space.size) for each in (ink, loose, begin))
     size = _believable(size, own_ink[:, 3] - own_ink[:, 1], font[run])
@@ -158,14 +156,16 @@ def _believable(size: np.ndarray, height: np.ndarray, font: np.ndarray) -> np.nd
     return size
 
 
-def _characters(text_page: int, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
-    for at in np.flatnonzero((codes < 32) | (codes > 126)).tolist():
+def _characters(text_page: pdfium.PdfTextPage, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+    unusual = np.flatnonzero((codes < 32) | (codes > 126))
+    unmapped = bulk.returned(raw.FPDFText_HasUnicodeMapError, text_page, places[unusual].tolist())
+    for at, is_unmapped in zip(unusual.tolist(), unmapped, strict=True):
         code, place = int(codes[at]), int(places[at])
-        if code == 2 and bulk.char_is_hyphen(text_page, place):
+        if code == 2 and raw.FPDFText_IsHyphen(text_page, place):
             codes[at] = ord("-")
         elif 0xD800 <= code <= 0xDBFF and at + 1 < len(codes) and 0xDC00 <= codes[at + 1] <= 0xDFFF:
             codes[at] = 0x10000 + ((code - 0xD800) << 10) + codes[at + 1] - 0xDC00
         # Where a font has no map, PDFium passes on the glyph's number, which only looks like a letter.
-        elif code < 32 or 0xD800 <= code <= 0xDBFF or code > sys.maxunicode or bulk.char_is_unmapped(text_page, place):
+        elif code < 32 or 0xD800 <= code <= 0xDBFF or code > sys.maxunicode or is_unmapped:
             codes[at] = UNMAPPED
     return codes

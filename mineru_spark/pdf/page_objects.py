@@ -67,8 +67,8 @@ def objects_of(page: pdfium.PdfPage, max_megapixels: int) -> PageObjects:
                     rect = space.rect(*matrix.on_rect(*bounds_of(address)))
                     found.pictures.append(Picture(as_object(address), rect, _checked_size(address, max_megapixels)))
 
-    top_level = map(bulk.page_object, repeat(bulk.address(page)), range(raw.FPDFPage_CountObjects(page)))
-    collect(list(top_level), pdfium.PdfMatrix())
+    indexes = range(raw.FPDFPage_CountObjects(page))
+    collect(bulk.returned(raw.FPDFPage_GetObject, page, indexes, ctypes.c_size_t), pdfium.PdfMatrix())
     return found
 
 

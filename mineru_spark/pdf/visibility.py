@@ -97,11 +97,14 @@ def _overprinted(glyphs: Glyphs, seen: np.ndarray) -> list[np.ndarray]:
     ink, band = glyphs.ink[candidates], np.median(glyphs.size)
     pairs = []
     for shift in (0, 0.5):  # a pair that one banding parts, the other keeps together
-        order = np.lexsort((ink[:, 0], np.floor((ink[:, 1] + ink[:, 3]) / 2 / band + shift)))
-        one, other = ink[order[:-1]], ink[order[1:]]
+        order = np.argsort(np.floor((ink[:, 1] + ink[:, 3]) / 2 / band + shift) * 1e6 + ink[:, 0], kind="stable")
+        left, right = ink[order, 0], ink[order, 2]
+        near = np.flatnonzero(right[:-1] - left[1:] > 0.1 * band)
+        first, second = order[near], order[near + 1]
+        one, other = ink[first], ink[second]
         common = np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])
         smaller = np.minimum(one[:, 2:] - one[:, :2], other[:, 2:] - other[:, :2])
-        pairs.append(np.column_stack([order[:-1], order[1:]])[(common > 0.6 * smaller).all(axis=1)])
+        pairs.append(np.column_stack([first, second])[(common > 0.6 * smaller).all(axis=1)])
     both = np.sort(candidates[np.vstack(pairs)], axis=1)
     both = both[glyphs.owner[both[:, 0]] != glyphs.owner[both[:, 1]]]
     return [both[:, 0], both[:, 1]] if len(both) else []

@@ -120,8 +120,9 @@ def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Drawn, size: tuple[
     if not words:
         return []
     boxes, rest = pixel_boxes(glyphs, drawn), drawn.text_ink.copy()
-    # Touching glyphs are wiped together.
-    apart = (abs(boxes[1:, 0] - boxes[:-1, 2]) > 2) | (abs(np.diff(glyphs.base)) > 1) | (glyphs.turns[1:] != 0)
+    # Glyphs with no room for another between them are wiped together.
+    gap = abs(glyphs.start[1:] - glyphs.end[:-1]) / glyphs.size[1:]
+    apart = (gap > 0.26) | (abs(np.diff(glyphs.base)) > 1) | (np.diff(glyphs.turns) != 0)
     firsts = np.flatnonzero(np.concatenate([[True], apart]))
     low, high = np.minimum.reduceat(boxes[:, :2], firsts) - 1, np.maximum.reduceat(boxes[:, 2:], firsts) + 1
     for x0, y0, x1, y1 in np.hstack([low.clip(0), high]).tolist():

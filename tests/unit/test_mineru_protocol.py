@@ -17,6 +17,8 @@ from tests.support.running import parse_file
 from tests.support.server import Cut, Status
 
 REPORT = (EXAMPLES / "pump-report.pdf").read_bytes()
+# With no text layer, the scripted table has nothing to give way to.
+SCAN = scan_of(picture_of(REPORT, 200), 200)
 
 
 def entry(kind, box, turn="up", tail=""):
@@ -77,10 +79,10 @@ def test_same_requests_and_blocks_as_two_step_extract(server, pipeline, pro):
     )
     # A picture inside a table is masked with a random label.
     random.seed(0)
-    theirs = client.two_step_extract(picture_of(REPORT, 200))
+    theirs = client.two_step_extract(picture_of(SCAN, 200))
     their_requests = sent(server)
     random.seed(0)
-    ours = first_page(server, pipeline).blocks
+    ours = first_page(server, pipeline, SCAN).blocks
     assert sent(server) == their_requests
     assert len(their_requests) == 14 + pro
     assert [(block.type, block.bbox, block.angle, block.content) for block in ours] == [
