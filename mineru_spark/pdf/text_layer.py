@@ -42,7 +42,8 @@ def read_text(pdf: bytes, index: int, drawing: SurveyDrawing) -> list[Draft]:
         if _disorder(regions) and not _disorder(theirs):
             regions = theirs
         elif unsure:
-            regions = checked(regions_of(sheet, accepted(theirs, regions), knows_headings=True), sheet)
+            both = checked(regions_of(sheet, accepted(theirs, regions), knows_headings=True), sheet)
+            regions = regions if _disorder(both) else both
         regions = with_sounder_tables(regions, theirs)
     return _drafts(regions, sheet, seen)
 

@@ -34,6 +34,8 @@ def checked(regions: list[Region], sheet: Sheet) -> list[Region]:
             region.doubt = Reason.DISPLAY_EQUATION
         elif region.type == "table" and not region.doubt and not _table_holds(region):
             region.doubt = Reason.DOUBTFUL_TABLE
+        elif region.cells and not region.doubt and _holds_running_text(region):
+            region.doubt = Reason.DOUBTFUL_ORDER
     _check_flow([region for region in regions if region.type in _FLOWING and not region.in_margin])
     return regions
 
@@ -59,6 +61,13 @@ def _table_holds(table: Region) -> bool:
     if len(filled) < 0.2 * len(table.cells) and not any(cell.is_header and cell.words for cell in table.cells[1:3]):
         return False
     return max(stacked.values(), default=0) < 2 and max(fused.values(), default=0) < 2
+
+
+def _holds_running_text(table: Region) -> bool:
+    """Columns of prose taken for a table: in several of them, cell after cell begins within a sentence."""
+    filled = [cell for cell in table.cells if cell.words]
+    within = Counter(cell.column for cell in filled if len(cell.words) > 3 and cell.words[0].text[0].islower())
+    return sum(count >= _RUN for count in within.values()) > 1 and within.total() > 0.4 * len(filled)
 
 
 def _is_a_column_of_text(cell: Cell) -> bool:
@@ -97,6 +106,12 @@ def _check_flow(regions: list[Region]) -> None:
             for _, holder in run:
                 holder.doubt = holder.doubt or doubt
         run = [(line, region)] if line and region and len(line.phrases) > 1 else []
+    # A table that was cut into its columns leaves figures alone on their lines, beside each other.
+    figures = [(line, region) for line, region in lines if is_figure(line.text)]
+    rows = Counter(round(line.base) for line, _ in figures)
+    if sum(count > 1 for count in rows.values()) >= _RUN:
+        for line, region in figures:
+            region.doubt = region.doubt or (Reason.DOUBTFUL_ORDER if rows[round(line.base)] > 1 else None)
     loose = [region for line, region in lines for each in line.phrases if len(line.phrases) > 2 and not is_prose(each)]
     if len(loose) > _MAX_LOOSE_LABELS and len(loose) > 0.5 * sum(len(line.phrases) for line, _ in lines):
         for region in loose:

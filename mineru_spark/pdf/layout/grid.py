@@ -64,6 +64,8 @@ class _Grid:
     def cells(self, lines: list[TableLine]) -> list[Cell]:
         columns = len(self.edges) - 1
         self._middles = self._column_middles(lines)
+        for line, below in pairwise(lines[:3]):
+            _span_centred_headings(line, below)
         # For each height at which there is a rule, the columns that it crosses.
         crossed: list[tuple[float, set[int]]] = []
         for rule in sorted(self.level):
@@ -180,6 +182,22 @@ class _Grid:
             if not are_figures and not is_own_label and not crossed & set(range(column, column + lower.columns)):
                 upper.words, upper.rows = upper.words + lower.words, upper.rows + 1
                 places[number][column : column + lower.columns] = [upper] * lower.columns
+
+
+def _span_centred_headings(line: TableLine, below: TableLine) -> None:
+    """A short heading over two names may reach over only one of them, but it is flush with neither."""
+    names = {entry.first: entry for entry in below.entries if entry.first == entry.last}
+    taken = {column for entry in line.entries for column in range(entry.first, entry.last + 1)}
+    for entry in line.entries:
+        own = names.get(entry.first)
+        if not own or entry.first != entry.last or entry.is_figure or not entry.first:
+            continue
+        off_centre = (entry.x0 + entry.x1 - own.x0 - own.x1) / 2
+        other = entry.first + (1 if off_centre > 0 else -1)
+        is_flush = min(abs(entry.x0 - own.x0), abs(entry.x1 - own.x1), abs(off_centre)) < 0.4 * line.line.size
+        if other in names and other and other not in taken and not is_flush:
+            entry.first, entry.last = sorted((entry.first, other))
+            taken.add(other)
 
 
 def _leads_row(cell: Cell, row: Row) -> bool:

@@ -34,9 +34,9 @@ def flows(items: list[Item], em: float, rules: list[Rule], depth: int = 0) -> It
     for gutter in _gutters(strips, em, rules)[:_MAX_GUTTERS_TRIED] if depth < _MAX_DEPTH else []:
         _trim(gutter, strips, em)
         sides = _sides(strips[gutter.first : gutter.stop], gutter)
-        if not all(sides) or not _are_columns(*sides):
+        if not all(sides) or not (_are_columns(*sides) or _break_at_table(strips, gutter)):
             continue
-        if split := _break_between_storeys(strips, gutter, em):
+        if split := _break_between_storeys(strips, gutter, em) or _break_at_table(strips, gutter):
             parts = [_flat(strips[:split]), _flat(strips[split:])]
         else:
             leftwards = sum(isinstance(each, Line) and each.words[-1].leftwards for each in items) > len(items) / 2
@@ -184,3 +184,24 @@ def _break_between_storeys(strips: list[Strip], gutter: _Gutter, em: float) -> i
             if all(map(_orders, upper)) and below and max(above) < min(below):
                 return at
     return None
+
+
+def _break_at_table(strips: list[Strip], gutter: _Gutter) -> int | None:
+    """A table across the columns may leave their gutter free, but it is drawn row by row and they are not."""
+    rows, running = [], []
+    for at in range(gutter.first, gutter.stop):
+        left, right = ([each for each in side if isinstance(each, Line)] for side in _sides([strips[at]], gutter))
+        if left and right and right[0].words[0].order == left[-1].words[-1].order + 1:
+            rows.append(at)
+        elif any(map(is_prose, left)) and any(map(is_prose, right)):
+            running.append(at)
+    if len(rows) < 3 or not running:
+        return None
+    if running[0] < rows[0]:
+        at = rows[0]
+    else:
+        last_row = max(at for at in rows if at < running[0])
+        at = max(range(last_row + 1, running[0] + 1), key=lambda each: _space_above(strips, each))
+    first = strips[at][0]
+    is_apart = _space_above(strips, at) > 0.6 * min(first.y1 - first.y0, 12)
+    return at if is_apart and not any(rows[0] < each < rows[2] for each in running) else None

@@ -61,7 +61,9 @@ def accepted(theirs: list[Region], ours: list[Region]) -> list[Region]:
 
 def _may_be_heading(theirs: Region, ours: list[Region]) -> bool:
     """Part of a paragraph of ours is one only if its type differs from the rest."""
-    if not any(map(str.isalpha, theirs.text)):
+    if not any(map(str.isalpha, theirs.text)) or any(
+        sum(len(each.text) > 8 for each in line.phrases) > 1 for line in theirs.lines
+    ):
         return False
     first = theirs.words[0]
     home = next((region for region in ours if first in region.words), theirs)
