@@ -16,6 +16,7 @@ Gap = tuple[float, float]
 _NUMBERING = re.compile(r"[A-Z]?\d{0,2}(?:\.\d{1,2})*\.?|[IVX]+\.?|[*†‡]+")
 # So many lines in a row may be the wrapping of one cell.
 _MAX_WRAPPED_LINES = 6
+_MAX_LINES_RETRIED = 20
 
 
 def aligned_tables(lines: list[Line], sheet: Sheet) -> list[Line | Region]:
@@ -39,7 +40,9 @@ def aligned_tables(lines: list[Line], sheet: Sheet) -> list[Line | Region]:
             parts[len(parts) - (at - first) :] = [table]
             at = stop
         else:
-            stop = max(at + 1, stop if is_contents(lines[at:stop]) else 0)
+            # A table may begin a line later. Trying that all down a long run would take quadratic time.
+            skipped = (stop - at) // 2 if stop - at > _MAX_LINES_RETRIED else 1
+            stop = max(at + skipped, stop if is_contents(lines[at:stop]) else 0)
             parts += lines[at:stop]
             at = stop
     return parts
