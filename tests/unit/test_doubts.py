@@ -1,0 +1,77 @@
+"""What the text layer doubts goes to the model, and what the model reads is held against the page's words."""
+
+import random
+import re
+
+import pytest
+
+from mineru_spark.models.doctags import MORE_TOKENS_FOR_A_TABLE
+from tests.support.pdfs import drawn, marked_pdf
+from tests.support.running import parse_file
+from tests.support.server import Cut
+
+PLAIN = [["Quay", "Spring", "Autumn"], ["North", "41.5", "38.2"], ["South", "17.0", "19.6"]]
+STACKED = [["Quay", "Spring", "Autumn"], ["North", "41.5\n40.1", "38.2\n37.7"], ["South", "17.0\n16.4", "19.6\n18.3"]]
+BOX = "<loc_75><loc_83><loc_330><loc_155>"
+
+
+def grid_pdf(rows):
+    def draw(canvas, _):
+        canvas.grid([90, 190, 290, 390], [700, 660, 620, 580])
+        for y, row in enumerate(rows):
+            for x, cell in enumerate(row):
+                for line, text in enumerate(cell.split("\n")):
+                    canvas.drawString(96 + 100 * x, 685 - 40 * y - 14 * line, text)
+
+    return drawn(draw)
+
+
+def otsl(rows):
+    cells = "".join("".join(f"<fcel>{' '.join(cell.split())}" for cell in row) + "<nl>" for row in rows)
+    return f"<doctag><otsl>{BOX}{cells}</otsl></doctag>"
+
+
+def labels_pdf():
+    chance = random.Random(1)
+
+    def draw(canvas, _):
+        canvas.setFontSize(5)
+        for number in range(500):
+            canvas.drawString(20 + 530 * chance.random(), 20 + 1.6 * number, f"p{number}")
+
+    return drawn(draw)
+
+
+@pytest.mark.parametrize(("figure", "source"), [("41.5", "vlm"), ("47.5", "text")])
+def test_a_models_table_is_kept_only_if_it_has_the_pages_figures(server, model, figure, source):
+    server.answer = lambda request: otsl(PLAIN).replace("41.5", figure)
+    parsed = parse_file(grid_pdf(PLAIN), **model, mode="vlm")
+    assert (parsed.status, [block.source for block in parsed.blocks]) == ("ok", [source])
+    assert "<td>North</td><td>41.5</td><td>38.2</td>" in parsed.blocks[0].content
+
+
+@pytest.mark.parametrize(("figure", "source", "code"), [("40.1", "vlm", None), ("46.1", "text", "model_output")])
+def test_a_doubtful_table_goes_as_a_crop_and_the_reading_that_holds_is_kept(server, model, figure, source, code):
+    flagged = parse_file(grid_pdf(STACKED), mode="text")
+    assert (flagged.status, flagged.pages[0].route_reason) == ("partial", "doubtful_table")
+    server.answer = lambda request: otsl(STACKED).replace("40.1", figure)
+    (table,) = parse_file(grid_pdf(STACKED), **model).blocks
+    assert (table.source, table.error and table.error.code) == (source, code) and "40.1" in table.content
+    assert [request.prompt for request in server.requests] == ["Convert table to OTSL."]
+
+
+@pytest.mark.parametrize(("kind", "status"), [("image", "ok"), ("text", "partial")])
+def test_a_doubtful_order_asks_mineru_for_the_layout_alone(server, kind, status):
+    server.answer = lambda request: f"<|box_start|>1 1 999 999<|box_end|><|ref_start|>{kind}<|ref_end|><|rotate_up|>"
+    parsed = parse_file(labels_pdf(), pipeline="v2.5", server_url=server.url)
+    assert (parsed.status, parsed.pages[0].route_reason, len(server.requests)) == (status, "doubtful_order", 1)
+    assert sorted(re.findall(r"p\d+", parsed.markdown)) == sorted(f"p{number}" for number in range(500))
+
+
+def test_a_table_that_loops_for_ever_is_cut_off(server, model):
+    def answer(request):
+        return Cut("<otsl><fcel>0<nl>", "repetition" if "repetition_detection" in request.body else "length")
+
+    server.answer = answer
+    assert parse_file(marked_pdf(1, 1), **model).error.code == "truncated"
+    assert server.requests[-1].body["max_tokens"] == 3 + MORE_TOKENS_FOR_A_TABLE
