@@ -112,9 +112,11 @@ def _check_flow(regions: list[Region]) -> None:
     if sum(count > 1 for count in rows.values()) >= _RUN:
         for line, region in figures:
             region.doubt = region.doubt or (Reason.DOUBTFUL_ORDER if rows[round(line.base)] > 1 else None)
-    loose = [region for line, region in lines for each in line.phrases if len(line.phrases) > 2 and not is_prose(each)]
-    if len(loose) > _MAX_LOOSE_LABELS and len(loose) > 0.5 * sum(len(line.phrases) for line, _ in lines):
-        for region in loose:
+    # Labels strewn over a map or a plan: short, many, and flush with nothing.
+    loose = [(each, region) for line, region in lines for each in line.phrases if len(each.words) < 3]
+    are_most = len(loose) > max(_MAX_LOOSE_LABELS, 0.5 * sum(len(line.phrases) for line, _ in lines))
+    if are_most and len({round(each.x0) for each, _ in loose}) > 0.4 * min(len(loose), 300):
+        for _, region in loose:
             region.doubt = region.doubt or Reason.DOUBTFUL_ORDER
 
 
