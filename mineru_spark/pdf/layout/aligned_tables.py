@@ -1,13 +1,16 @@
 """Finds the tables that have no rules to mark them out: lines that keep to the same gaps."""
 
 import re
+from collections import defaultdict
 from itertools import pairwise
+
+import numpy as np
 
 from mineru_spark.pdf.layout.columns import is_figure, pieces_of
 from mineru_spark.pdf.layout.contents import is_contents
 from mineru_spark.pdf.layout.grid import table_of
 from mineru_spark.pdf.layout.kinds import CAPTION, NOTE, is_prose
-from mineru_spark.pdf.layout.lines import MARKER
+from mineru_spark.pdf.layout.lines import MARKER, phrases_of
 from mineru_spark.pdf.layout.parts import TICKED, UNTICKED, Line, Region, Sheet
 from mineru_spark.pdf.layout.rows import breaks_off
 from mineru_spark.pdf.layout.ruled_tables import is_filled
@@ -103,7 +106,7 @@ def _checked(lines: list[Line], sheet: Sheet) -> Region | None:
     texts = [(cell, " ".join(word.text for word in cell.words)) for cell in table.cells if cell.words]
     rows, columns = (1 + max(getattr(cell, name) for cell in table.cells) for name in ("row", "column"))
     figures = sum(is_figure(text) for cell, text in texts if cell.column)
-    if len(texts) < 0.25 * rows * columns:
+    if len(texts) < 0.25 * rows * columns or not _is_flush(table):
         return None
     if sum(line.share("typewriter") > 0.8 for line in lines) > len(lines) / 2 and figures < rows:
         return None
@@ -116,3 +119,16 @@ def _checked(lines: list[Line], sheet: Sheet) -> Region | None:
         > rows / 2
     )
     return table if rows > 2 and (figures >= rows / 2 or not is_list) else None
+
+
+def _is_flush(table: Region) -> bool:
+    """Most phrases share their column's left edge, right edge or middle. Strewn labels only fall into columns."""
+    columns = defaultdict(list)
+    for cell in table.cells:
+        for each in [] if cell.is_header else phrases_of(cell.words):
+            columns[cell.column].append((each.x0, each.x1, (each.x0 + each.x1) / 2))
+    flush, slack = 0, 0.3 * table.lines[0].size
+    for phrases in columns.values():
+        edges = np.array(phrases)
+        flush += int((abs(edges - np.median(edges, axis=0)) < slack).sum(axis=0).max())
+    return flush >= 0.45 * sum(map(len, columns.values()))
