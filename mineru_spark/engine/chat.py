@@ -9,6 +9,11 @@ from typing import Any
 import pybase64
 from PIL import Image
 
+from mineru_spark.engine.redaction import answer_without_key, without_key
+
+# Beyond any page's request, yet low enough that a page's thousands of answers add up within 32 bits.
+MOST_CREDIBLE_TOKENS = 250_000
+
 
 @dataclass(frozen=True)
 class Request:
@@ -53,17 +58,31 @@ def body_of(request: Request, model: str, *, for_our_engine: bool) -> bytes:
     return b"".join([before, b"data:%b;base64," % media_type.encode(), pybase64.b64encode(encoded.getbuffer()), after])
 
 
-def reply_of(text: str) -> Reply:
-    """Raises ValueError for anything but a finished completion."""
+def reply_of(text: str, key: str | None = None) -> Reply:
+    """Raises ValueError for anything but a finished completion. Neither repeats the key."""
     try:
         answer = json.loads(text)
-        choice, usage = answer["choices"][0], answer.get("usage") or {}
+        choice, usage = answer["choices"][0], answer.get("usage")
         reason = choice["finish_reason"]
         # A lone surrogate is valid JSON, but no table can store it.
         content = (choice["message"]["content"] or "").encode(errors="replace").decode()
-        tokens = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
-        raise ValueError(f"The answer is not a chat completion: {text[:200]!r}") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise ValueError(f"The answer is not a chat completion: {without_key(text, key)[:200]!r}") from None
     if reason not in ("stop", "length", "repetition"):
-        raise ValueError(f"The answer ended with finish_reason {reason!r}.")
-    return Reply(content, reason != "stop", tokens[0], tokens[1], looped=reason == "repetition")
+        raise ValueError(f"The answer ended with finish_reason {without_key(repr(reason), key)[:200]}.")
+    return Reply(
+        answer_without_key(content, key),
+        truncated=reason != "stop",
+        prompt_tokens=_token_count(usage, "prompt_tokens"),
+        completion_tokens=_token_count(usage, "completion_tokens"),
+        looped=reason == "repetition",
+    )
+
+
+def _token_count(usage: Any, name: str) -> int:
+    """A count that cannot be true is taken as not given, since the answer itself may be good."""
+    try:
+        count = int(usage[name])
+    except (ValueError, LookupError, TypeError, OverflowError):
+        return 0
+    return count if 0 <= count <= MOST_CREDIBLE_TOKENS else 0

@@ -10,6 +10,7 @@ import aiohttp
 
 from mineru_spark.core.errors import EngineError
 from mineru_spark.engine.chat import Reply, Request, body_of, reply_of
+from mineru_spark.engine.redaction import without_key
 
 MAX_RETRY_AFTER_SECONDS = 300
 
@@ -55,7 +56,7 @@ class Endpoint:
     async def _complete(self, request: Request, model: str) -> Reply:
         body = await asyncio.to_thread(body_of, request, model, for_our_engine=self.is_ours)
         try:
-            return reply_of(await self._fetch("/chat/completions", body))
+            return reply_of(await self._fetch("/chat/completions", body), self._secret)
         except ValueError as error:
             raise RequestError(str(error), transient=True) from None
 
@@ -67,12 +68,12 @@ class Endpoint:
                 text = await response.text(errors="replace")
         except (aiohttp.ClientError, TimeoutError) as error:
             self._note_contact(not isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError))
-            raise RequestError(f"No answer from {self.url}: {str(error) or 'timed out'}", transient=True) from None
+            raise RequestError(f"No answer from {self.url}: {self._cause(error)}", transient=True) from None
         self._note_contact(True)
         status = response.status
         if status == 200:
             return text
-        detail = (text.replace(self._secret, "***") if self._secret else text)[:500]
+        detail = without_key(text, self._secret)[:500]
         if status in (401, 403):
             raise EngineError(f"{self.url} refused the API key (HTTP {status}). Check api_key or MINERU_VL_API_KEY.")
         if status in (404, 405):
@@ -83,6 +84,12 @@ class Endpoint:
             busy=status == 429,
             retry_after=min(_seconds_until(response.headers.get("Retry-After", "0")), MAX_RETRY_AFTER_SECONDS),
         )
+
+    def _cause(self, error: Exception) -> str:
+        if isinstance(error, OSError):  # timeouts too
+            return without_key(str(error), self._secret) or "timed out"
+        # The others quote the server's bytes already cut short, where a part of the key could not be recognised.
+        return f"the reply broke off or is not HTTP ({type(error).__name__})"
 
     def _note_contact(self, connected: bool) -> None:
         """Told of each try to connect."""

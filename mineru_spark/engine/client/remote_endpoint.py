@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+import threading
+from contextlib import suppress
+from typing import Any
 
 import aiohttp
 
@@ -9,6 +12,9 @@ from mineru_spark.core.errors import EngineError
 from mineru_spark.core.options import Options
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.engine.client.endpoint import Endpoint, RequestError
+from mineru_spark.engine.redaction import answer_without_key, without_key
+
+IDENTITY_SECONDS = 3
 
 # Outlives the task, so that a later one waits for a server that is restarting, but not for a wrong URL.
 _reached: set[str] = set()
@@ -16,7 +22,7 @@ _reached: set[str] = set()
 
 class RemoteEndpoint(Endpoint):
     def __init__(self, url: str, options: Options) -> None:
-        key = options.api_key.get_secret_value().strip() if options.api_key else None
+        key = _key_of(options)
         session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             headers={"Authorization": f"Bearer {key}"} if key else None,
@@ -37,18 +43,30 @@ class RemoteEndpoint(Endpoint):
         return await self._complete(request, self._name)
 
     async def listed_model(self) -> str:
+        return (await self._model_card())["id"]
+
+    async def identity(self) -> str:
+        card = await self._model_card()
+        # vLLM gives the checkpoint behind a served name as `root`.
+        name, root = card["id"], card.get("root")
+        said = f"{name} ({root})" if root and isinstance(root, str) and root != name else str(name)
+        return without_key(said, self._secret)[:500].encode(errors="replace").decode()
+
+    async def _model_card(self) -> dict[str, Any]:
         listing = await self._fetch("/models")
         try:
-            names = [model["id"] for model in json.loads(listing)["data"]]
-        except (ValueError, KeyError, TypeError):
+            cards = json.loads(listing)["data"]
+            names = [card["id"] for card in cards]
+        except (ValueError, KeyError, TypeError, RecursionError):
             raise EngineError(f"{self.api_url}/models does not list models. Check server_url.") from None
         if self._name:
             likely = [name for name in names if name == self._name]
         else:
             likely = names if len(names) == 1 else [name for name in names if self._hint in str(name).lower()]
         if len(likely) != 1:
-            raise EngineError(f"{self.url} serves {names}. Choose one with served_model_name.")
-        return likely[0]
+            served = without_key(str(names), self._secret)[:2000]
+            raise EngineError(f"{self.url} serves {served}. Choose one with served_model_name.")
+        return cards[names.index(likely[0])]
 
     def _note_contact(self, connected: bool) -> None:
         if connected:
@@ -62,10 +80,38 @@ def served_model(url: str, options: Options) -> str:
     async def ask() -> str:
         endpoint = RemoteEndpoint(url, options.model_copy(update={"request_timeout": 15}))
         try:
-            return await endpoint.listed_model()
+            return answer_without_key(str(await endpoint.listed_model()), _key_of(options))
         except RequestError as error:
             raise EngineError(str(error)) from None
         finally:
             await endpoint.close()
 
     return asyncio.run(ask())
+
+
+def served_identity(options: Options) -> str | None:
+    """What the first server that answers says it serves for these options, or None. It never raises."""
+    if not (options.server_url and options.uses_model):
+        return None
+    identities: dict[str, str] = {}
+
+    async def ask(url: str) -> None:
+        with suppress(Exception):  # a run that needs this server reports what is wrong with it
+            endpoint = RemoteEndpoint(url, options.model_copy(update={"request_timeout": IDENTITY_SECONDS}))
+            try:
+                identities[url] = await endpoint.identity()
+            finally:
+                await endpoint.close()
+
+    async def ask_all() -> None:
+        await asyncio.gather(*map(ask, options.server_url))
+
+    # A notebook's thread already runs a loop, and a name look-up that hangs cannot be cancelled.
+    asking = threading.Thread(target=lambda: asyncio.run(ask_all()), daemon=True)
+    asking.start()
+    asking.join(IDENTITY_SECONDS + 1)
+    return next((identities[url] for url in options.server_url if url in identities), None)
+
+
+def _key_of(options: Options) -> str | None:
+    return options.api_key.get_secret_value().strip() if options.api_key else None
