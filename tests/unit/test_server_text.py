@@ -71,6 +71,16 @@ def test_an_echoed_key_reaches_no_row_error_or_log(model, say, caplog, echo):
     assert KEY[:8] not in told + caplog.text
 
 
+def test_what_mineru_4_quotes_from_its_server_has_no_key(server, tmp_path):
+    # It stands in for an engine that dies as it starts, with the server's words as its last.
+    python = tmp_path / "python"
+    python.write_text('#!/bin/sh\necho "The server said: $MINERU_VL_API_KEY"\nexit 1\n')
+    python.chmod(0o755)
+    options = {"pipeline": "v4-advanced-shared", "model": str(tmp_path), "engine_python": str(python)}
+    with pytest.raises(EngineError, match=r"The server said: \*\*\*"):
+        parse_file(marked_pdf(1, 1), **options, server_url=server.url, api_key=KEY)
+
+
 def test_a_short_key_is_left_in_a_documents_words_but_not_in_an_echo():
     assert reply_of(completion("The tank is EMPTY."), "EMPTY").text == "The tank is EMPTY."
     assert reply_of(completion("Bearer s3cret"), "s3cret").text == "Bearer ***"

@@ -28,7 +28,9 @@ class LocalEndpoint(Endpoint):
     def __init__(self, engine: ResidentEngine) -> None:
         # No time limit: a queue may be long, and the engine's host ends an engine that stalls.
         connector = PatientUnixConnector(str(engine.folder.socket), limit=0, force_close=True)
-        super().__init__("http://engine", aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout()))
+        session = aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout())
+        # MinerU 4's engine may ask a server in its turn, and pass on what that said.
+        super().__init__("http://engine", session, engine.server_key)
         self._engine, self._folder = engine, engine.folder
         self._lock = asyncio.Lock()
         # The process id of the host that is believed to run, and the last words of those that did.

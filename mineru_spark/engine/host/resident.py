@@ -52,7 +52,7 @@ class ResidentEngine:
             server_url="".join(options.server_url),
             served_model_name=(options.server_url and options.served_model_name) or "",
         )
-        self._server_key = options.api_key.get_secret_value().strip() if options.api_key and options.server_url else ""
+        self.server_key = options.api_key.get_secret_value().strip() if options.api_key and options.server_url else ""
         executor, self._owner = executor_and_owner()
         spec = self.spec
         # Counted from boot, because a process's time of creation moves whenever the clock is set.
@@ -60,7 +60,7 @@ class ResidentEngine:
         name = digest(
             (executor.pid, started),
             (spec.backend, spec.checkpoint, spec.revision, spec.python, spec.args, device),
-            (spec.vllm_flags, spec.stack, spec.tier, spec.server_url, spec.served_model_name, self._server_key),
+            (spec.vllm_flags, spec.stack, spec.tier, spec.server_url, spec.served_model_name, self.server_key),
         )
         self.folder = EngineFolder(private_root() / name)
         self.folder.path.mkdir(exist_ok=True)
@@ -100,7 +100,7 @@ class ResidentEngine:
             time.sleep(0.05)
         with FileLock(self.folder.start_lock):
             is_replaced = self.folder.alive_lock.read_text() != str(host)
-            return tail(self.folder.previous_log if is_replaced else self.folder.log)
+            return tail(self.folder.previous_log if is_replaced else self.folder.log, key=self.server_key)
 
     def _halvings(self) -> int:
         """Each death for lack of memory counts, for as long as this executor lives."""
@@ -117,7 +117,7 @@ class ResidentEngine:
         environment = {name: value for name, value in os.environ.items() if name not in _WORKER_ONLY_VARIABLES}
         if threads := os.environ.get("MINERU_SPARK_ENGINE_THREADS"):
             environment["OMP_NUM_THREADS"] = threads
-        environment["MINERU_VL_API_KEY"] = self._server_key
+        environment["MINERU_VL_API_KEY"] = self.server_key
         command = [sys.executable, "-m", "mineru_spark.engine.host", str(self.folder.path), str(self._owner.pid)]
         with self.folder.log.open("w") as log, self.folder.alive_lock.open("w") as alive:
             # The host inherits this lock, so it counts as alive from its first instant.
@@ -149,7 +149,7 @@ class ResidentEngine:
         return host.pid
 
     def _failed(self, what: str) -> EngineError:
-        message = f"The model {self._title} {what}.\n{tail(self.folder.log)}\n{_ADVICE}"
+        message = f"The model {self._title} {what}.\n{tail(self.folder.log, key=self.server_key)}\n{_ADVICE}"
         self.folder.failure.write_text(json.dumps({"job": self._job_id, "time": time.time(), "message": message}))
         return EngineError(message)
 
