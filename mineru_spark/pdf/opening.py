@@ -2,28 +2,44 @@
 
 import io
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
-from PIL import Image, ImageOps, ImageSequence
+from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from mineru_spark.core.errors import Code, InputError
 
 _IMAGE_SIGNATURES = (b"\x89PNG\r\n", b"\xff\xd8\xff", b"II*\x00", b"MM\x00*")
 _HEADER_SEARCH_BYTES = 1 << 20
 _ASSUMED_SCAN_DPI = 200
+_MAX_JPEG_EDGE = 65_500
 _COLLECTION = re.compile(rb"/Collection\s*(?:<<|\d+ \d+ R)")
 _open_pages: list[pdfium.PdfPage] = []
 
 
-def as_pdf(content: bytes) -> bytes:
+@dataclass(frozen=True)
+class FileLimits:
+    max_pages: int
+    max_megapixels: int
+
+    def check_pages(self, count: int) -> None:
+        if count > self.max_pages:
+            raise InputError(Code.TOO_LARGE, f"The file has {count} pages; max_document_pages is {self.max_pages}.")
+
+    def check_scan(self, width: int, height: int) -> None:
+        if width * height > self.max_megapixels * 10**6 or max(width, height) > _MAX_JPEG_EDGE:
+            limits = f"max_image_megapixels is {self.max_megapixels}, and an edge may have {_MAX_JPEG_EDGE}"
+            raise InputError(Code.TOO_LARGE, f"The image has {width} x {height} pixels; {limits}.")
+
+
+def as_pdf(content: bytes, limits: FileLimits) -> bytes:
     """The content from its PDF header on. A PNG, JPEG or TIFF scan becomes a PDF."""
     if content.startswith(_IMAGE_SIGNATURES):
-        try:
-            return _scan_as_pdf(content)
-        except Image.DecompressionBombError as error:
-            raise InputError(Code.TOO_LARGE, str(error)) from None
+        return _scan_as_pdf(content, limits)
     start = content.find(b"%PDF-", 0, _HEADER_SEARCH_BYTES)
     if start < 0:
         kind = "an HTML or XML page" if content[:200].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") else "not a PDF"
@@ -31,7 +47,7 @@ def as_pdf(content: bytes) -> bytes:
     return content[start:]
 
 
-def unpacked(pdf: bytes, password: str | None) -> bytes:
+def unpacked(pdf: bytes, password: str | None, limits: FileLimits) -> bytes:
     """A portfolio as one PDF: its cover, and then the pages of each file in it. Any other PDF as it is."""
     with open_pdf(pdf, password) as document:
         if not document.count_attachments() or not _is_portfolio(document):
@@ -39,7 +55,7 @@ def unpacked(pdf: bytes, password: str | None) -> bytes:
         for index in range(document.count_attachments()):
             attachment = document.get_attachment(index)
             try:
-                with open_pdf(as_pdf(bytes(attachment.get_data())), password) as inner:
+                with open_pdf(as_pdf(bytes(attachment.get_data()), limits), password) as inner:
                     if inner.count_attachments() and _is_portfolio(inner):
                         raise InputError(Code.NOT_PDF, "It is a portfolio itself.")
                     _append(document, inner)
@@ -99,16 +115,15 @@ def open_page(pdf: bytes, index: int) -> pdfium.PdfPage:
     return _open_pages[0]
 
 
-def _scan_as_pdf(content: bytes) -> bytes:
+def _scan_as_pdf(content: bytes, limits: FileLimits) -> bytes:
     document = pdfium.PdfDocument.new()
-    with Image.open(io.BytesIO(content)) as scan:
-        # A camera's JPEG may carry previews as further frames; only a TIFF has pages.
-        for frame in ImageSequence.Iterator(scan) if scan.format == "TIFF" else [scan]:
-            upright = ImageOps.exif_transpose(frame)
-            if upright.mode.startswith("I;16"):
-                upright = upright.point(lambda value: value / 257)
-            flat = Image.new("RGB", upright.size, "white")
-            flat.paste(colour := upright.convert("RGBA"), mask=colour)
+    with _without_pillows_limit(), Image.open(io.BytesIO(content)) as scan:
+        # These come from the headers, so nothing is decoded for a file that is refused.
+        limits.check_pages(sum(1 for _ in _pages_of(scan)))
+        for frame in _pages_of(scan):
+            limits.check_scan(*frame.size)
+        for frame in _pages_of(scan):
+            flat = _upright_on_white(frame)
             dpi_x, dpi_y = (float(dpi) for dpi in frame.info.get("dpi", (0, 0)))
             if not (dpi_x > 96 and dpi_y > 72):  # screen resolutions are a default, not a measurement
                 dpi_x = dpi_y = _ASSUMED_SCAN_DPI
@@ -123,6 +138,34 @@ def _scan_as_pdf(content: bytes) -> bytes:
             page.insert_obj(picture)
             page.gen_content()
     return saved(document)
+
+
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """Pillow refuses more than 179 megapixels, whatever our own limit is."""
+    theirs, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        yield
+    finally:
+        Image.MAX_IMAGE_PIXELS = theirs
+
+
+def _pages_of(scan: Image.Image) -> Iterable[Image.Image]:
+    # A camera's JPEG may carry previews as further frames; only a TIFF has pages.
+    return ImageSequence.Iterator(scan) if scan.format == "TIFF" else [scan]
+
+
+def _upright_on_white(picture: Image.Image) -> Image.Image:
+    """Makes no copy that it can do without, as each costs up to four bytes a pixel."""
+    if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        picture = ImageOps.exif_transpose(picture)
+    if picture.mode.startswith("I;16"):
+        picture = picture.point(lambda value: value / 257)
+    if not picture.has_transparency_data:
+        return picture if picture.mode == "RGB" else picture.convert("RGB")
+    flat = Image.new("RGB", picture.size, "white")
+    flat.paste(colour := picture if picture.mode == "RGBA" else picture.convert("RGBA"), mask=colour)
+    return flat
 
 
 def saved(document: pdfium.PdfDocument) -> bytes:

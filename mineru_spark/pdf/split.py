@@ -12,7 +12,7 @@ from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.page_range import selected_pages
 from mineru_spark.core.records import Bookmark, Source, Split, Window
 from mineru_spark.core.sections import section_number, section_of
-from mineru_spark.pdf.opening import as_pdf, open_pdf, open_window, saved, unpacked
+from mineru_spark.pdf.opening import FileLimits, as_pdf, open_pdf, open_window, saved, unpacked
 
 # Pages that share resources make each cut nearly as large as the file. Then windows are widened.
 MAX_GROWTH = 2.5
@@ -21,16 +21,16 @@ MAX_CUT_BYTES = 2000 << 20
 MAX_BOOKMARKS = 20_000
 
 
-def describe(content: bytes, password: str | None, page_range: str | None, max_pages: int) -> Split:
-    pdf = unpacked(as_pdf(content), password)
+def describe(content: bytes, password: str | None, page_range: str | None, limits: FileLimits) -> Split:
+    pdf = unpacked(as_pdf(content, limits), password, limits)
     with open_pdf(pdf, password) as document:
-        return Split(_source(document, pdf, page_range, max_pages))
+        return Split(_source(document, pdf, page_range, limits))
 
 
-def split(content: bytes, password: str | None, page_range: str | None, max_pages: int) -> Split:
-    pdf = unpacked(as_pdf(content), password)
+def split(content: bytes, password: str | None, page_range: str | None, limits: FileLimits) -> Split:
+    pdf = unpacked(as_pdf(content, limits), password, limits)
     with open_pdf(pdf, password) as document:
-        source, width = _source(document, pdf, page_range, max_pages), 1
+        source, width = _source(document, pdf, page_range, limits), 1
         pages = selected_pages(page_range, source.page_count)
         while (windows := _windows(document, pdf, password, pages, width)) is None:
             width *= 2
@@ -45,10 +45,9 @@ def some_pages(pdf: bytes, indexes: list[int]) -> bytes:
     return cut(open_window(pdf), pdf, None, indexes)
 
 
-def _source(document: pdfium.PdfDocument, pdf: bytes, page_range: str | None, max_pages: int) -> Source:
+def _source(document: pdfium.PdfDocument, pdf: bytes, page_range: str | None, limits: FileLimits) -> Source:
     count = len(document)
-    if count > max_pages:
-        raise InputError(Code.TOO_LARGE, f"The file has {count} pages; max_document_pages is {max_pages}.")
+    limits.check_pages(count)
     if document.get_formtype() == raw.FORMTYPE_XFA_FULL or (count == 1 and b"/NeedsRendering true" in pdf):
         raise InputError(Code.XFA_FORM, "The file is an XFA form with no real pages. Print it to PDF first.")
     pages = selected_pages(page_range, count)

@@ -11,6 +11,7 @@ from mineru_spark.core.errors import Code, InputError, UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error, Figure, Source, Split
 from mineru_spark.pdf import render
+from mineru_spark.pdf.opening import FileLimits
 from mineru_spark.pdf.split import describe, split
 from mineru_spark.pdf.supervisor import PDF_PROCESS
 from mineru_spark.pdf.wire import Limits
@@ -53,19 +54,22 @@ def split_file(
     content: bytes | None, password: str | None, options: Options, *, size: int | None = None, cut: bool = True
 ) -> Split:
     """Never raises for a bad file. `size` is the file's listed size, which explains a content that was not read."""
-    sha256 = None if content is None else hashlib.sha256(content).hexdigest()
+    is_unread = not content and bool(size)
+    sha256 = None if content is None or is_unread else hashlib.sha256(content).hexdigest()
     password = password or (options.password.get_secret_value() if options.password else None)
     try:
         size = len(content) if content else size or 0
         if size > options.max_file_mb << 20:
             limit = f"max_file_mb is {options.max_file_mb}. Its default grows with Spark's heap"
             raise InputError(Code.TOO_LARGE, f"The file has {size >> 20} MB; {limit}.")
-        if content is None and size:
+        if is_unread:
             raise InputError(Code.UNREADABLE, "The file is listed, but an executor could not read it.")
         if not content:
-            raise InputError(Code.EMPTY, "The content is null." if content is None else "The file has no bytes.")
+            cause = "The content is null." if content is None else "The file has no bytes, or could not be read."
+            raise InputError(Code.EMPTY, cause)
         opener = in_child(options, split if cut else describe, pages=SPLIT_TIME_IN_PAGES)
-        found = opener(bytes(content), password, options.page_range, options.max_document_pages)
+        limits = FileLimits(options.max_document_pages, options.max_image_megapixels)
+        found = opener(bytes(content), password, options.page_range, limits)
     except InputError as error:
         found = Split(Source(error=Error.caught(error)))
     found.source.content_sha256 = sha256
