@@ -1,5 +1,6 @@
 """Reruns, on both formats."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -76,12 +77,16 @@ def test_unchanged_files_are_not_read_and_no_engine_starts(spark, vllm, folder, 
     starts = vllm.starts()
     folder_of(folder, {"new.pdf": b"not a pdf"})
     pdfs = ms.read_pdfs(spark, folder)
-    # Beside a wrong Hadoop checksum, any attempt to read a file fails the job.
-    folder_of(folder, dict.fromkeys([".a.pdf.crc", ".b.pdf.crc"], b"crc\0\0\0\2\0" + bytes(400)))
-    with pytest.raises(Exception, match="Checksum"):
-        pdfs.collect()
+    # A file's time of access moves when it is read.
+    old = [folder / "a.pdf", folder / "b.pdf"]
+    for file in old:
+        os.utime(file, ns=(0, file.stat().st_mtime_ns))
     summary = ms.parse(pdfs, tmp_path / "out", **options).summary
+    assert [file.stat().st_atime for file in old] == [0, 0]
     assert (summary.documents_unchanged, summary.documents_written, vllm.starts()) == (2, 1, starts)
+    pdfs.collect()
+    if not old[0].stat().st_atime:
+        pytest.skip("This disk does not record reads.")
 
 
 @DELTA_IF_SLOW

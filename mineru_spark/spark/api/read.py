@@ -1,18 +1,20 @@
 """Folders of files as a DataFrame, including the files that Spark's own reader passes over in silence."""
 
 import fnmatch
+import glob
+import json
 import os
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from contextlib import contextmanager
 
 import pandas as pd
 from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
-from mineru_spark.spark.storage.file_systems import Files, files_without_spark, literal, locate
+from mineru_spark.spark.storage.file_systems import Files, LocalFiles, files_without_spark, literal, local_path, locate
 
 PASSED_OVER = "mineru_spark_files_passed_over"
 _SPARK_MAX_BYTES = 2**31 - 16
@@ -23,6 +25,8 @@ _DOCUMENT = r"(?is)(\.(pdf|png|jpe?g|tiff?)|/[^/._][^/]*\.([^a-z/][^/.]*|[^/.]{9
 _NOT_FOR_SPARK = r"/(\.|_[^/=]*(/|$))|:[^/]*$"
 # macOS leaves a "._name.pdf" beside each file on a foreign disk.
 _RESOURCE_FORK = r"/\._[^/]*$"
+_MOST_LISTING_ROWS = 4096
+_IGNORE_MISSING = "spark.sql.files.ignoreMissingFiles"
 
 Listed = tuple[str, int, float]
 
@@ -43,34 +47,63 @@ def read_pdfs(spark: SparkSession, path: str | os.PathLike[str], *, streaming: b
     """
     files, root = locate(spark, path)
     exists = files.exists(root)
-    pattern = literal(root) if exists else root
-    reader = (spark.readStream if streaming else spark.read).format("binaryFile").schema(_SCHEMA)
-    listed = [] if streaming else list(files.walk(root) if exists else _matches(spark, root))
+    is_local = isinstance(files, LocalFiles)
+    if streaming:
+        stream = _scan(spark, path, literal(root) if exists else root, streaming=True)
+        return stream.withColumn("content", _content_column()) if is_local else stream
+
+    listed = list(files.walk(root) if exists else _matches(spark, root))
     is_one_file = [found[0] for found in listed] == [root]
+    base = root.rpartition("/")[0] if is_one_file else root if exists else _fixed_prefix(root)
+    wanted = listed if is_one_file else [found for found in listed if _is_document(found[0], base)]
+    nothing = UsageError(f"There is no PDF, PNG, JPEG or TIFF file at {os.fspath(path)} ({len(listed)} other files).")
+    if not wanted and (exists or listed):
+        raise nothing
+    if is_local and wanted:
+        # On a local disk, Spark loses names that its locale cannot spell, follows links in circles, and fails on a
+        # file that has gone or has a stale checksum.
+        pdfs = _read_ourselves(spark, wanted)
+    else:
+        pdfs = _scan(spark, path, literal(root) if exists else root, any_name=is_one_file)
+        pdfs = pdfs.where(~F.substring("path", len(base) + 1, 1 << 20).rlike(_NOT_FOR_SPARK))
+        if not wanted and not pdfs.inputFiles():  # a Spark Connect server may see files that we do not
+            raise nothing
+        if skipped := [found for found in wanted if _spark_skips(found, base)]:
+            pdfs = pdfs.unionByName(_read_ourselves(spark, skipped))
+    return pdfs.withMetadata("path", {PASSED_OVER: len(listed) - len(wanted)})
+
+
+@contextmanager
+def skipping_missing_files(spark: SparkSession) -> Iterator[None]:
+    """For a caller that accounts for every listed file itself. It holds for all that the session reads meanwhile.
+
+    Otherwise a file that leaves a remote store after it was listed fails the query, which names it.
+    """
+    before = str(spark.conf.get(_IGNORE_MISSING))
+    spark.conf.set(_IGNORE_MISSING, "true")
+    try:
+        yield
+    finally:
+        spark.conf.set(_IGNORE_MISSING, before)
+
+
+def _scan(
+    spark: SparkSession, given: str | os.PathLike[str], pattern: str, *, streaming: bool = False, any_name: bool = False
+) -> DataFrame:
+    reader = (spark.readStream if streaming else spark.read).format("binaryFile").schema(_SCHEMA)
     try:
         scan = reader.option("recursiveFileLookup", True).load(pattern)
     except AnalysisException as error:
         if error.getCondition() != "PATH_NOT_FOUND":
             raise
-        raise UsageError(f"Nothing is at {os.fspath(path)}.") from None
+        raise UsageError(f"Nothing is at {os.fspath(given)}.") from None
     # Filters on what comes from `_metadata` prune the listing, so other files are never opened.
     decoded = F.url_decode(F.replace(F.col("_metadata.file_path"), F.lit("+"), F.lit("%2B")))
     found_at, length = F.regexp_replace(decoded, "^file:/+", "file:/"), F.col("_metadata.file_size")
     scan = scan.select(found_at.alias("path"), "modificationTime", length.alias("length"), "content")
-    if not is_one_file:
+    if not any_name:
         scan = scan.where(F.col("path").rlike(_DOCUMENT))
-    scan = scan.where(F.col("length") <= _SPARK_MAX_BYTES)
-    if streaming:
-        return scan
-
-    base = root.rpartition("/")[0] if is_one_file else root if exists else _fixed_prefix(root)
-    scan = scan.where(~F.substring("path", len(base) + 1, 1 << 20).rlike(_NOT_FOR_SPARK))
-    wanted = listed if is_one_file else [found for found in listed if _is_document(found[0], base)]
-    if not wanted and (exists or not scan.inputFiles()):
-        raise UsageError(f"There is no PDF, PNG, JPEG or TIFF file at {os.fspath(path)} ({len(listed)} other files).")
-    if skipped := [found for found in wanted if _spark_skips(found, base)]:
-        scan = scan.unionByName(_read_ourselves(spark, skipped))
-    return scan.withMetadata("path", {PASSED_OVER: len(listed) - len(wanted)})
+    return scan.where(F.col("length") <= _SPARK_MAX_BYTES)
 
 
 def _fixed_prefix(pattern: str) -> str:
@@ -80,16 +113,26 @@ def _fixed_prefix(pattern: str) -> str:
 def _matches(spark: SparkSession, pattern: str) -> Iterator[Listed]:
     if not re.search(r"[*?\[{]", pattern):
         return
-    files: Files = locate(spark, _fixed_prefix(pattern))[0]
+    files: Files = locate(spark, _fixed_prefix(pattern) + "/")[0]
+    if isinstance(files, LocalFiles):
+        # Matched first and walked then, as the pattern may name a link to a folder that a walk would meet elsewhere.
+        patterns = [_python_glob(str(local_path(each))) for each in _without_braces(pattern)]
+        matches = {match for each in patterns for match in glob.glob(each, include_hidden=True)}
+        yield from dict.fromkeys(files.walk_all(matches))  # a file may match, and so may its folder
+        return
     globs = [each.split("/") for each in _without_braces(pattern)]
     for found in files.walk(_fixed_prefix(pattern)):
         parts = found[0].split("/")
-        if any(len(parts) >= len(glob) and all(map(fnmatch.fnmatchcase, parts, glob)) for glob in globs):
+        if any(len(parts) >= len(each) and all(map(fnmatch.fnmatchcase, parts, each)) for each in globs):
             yield found
 
 
+def _python_glob(hadoop_glob: str) -> str:
+    return re.sub(r"\\(.)|\[\^", lambda found: glob.escape(found[1]) if found[1] else "[!", hadoop_glob)
+
+
 def _without_braces(pattern: str) -> list[str]:
-    if not (choice := re.search(r"\{([^{}]*)\}", pattern)):
+    if not (choice := re.search(r"(?<!\\)\{([^{}]*)\}", pattern)):
         return [pattern]
     before, after = pattern[: choice.start()], pattern[choice.end() :]
     return [each for word in choice[1].split(",") for each in _without_braces(before + word + after)]
@@ -107,20 +150,33 @@ def _spark_skips(found: Listed, base: str) -> bool:
 
 
 def _read_ourselves(spark: SparkSession, listed: list[Listed]) -> DataFrame:
+    # Many files to a row are far quicker to hand over. They are dealt in turn, so that neighbours spread over tasks.
+    count = min(len(listed), _MOST_LISTING_ROWS)
+    lots = spark.createDataFrame([(_as_json(listed[first::count]),) for first in range(count)], "lot string")
+    listing = lots.select(F.inline(F.from_json("lot", "array<struct<path string, millis long, length long>>")))
+    modified = F.timestamp_millis("millis").alias("modificationTime")
+    return listing.select("path", modified, "length", _content_column().alias("content"))
+
+
+def _as_json(listed: list[Listed]) -> str:
+    return json.dumps([{"path": path, "millis": round(time * 1000), "length": size} for path, size, time in listed])
+
+
+def _content_column() -> Column:
+    """Spark moves filters below it and drops it where it is unused, so only the files that are needed are read."""
+
     @F.pandas_udf("binary")  # type: ignore[call-overload]
     def read_file(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.Series]:
         for paths, sizes in batches:
             for path, size in zip(paths, sizes, strict=True):
                 yield pd.Series([_content(path, size)], dtype=object)
 
-    rows = [(path, datetime.fromtimestamp(modified, UTC), size) for path, size, modified in listed]
-    listing = spark.createDataFrame(rows, _SCHEMA.rpartition(",")[0])
-    return listing.withColumn("content", read_file("path", "length"))
+    return read_file("path", "length")
 
 
 def _content(path: str, size: int) -> bytes | None:
-    """None beside a length becomes a `too_large` or `unreadable` row."""
+    """No bytes beside a length become an `unreadable` row. For a null, the SQL functions would give no error."""
     try:
         return None if size > _SPARK_MAX_BYTES else files_without_spark(path).read(path) if size else b""
     except (OSError, ValueError):
-        return None
+        return b""

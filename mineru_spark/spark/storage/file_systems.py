@@ -7,8 +7,11 @@ Hadoop file systems, or pyarrow's over Spark Connect, where there is no JVM to a
 import os
 import re
 import shutil
+import stat
 import uuid
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import quote
@@ -16,7 +19,11 @@ from urllib.parse import quote
 import pyarrow.fs
 from pyspark.sql import SparkSession
 
+from mineru_spark.core.errors import MineruSparkError
+
 _SCHEME = re.compile(r"^([a-zA-Z][\w+.-]+):(?=/)")
+# What Java and Unicode put for a byte that is no text.
+_REPLACEMENT = "\ufffd"
 
 
 class Files(Protocol):
@@ -39,13 +46,15 @@ class Files(Protocol):
 
 def locate(spark: SparkSession, path: str | os.PathLike[str]) -> tuple[Files, str]:
     """The file system of a path, and the path in full as Spark spells it."""
-    text = os.path.expanduser(os.fspath(path))
+    text = _as_text(os.path.expanduser(os.fspath(path)))
     jvm = _jvm(spark)
     if jvm:
         hadoop = HadoopFiles(jvm, spark._jsparkSession.sessionState().newHadoopConf(), text)
-        text = hadoop.qualified
+        # Without a UTF-8 locale, Java garbles the name of its working folder.
+        if hadoop.qualified.count(_REPLACEMENT) == text.count(_REPLACEMENT):
+            text = hadoop.qualified
     if text.startswith("file:") or not _SCHEME.match(text):
-        return LocalFiles(), f"file:{os.path.abspath(local_path(text))}"
+        return LocalFiles(), f"file:{_as_text(os.path.abspath(local_path(text)))}"
     return hadoop if jvm else ArrowFiles(text), text.rstrip("/")
 
 
@@ -54,7 +63,24 @@ def _jvm(spark: SparkSession) -> Any:
 
 
 def local_path(path: str) -> Path:
-    return Path(re.sub(r"^file:/*", "/", path))
+    text = re.sub(r"^file:/*", "/", path)
+    if _REPLACEMENT in text and not os.path.lexists(text):  # it may come from `_as_text`
+        text = re.sub(f"{_REPLACEMENT}([89A-F][0-9A-F])", lambda byte: os.fsdecode(bytes.fromhex(byte[1])), text)
+    return Path(text)
+
+
+def _as_text(path: str) -> str:
+    """No table can hold a byte that is not UTF-8. It is spelled in hex, so that such names stay apart."""
+    return re.sub("[\udc80-\udcff]", lambda byte: f"{_REPLACEMENT}{os.fsencode(byte[0]).hex().upper()}", path)
+
+
+@contextmanager
+def plain_disk_errors(path: str) -> Iterator[None]:
+    """One line for a disk that is full, read-only or not ours."""
+    try:
+        yield
+    except OSError as error:
+        raise MineruSparkError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 def literal(path: str) -> str:
@@ -71,35 +97,74 @@ class LocalFiles:
         return local_path(path).exists()
 
     def walk(self, path: str) -> Iterator[tuple[str, int, float]]:
-        root = local_path(path)
-        below = (os.path.join(folder, name) for folder, _, names in os.walk(root, followlinks=True) for name in names)
-        for file in [str(root)] if root.is_file() else below:
-            if os.path.isfile(file):
+        return self.walk_all([str(local_path(path))])
+
+    def walk_all(self, roots: Iterable[str]) -> Iterator[tuple[str, int, float]]:
+        for file in _each_folder_once(roots):
+            try:
                 found = os.stat(file)
-                yield f"file:{file}", found.st_size, found.st_mtime_ns // 1_000_000 / 1000
+            except OSError:  # deleted just now, or a link to nothing
+                continue
+            if stat.S_ISREG(found.st_mode):
+                yield f"file:{_as_text(file)}", found.st_size, found.st_mtime_ns // 1_000_000 / 1000
 
     def read(self, path: str) -> bytes:
         return local_path(path).read_bytes()
 
     def write(self, path: str, data: bytes) -> None:
         target = local_path(path)
-        target.parent.mkdir(parents=True, exist_ok=True)
         unfinished = target.with_name(f".{uuid.uuid4().hex}")
-        unfinished.write_bytes(data)
-        unfinished.replace(target)
+        with plain_disk_errors(path):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                unfinished.write_bytes(data)
+                unfinished.replace(target)
+            except OSError:
+                unfinished.unlink(missing_ok=True)
+                raise
 
     def move(self, source: str, target: str) -> None:
         file = local_path(target)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        # Where Hadoop wrote or copied the old file, its checksum would make the new one unreadable.
-        file.with_name(f".{file.name}.crc").unlink(missing_ok=True)
-        local_path(source).replace(file)
+        with plain_disk_errors(target):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            # Where Hadoop wrote or copied the old file, its checksum would make the new one unreadable.
+            file.with_name(f".{file.name}.crc").unlink(missing_ok=True)
+            local_path(source).replace(file)
 
     def delete(self, path: str) -> None:
         target = local_path(path)
         if target.is_dir():
             shutil.rmtree(target)
         target.unlink(missing_ok=True)
+
+
+def _each_folder_once(roots: Iterable[str]) -> Iterator[str]:
+    """The files at and below the roots. Links to folders come last, so that a file keeps its own path if it can."""
+    waiting, seen = deque(sorted(roots, key=lambda root: (os.path.realpath(root) != root, root))), set()
+    while waiting:
+        path = waiting.popleft()
+        if not os.path.isdir(path):
+            yield path
+        elif (real := os.path.realpath(path)) not in seen:
+            seen.add(real)
+            for name in _names_in(path):
+                below = os.path.join(path, name)
+                if not os.path.isdir(below):
+                    yield below
+                elif os.path.islink(below):
+                    waiting.append(below)
+                else:
+                    waiting.appendleft(below)
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError as error:
+        # To pass over any other folder would make its documents look deleted.
+        if isinstance(error, FileNotFoundError) or os.path.basename(folder).startswith((".", "_")):
+            return []
+        raise MineruSparkError(f"Cannot list {_as_text(folder)}: {error.strerror}.") from None
 
 
 class HadoopFiles:
