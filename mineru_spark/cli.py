@@ -1,6 +1,7 @@
 """The `mineru-spark` command."""
 
 import inspect
+import re
 import shlex
 import sys
 import threading
@@ -38,6 +39,10 @@ app = typer.Typer(
 Input = Annotated[str, typer.Argument(help="A file, a folder or a glob, on any file system that Spark reads.")]
 Output = Annotated[str, typer.Argument(help="A folder for the tables, or with Delta a catalog's schema.")]
 Remote = Annotated[str | None, typer.Option(help="A Spark Connect URL. Default: spark-submit's Spark, or a local one.")]
+Conf = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A setting for Spark. Repeat it for more.")]
+Parsed = Annotated[str, typer.Argument(help="The output of a parse.")]
+Format = Annotated[str | None, typer.Option(help="Give 'delta' for Delta tables that are not local.")]
+FilesPath = Annotated[str | None, typer.Option(help="As given to parse, for catalog tables.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 
 
@@ -74,16 +79,26 @@ def checked(options: dict[str, Any]) -> Options:
     return Options.of(options)
 
 
+def spark_settings(conf: list[str] | None) -> dict[str, str]:
+    settings = {}
+    for position, text in enumerate(conf or (), 1):
+        if not (setting := re.fullmatch(r"([^\s=]+)=(.*)", text, re.DOTALL)):
+            # It is not repeated, as it may hold a secret.
+            raise UsageError(f"--conf number {position} is not KEY=VALUE, as in --conf spark.driver.memory=8g.")
+        settings[setting[1]] = setting[2]
+    return settings
+
+
 @contextmanager
-def session(remote: str | None, output: str | None, options: dict[str, Any]) -> Iterator[Any]:
+def session(remote: str | None, conf: list[str] | None, output: str | None, options: dict[str, Any]) -> Iterator[Any]:
     """The options are checked before Spark starts."""
     with exit_codes():
-        format = checked(options).format
+        format, settings = checked(options).format, spark_settings(conf)
         from mineru_spark.spark.api.session import command_session
 
         # The rest is imported while the JVM starts.
         threading.Thread(target=import_module, args=["mineru_spark.spark.api.parse"]).start()
-        with command_session(format=format, output=output, remote=remote) as spark:
+        with command_session(format=format, output=output, remote=remote, conf=settings) as spark:
             yield spark
 
 
@@ -93,12 +108,13 @@ def parse(
     input: Input,
     output: Output,
     remote: Remote = None,
+    conf: Conf = None,
     as_json: AsJson = False,
     max_failed: Annotated[float, typer.Option(min=0, max=1, help="Exit with 3 over this share of failed files.")] = 0.1,
     **options: Any,
 ) -> None:
     """Parse PDFs into the tables documents, pages, blocks and chunks. A rerun does only what is new."""
-    with session(remote, output, options) as spark:
+    with session(remote, conf, output, options) as spark:
         from mineru_spark.spark.api.warm_up import warming_up
 
         with warming_up(spark):
@@ -123,27 +139,38 @@ def estimate(
     input: Input,
     output: Annotated[str | None, typer.Argument(help="An output whose finished work is not counted again.")] = None,
     remote: Remote = None,
+    conf: Conf = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
     """Count the work that a parse would do, without loading a model or writing anything."""
-    with session(remote, output, options) as spark:
+    with session(remote, conf, output, options) as spark:
         estimated = ms.estimate(ms.read_pdfs(spark, input), output, **options)
         print(estimated.to_json() if as_json else estimated)
 
 
 @app.command()
 def export(
-    output: Annotated[str, typer.Argument(help="The output of a parse.")],
+    output: Parsed,
     target: Annotated[str, typer.Argument(help="The folder to write into.")],
     layout: Annotated[str, typer.Option(metavar="2.5|4", help="The generation of MinerU to write for.")] = "2.5",
-    format: Annotated[str | None, typer.Option(help="Give 'delta' for Delta tables that are not local.")] = None,
-    files_path: Annotated[str | None, typer.Option(help="As given to parse, for catalog tables.")] = None,
+    format: Format = None,
+    files_path: FilesPath = None,
     remote: Remote = None,
+    conf: Conf = None,
 ) -> None:
     """Write MinerU's folders, one a document, for tools that already read them."""
-    with session(remote, output, {"format": format}) as spark:
+    with session(remote, conf, output, {"format": format}) as spark:
         print(ms.export(ms.open_output(spark, output, files_path=files_path), target, layout=layout))
+
+
+@app.command()
+def maintain(
+    output: Parsed, format: Format = None, files_path: FilesPath = None, remote: Remote = None, conf: Conf = None
+) -> None:
+    """Compact an output, and drop what nothing refers to."""
+    with session(remote, conf, output, {"format": format}) as spark:
+        print(ms.maintain(spark, output, files_path=files_path))
 
 
 @app.command()
@@ -163,12 +190,12 @@ def prepare(
 
 @app.command()
 @with_option_flags
-def doctor(remote: Remote = None, **options: Any) -> None:
+def doctor(remote: Remote = None, conf: Conf = None, **options: Any) -> None:
     """Report what the driver and each executor have for a run with these options, and how to mend what is wrong."""
     with exit_codes():
         from mineru_spark.spark.api.doctor import examine
 
-        places = examine(checked(options), remote)
+        places = examine(checked(options), remote, spark_settings(conf))
     for place, findings in places.items():
         print(place)
         for each in findings:

@@ -5,12 +5,13 @@ import os
 import pickle
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from mineru_spark.core.errors import UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.spark.api.session import JAVA_ADVICE, command_session
 from mineru_spark.spark.cluster import is_local, task_heap_mb, task_slots
@@ -23,7 +24,7 @@ LEAST_JAVA = 17
 _NOT_INSTALLED = "Install mineru-spark in the executors' Python, or name one that has it in spark.pyspark.python."
 
 
-def examine(options: Options, remote: str | None) -> dict[str, list[Finding]]:
+def examine(options: Options, remote: str | None, conf: Mapping[str, str] | None = None) -> dict[str, list[Finding]]:
     """The findings of each place. A driver needs no model, so only executors are asked for one."""
     has_own_jvm = not (remote or os.environ.get("SPARK_REMOTE"))
     needed_to_start = [*([_java()] if has_own_jvm else []), *_formats(options)]
@@ -32,10 +33,12 @@ def examine(options: Options, remote: str | None) -> dict[str, list[Finding]]:
         return {"driver": driver}
     with ExitStack() as stack:
         try:
-            spark = stack.enter_context(command_session(format=options.format, remote=remote))
+            spark = stack.enter_context(command_session(format=options.format, remote=remote, conf=conf))
             where = "local mode" if is_local(spark) else "a cluster"
             driver.append(Finding("Spark", f"{spark.version}, {where}, {task_slots(spark)} task slots"))
             return {"driver": driver, **dict(_executors(spark, options))}
+        except UsageError:
+            raise
         except Exception as error:
             remedy = "Check the master or --remote, and that the executors' Python is the driver's version."
             return {"driver": [*driver, Finding("Spark", " ".join(str(error).split())[:400], remedy)]}
