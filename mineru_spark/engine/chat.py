@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 import pybase64
 from PIL import Image
 
-from mineru_spark.engine.redaction import answer_without_key, without_key
-
+# A shorter key, such as "EMPTY" or "password", may well be a word of a document.
+SHORTEST_UNMISTAKABLE_KEY = 12
+MASK = "***"
 # Beyond any page's request, yet low enough that a page's thousands of answers add up within 32 bits.
 MOST_CREDIBLE_TOKENS = 250_000
 
@@ -86,3 +88,25 @@ def _token_count(usage: Any, name: str) -> int:
     except (ValueError, LookupError, TypeError, OverflowError):
         return 0
     return count if 0 <= count <= MOST_CREDIBLE_TOKENS else 0
+
+
+def without_key(text: str, key: str | None) -> str:
+    """Call it before cutting a server's text, or a part of the key would stay."""
+    return re.sub(_spellings(key), MASK, text) if key else text
+
+
+def answer_without_key(content: str, key: str | None) -> str:
+    """Spares a document's own words: a short key counts only as part of an echoed header."""
+    if key and len(key) < SHORTEST_UNMISTAKABLE_KEY:
+        return content.replace(f"Bearer {key}", f"Bearer {MASK}")
+    return without_key(content, key)
+
+
+def _spellings(key: str) -> str:
+    """A pattern for the key as it is, and as JSON, URLs and HTML escape its signs."""
+    return "".join(
+        each
+        if each.isascii() and each.isalnum()
+        else rf"(?i:\\{{0,3}}{re.escape(each)}|(?:\\{{1,2}}u|%|&#x)0*{ord(each):x};?|&#{ord(each)};|&[a-z]+;)"
+        for each in key
+    )

@@ -6,10 +6,9 @@ The engine's own environment imports this module, so it needs the standard libra
 import json
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from mineru_spark.engine.redaction import without_key
 
 SERVED_NAME = "mineru-spark"
 # Images and activations are large and short-lived. Without these, each is paged in from the kernel anew.
@@ -75,5 +74,5 @@ def environment_for(python: str, scratch: Path) -> dict[str, str]:
     return {**_ALLOCATOR_DEFAULTS, **os.environ, "PYTHONPATH": path}
 
 
-def tail(log: Path, lines: int = 15, key: str | None = None) -> str:
-    return "\n".join(without_key(line, key)[:400] for line in log.read_text(errors="replace").splitlines()[-lines:])
+def tail(log: Path, lines: int = 15, redact: Callable[[str], str] = str) -> str:
+    return "\n".join(redact(line)[:400] for line in log.read_text(errors="replace").splitlines()[-lines:])

@@ -9,8 +9,7 @@ from email.utils import parsedate_to_datetime
 import aiohttp
 
 from mineru_spark.core.errors import EngineError
-from mineru_spark.engine.chat import Reply, Request, body_of, reply_of
-from mineru_spark.engine.redaction import without_key
+from mineru_spark.engine.chat import Reply, Request, body_of, reply_of, without_key
 
 MAX_RETRY_AFTER_SECONDS = 300
 

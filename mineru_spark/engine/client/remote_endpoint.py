@@ -10,9 +10,8 @@ import aiohttp
 
 from mineru_spark.core.errors import EngineError
 from mineru_spark.core.options import Options
-from mineru_spark.engine.chat import Reply, Request
+from mineru_spark.engine.chat import Reply, Request, answer_without_key, without_key
 from mineru_spark.engine.client.endpoint import Endpoint, RequestError
-from mineru_spark.engine.redaction import answer_without_key, without_key
 
 IDENTITY_SECONDS = 3
 

@@ -21,6 +21,7 @@ from filelock import FileLock
 
 from mineru_spark.core.errors import EngineError
 from mineru_spark.core.options import Options, digest
+from mineru_spark.engine.chat import without_key
 from mineru_spark.engine.spec import EngineFolder, EngineSpec, tail
 
 # Spark retries a failed task within seconds; those retries get the first failure, not another load.
@@ -91,6 +92,9 @@ class ResidentEngine:
     def runs(self, host: int) -> bool:
         return self._host_is_alive() and self.folder.alive_lock.read_text() == str(host)
 
+    def _last_words(self, log: Path) -> str:
+        return tail(log, redact=lambda line: without_key(line, self.server_key))
+
     def wait_for_end(self, host: int) -> str:
         """Wait for a failing engine to end, or end it. Returns the end of its log."""
         deadline = time.monotonic() + SECONDS_TO_DIE
@@ -100,7 +104,7 @@ class ResidentEngine:
             time.sleep(0.05)
         with FileLock(self.folder.start_lock):
             is_replaced = self.folder.alive_lock.read_text() != str(host)
-            return tail(self.folder.previous_log if is_replaced else self.folder.log, key=self.server_key)
+            return self._last_words(self.folder.previous_log if is_replaced else self.folder.log)
 
     def _halvings(self) -> int:
         """Each death for lack of memory counts, for as long as this executor lives."""
@@ -149,7 +153,7 @@ class ResidentEngine:
         return host.pid
 
     def _failed(self, what: str) -> EngineError:
-        message = f"The model {self._title} {what}.\n{tail(self.folder.log, key=self.server_key)}\n{_ADVICE}"
+        message = f"The model {self._title} {what}.\n{self._last_words(self.folder.log)}\n{_ADVICE}"
         self.folder.failure.write_text(json.dumps({"job": self._job_id, "time": time.time(), "message": message}))
         return EngineError(message)
 

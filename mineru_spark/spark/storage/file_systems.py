@@ -50,9 +50,7 @@ def locate(spark: SparkSession, path: str | os.PathLike[str]) -> tuple[Files, st
     jvm = _jvm(spark)
     if jvm:
         hadoop = HadoopFiles(jvm, spark._jsparkSession.sessionState().newHadoopConf(), text)
-        # Without a UTF-8 locale, Java garbles the name of its working folder.
-        if hadoop.qualified.count(_REPLACEMENT) == text.count(_REPLACEMENT):
-            text = hadoop.qualified
+        text = hadoop.qualified
     if text.startswith("file:") or not _SCHEME.match(text):
         return LocalFiles(), f"file:{_as_text(os.path.abspath(local_path(text)))}"
     return hadoop if jvm else ArrowFiles(text), text.rstrip("/")
