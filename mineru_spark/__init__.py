@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from mineru_spark.spark.api.estimate import estimate
     from mineru_spark.spark.api.export import export
     from mineru_spark.spark.api.frames import assemble_documents, explode_blocks, explode_pages, parse_pages
+    from mineru_spark.spark.api.maintain import maintain
     from mineru_spark.spark.api.parse import Run, parse
     from mineru_spark.spark.api.preview import preview
     from mineru_spark.spark.api.read import read_pdfs
@@ -34,6 +35,7 @@ __all__ = [
     "explode_pages",
     "export",
     "get_spark",
+    "maintain",
     "open_output",
     "parse",
     "parse_document",
@@ -54,6 +56,7 @@ _HOMES = {
     "spark.api.export": ("export",),
     "spark.api.frames": ("assemble_documents", "explode_blocks", "explode_pages", "parse_pages"),
     "spark.storage.output": ("open_output",),
+    "spark.api.maintain": ("maintain",),
     "spark.api.preview": ("preview",),
     "spark.api.read": ("read_pdfs",),
     "spark.api.parse": ("Run", "parse"),

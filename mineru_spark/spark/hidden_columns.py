@@ -1,24 +1,33 @@
 """The columns that travel between steps, beside the caller's. None of them reaches a table."""
 
-# A file after splitting: its Split, and that taken apart into its Source and its list of Window.
-SPLIT = "_split"
-SOURCE = "_source"
-WINDOWS = "_windows"
-WINDOW = "_window"
-# A window's pages or a document's, one of them with its position, and the indexes that the run asks for.
-PAGES = "_pages"
-PAGE = "_page"
-POSITION = "_at"
-WANTED_PAGES = "_wanted"
-# The text layer of a window's pages as they were read together, and of one page.
-TEXT_LAYERS = "_layers"
+# A caller's column may have any name but one that begins with this.
+PREFIX = "_mineru_"
+
+# The rows of the lazy steps show these two, so their names are released: a file's Source, and a page's text layer.
+PAGE_ROW_SOURCE = "_source"
 TEXT_LAYER = "_text_layer"
+
+# A file after splitting: its Split, and that taken apart into its Source and its list of Window.
+SPLIT = f"{PREFIX}split"
+SOURCE = f"{PREFIX}source"
+WINDOWS = f"{PREFIX}windows"
+WINDOW = f"{PREFIX}window"
+# Whether a file is too large to read, and whether the output has no row of it yet.
+OVERSIZE = f"{PREFIX}oversize"
+IS_NEW = f"{PREFIX}is_new"
+# A window's pages or a document's, one of them with its position, and the indexes that the run asks for.
+PAGES = f"{PREFIX}pages"
+PAGE = f"{PREFIX}page"
+POSITION = f"{PREFIX}at"
+WANTED_PAGES = f"{PREFIX}wanted"
+# The text layer of a window's pages as they were read together.
+TEXT_LAYERS = f"{PREFIX}layers"
 # The hash by which stored pages join their file.
-STORED_SHA256 = "_sha256"
+STORED_SHA256 = f"{PREFIX}sha256"
 # What all the pages of a document share, and the Document made of them.
-SHARED = "_first"
-DOCUMENT = "_document"
+SHARED = f"{PREFIX}first"
+DOCUMENT = f"{PREFIX}document"
 # While rows are replaced: the file that holds a document, the file for a new one, and a row that is to go.
-HOME_FILE = "_file"
-NEW_FILE = "_new"
-GONE = "_gone"
+HOME_FILE = f"{PREFIX}file"
+NEW_FILE = f"{PREFIX}new"
+GONE = f"{PREFIX}gone"

@@ -10,6 +10,7 @@ from mineru_spark.core.errors import UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_heap_mb
+from mineru_spark.spark.hidden_columns import PREFIX
 from mineru_spark.spark.schemas import named
 
 # Spark copies a row at each step, into buffers of twice its size. Measured: a heap of 20 times a file is too small.
@@ -23,6 +24,8 @@ class Inputs:
             options = options.model_copy(update={"max_file_mb": min(options.max_file_mb, bearable)})
         self._options, self._max_bytes = options, options.max_file_mb << 20
         self._types = {field.name: field.dataType for field in pdfs.schema}
+        if taken := [name for name in pdfs.columns if name.lower().startswith(PREFIX)]:
+            raise UsageError(f"Columns that begin with {PREFIX} are ours. Rename {taken} with withColumnRenamed.")
         self._require(options.content_column, "content_column", T.BinaryType, "binary")
         id_column = options.id_column or ("doc_id" if "doc_id" in self._types else "path")
         self._require(id_column, "id_column", (T.StringType, T.IntegralType), "a string or an integer")

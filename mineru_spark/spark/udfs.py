@@ -23,6 +23,7 @@ from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 
 Rows = Iterator[tuple[Any, ...]]
+_DISK_FAULT = re.compile(r"No space left on device|Disk quota exceeded|Read-only file system")
 _OUR_ERROR = re.compile(r"mineru_spark\.core\.errors\.(\w+): (.*?)(?:\n\s*\n|\n\tat |\Z)", re.DOTALL)
 
 
@@ -111,6 +112,8 @@ def plain_errors() -> Iterator[None]:
     except errors.MineruSparkError:
         raise
     except Exception as error:
+        if disk := _DISK_FAULT.search(str(error)):
+            raise errors.MineruSparkError(f"Spark cannot write: {disk[0]}. Committed pages are kept.") from None
         if (found := _OUR_ERROR.search(str(error))) and found[1] != "InputError":
             raise getattr(errors, found[1])(found[2].strip()) from None
         raise

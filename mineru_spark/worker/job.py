@@ -1,5 +1,6 @@
 """What the driver settles once and every task of a job shares."""
 
+import math
 import uuid
 from dataclasses import dataclass, field
 from typing import Self
@@ -15,6 +16,8 @@ class Job:
     # Tasks on the driver's machine add a byte to this file for each page they finish.
     progress_file: str | None = None
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    # After so long a task begins no more pages, so that what it has is committed.
+    seconds_to_start_pages: float = math.inf
 
     @classmethod
     def of(cls, options: Options) -> Self:

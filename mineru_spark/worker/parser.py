@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
+import time
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -42,6 +43,7 @@ class Parser:
         self._gpu_addresses = gpu_addresses
         self._page_slots = asyncio.Semaphore(max_in_flight)
         self._pdfium = PdfiumThread()
+        self._first_page_at: float | None = None
         self._clients: dict[tuple[object, ...], ChatClient] = {}
 
     def map(self, work: Callable[[Item], Coroutine[Any, Any, Result]], items: Iterable[Item]) -> Iterator[Result]:
@@ -54,26 +56,38 @@ class Parser:
         return assemble(split.source, [page for pages in windows for page in pages], job.options)
 
     async def window(self, job: Job, window: Window) -> list[Page]:
+        """Its pages, except those whose turn comes after the job's `seconds_to_start_pages`."""
         if job.options.stack:
             sections = groupby(window.pages, lambda index: section_number(index, window.page_count))
-            read = (self._section(job, window.pdf, window.first_page, list(pages)) for _, pages in sections)
-            return [page for pages in await asyncio.gather(*read) for page in pages]
-        text = WindowText(window, job.options)
-        pages = (self.page(job, window.pdf, window.first_page, at, partial(text.facts, at)) for at in window.pages)
-        return await asyncio.gather(*pages)
+            steps = [partial(self._section, job, window.pdf, window.first_page, list(pages)) for _, pages in sections]
+        else:
+            text = WindowText(window, job.options)
+            steps = [
+                partial(self._page, job, window.pdf, window.first_page, at, partial(text.facts, at))
+                for at in window.pages
+            ]
+        return [page for pages in await asyncio.gather(*(self._in_turn(job, step) for step in steps)) for page in pages]
 
     async def page(self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]) -> Page:
-        if job.options.stack:
-            return (await self._section(job, pdf, first_page, [index]))[0]
-        router = PageRouter(job.options, pdf, index - first_page, facts)
         async with self._page_slots:
-            page = await PageReader(index, router, self._pdfium, partial(self.model, job)).read()
-        return _finished(page, job)
+            if job.options.stack:
+                return (await self._section(job, pdf, first_page, [index]))[0]
+            return (await self._page(job, pdf, first_page, index, facts))[0]
+
+    async def _in_turn(self, job: Job, step: Callable[[], Awaitable[list[Page]]]) -> list[Page]:
+        async with self._page_slots:
+            self._first_page_at = self._first_page_at or time.monotonic()
+            return await step() if time.monotonic() - self._first_page_at <= job.seconds_to_start_pages else []
+
+    async def _page(
+        self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]
+    ) -> list[Page]:
+        router = PageRouter(job.options, pdf, index - first_page, facts)
+        return [_finished(await PageReader(index, router, self._pdfium, partial(self.model, job)).read(), job)]
 
     async def _section(self, job: Job, pdf: bytes, first_page: int, indexes: list[int]) -> list[Page]:
         reader = SectionReader(job.options, pdf, first_page, self._pdfium, lambda each: self._client(job).ask(each))
-        async with self._page_slots:
-            return [_finished(page, job) for page in await reader.read(indexes)]
+        return [_finished(page, job) for page in await reader.read(indexes)]
 
     def model(self, job: Job) -> tuple[ModelProtocol, Ask]:
         """Nothing is started, downloaded or contacted until a page asks for this."""

@@ -73,8 +73,8 @@ def test_a_refresh_that_died_before_the_last_table_is_finished(job, monkeypatch)
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
         patch.setattr(ParquetTable, "replace", die)
         job(refresh="text")
-    summary = job(refresh="text").summary
-    assert (summary.pages_parsed, summary.documents_written) == (0, 2)
+    run = job(refresh="text")
+    assert (run.summary.pages_parsed, run.summary.documents_by_status) == (0, {"ok": 2, "failed": 1})
 
 
 def test_text_does_not_pay_again_for_results_that_were_deleted(job, server, tmp_path):

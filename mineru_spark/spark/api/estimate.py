@@ -5,6 +5,7 @@ import os
 import random
 import tempfile
 from collections import Counter
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from typing import Unpack
 
@@ -19,7 +20,7 @@ from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.refresh import count_outdated, without_model
 from mineru_spark.spark.job.results import Results, Work, windows_for
-from mineru_spark.spark.job.round import kept_on_disk, plan, split_files
+from mineru_spark.spark.job.round import prepare
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import refresh_advice
 from mineru_spark.worker.forecast import routes
@@ -78,18 +79,18 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
     with Pending(pdfs, opened, checked, fingerprint) as pending, udfs.plain_errors():
         found = Estimate(documents=pending.document_count, documents_done=pending.document_count)
         if opened.table("pages").exists():
-            done = pending.inventory.join(pending.outstanding(), "doc_id", "anti")
+            done = pending.inventory.select("doc_id").join(pending.outstanding(), "doc_id", "anti")
             found.pages = found.pages_done = opened.pages.join(done, "doc_id", "semi").count()
         if opened.table("documents").exists():
             unchanged = pending.inventory.join(opened.documents, ["doc_id", "input_key"], "semi")
             kept = opened.pages.join(unchanged, "doc_id", "semi")
             found.pages_outdated, found.pages_outdated_free = count_outdated(kept, checked)
         seen: set[str] = set()
-        for rows, _ in pending.rounds():
-            with kept_on_disk(split_files(pending, rows)) as files:
-                planned = plan(files, results, checked, seen)
-                sampled += _sample_routes(files, planned.work, checked)
-            found.documents_done -= planned.documents
+        for lot in pending.lots(task_slots(opened.spark)):
+            with closing(prepare(pending, lot, results, checked, seen)) as planned:
+                sampled += _sample_routes(planned.files, planned.work, checked)
+            seen.update(filter(None, planned.hashes.values()))
+            found.documents_done -= len(lot.ids)
             found.documents_unreadable += planned.unreadable
             found.duplicates += planned.duplicates
             found.pages += planned.pages

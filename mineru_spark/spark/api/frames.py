@@ -15,10 +15,10 @@ from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.hidden_columns import (
     DOCUMENT,
     PAGE,
+    PAGE_ROW_SOURCE,
     PAGES,
     POSITION,
     SHARED,
-    SOURCE,
     SPLIT,
     TEXT_LAYER,
     TEXT_LAYERS,
@@ -29,7 +29,7 @@ from mineru_spark.spark.schemas import field_names, named
 from mineru_spark.worker import page_rows
 from mineru_spark.worker.job import Job
 
-_PAGE_ROW_COLUMNS = ("page_index", "page_pdf", SOURCE, TEXT_LAYER)
+_PAGE_ROW_COLUMNS = ("page_index", "page_pdf", PAGE_ROW_SOURCE, TEXT_LAYER)
 _TASKS_PER_SLOT = 2
 
 
@@ -59,22 +59,24 @@ def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
     inputs.leave_oversize_unread()
     split = inputs.frame.select(*inputs.kept, inputs.split().alias(SPLIT))
     windows = split.select(
-        *inputs.kept, F.col(f"{SPLIT}.source").alias(SOURCE), F.explode_outer(f"{SPLIT}.windows").alias(WINDOW)
+        *inputs.kept, F.col(f"{SPLIT}.source").alias(PAGE_ROW_SOURCE), F.explode_outer(f"{SPLIT}.windows").alias(WINDOW)
     )
     # Windows are shuffled and only then cut into pages, which would repeat their fonts.
     window = F.col(WINDOW)
     spread = windows.repartition(task_slots(pdfs.sparkSession) * _TASKS_PER_SLOT, "doc_id", window["first_page"])
     cut = spread.select(
         *inputs.kept,
-        SOURCE,
+        PAGE_ROW_SOURCE,
         udfs.window_function(page_rows.page_pdfs, list[page_rows.PagePdf], checked, window).alias(PAGES),
         udfs.window_function(page_rows.text_layers, list[str], checked, window).alias(TEXT_LAYERS),
     )
-    return cut.select(*inputs.kept, SOURCE, TEXT_LAYERS, F.posexplode_outer(PAGES).alias(POSITION, PAGE)).select(
+    return cut.select(
+        *inputs.kept, PAGE_ROW_SOURCE, TEXT_LAYERS, F.posexplode_outer(PAGES).alias(POSITION, PAGE)
+    ).select(
         *inputs.kept,
         F.col(f"{PAGE}.page_index").alias("page_index"),
         F.col(f"{PAGE}.pdf").alias("page_pdf"),
-        SOURCE,
+        PAGE_ROW_SOURCE,
         F.get(TEXT_LAYERS, F.col(POSITION)).alias(TEXT_LAYER),
     )
 
@@ -99,8 +101,8 @@ def parse_pages(pages: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
     # Left unused, the text layer is pruned from the plan and never read.
     text_layer = F.lit(None).cast("string") if checked.mode == "vlm" else F.col(TEXT_LAYER)
     result = udfs.parse_page(Job.of(checked), F.col("page_pdf"), F.col("page_index"), text_layer)
-    kept = [*map(named, others), F.col(SOURCE), F.col("page_index")]
-    page = F.col(PAGE).withField("error", F.coalesce(f"{SOURCE}.error", f"{PAGE}.error"))
+    kept = [*map(named, others), F.col(PAGE_ROW_SOURCE), F.col("page_index")]
+    page = F.col(PAGE).withField("error", F.coalesce(f"{PAGE_ROW_SOURCE}.error", f"{PAGE}.error"))
     return pages.select(*kept, result.alias(PAGE)).select(
         *kept,
         *(page[name].alias(name) for name in field_names(Page) if name != "page_index"),
@@ -124,13 +126,13 @@ def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFra
     checked = lazy_options(options)
     if "reader_version" not in pages.columns:  # rows that an earlier release parsed, and the caller saved
         pages = pages.withColumn("reader_version", F.lit(None).cast("int"))
-    ours = ["doc_id", SOURCE, "pipeline", *field_names(Page)]
+    ours = ["doc_id", PAGE_ROW_SOURCE, "pipeline", *field_names(Page)]
     _require(pages, tuple(ours), "assemble_documents takes the rows of parse_pages")
     others = [name for name in pages.columns if name not in ours]
     refuse_taken_names(others, [*field_names(Document), "parsed_at"])
     page = F.when(F.col("page_index").isNotNull(), F.struct(*field_names(Page)))
     grouped = pages.groupBy("doc_id").agg(
-        F.first(F.struct(SOURCE, "pipeline", *map(named, others))).alias(SHARED),
+        F.first(F.struct(PAGE_ROW_SOURCE, "pipeline", *map(named, others))).alias(SHARED),
         F.collect_list(page).alias(PAGES),
     )
     # The caller may have filtered the pages, so their number is not checked.

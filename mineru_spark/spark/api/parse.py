@@ -3,6 +3,7 @@
 import os
 import time
 import uuid
+import warnings
 from contextlib import suppress
 from typing import Unpack
 
@@ -13,6 +14,7 @@ from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.labels import RunStatus
 from mineru_spark.core.options import Options
+from mineru_spark.engine.client.remote_endpoint import served_identity
 from mineru_spark.engine.revision import resolve_revision
 from mineru_spark.spark.api.read import PASSED_OVER
 from mineru_spark.spark.job.pending import Pending
@@ -75,6 +77,7 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
     with Pending(pdfs, run, checked, fingerprint) as pending, writing(run.files, run.root):
         summary.model_revision = run.pinned_revision(fingerprint) or resolve_revision(checked)
         run.begin_writing(fingerprint, summary.model_revision)
+        _compare_served_model(run, checked, fingerprint)
         try:
             with plain_errors(), Progress(checked.progress) as progress:
                 job = Job(checked, summary.model_revision, progress.file, summary.run_id)
@@ -87,3 +90,15 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
             raise
         record()
     return run
+
+
+def _compare_served_model(run: Run, options: Options, fingerprint: str) -> None:
+    """Stored pages are kept whatever a server has come to serve, since only the user knows if that matters."""
+    if not (options.server_url and options.uses_model and (served := served_identity(options))):
+        return
+    if (before := run.served_before(fingerprint, served)) != served:
+        message = (
+            f"The server now serves {served}, but stored pages came from {before}. A new revision parses them again."
+        )
+        run.summary.note(message)
+        warnings.warn(message, RuntimeWarning, stacklevel=1)

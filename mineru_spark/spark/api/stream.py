@@ -1,17 +1,22 @@
 """`parse` under Structured Streaming."""
 
+import logging
 import os
+import time
 from typing import Unpack
 
 from pyspark.sql import DataFrame
 from pyspark.sql.streaming import StreamingQuery
 
-from mineru_spark.core.errors import UsageError
+from mineru_spark.core.errors import OutputBusyError, UsageError
 from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options
 from mineru_spark.spark.api.parse import parse
 from mineru_spark.spark.inputs import Inputs
 from mineru_spark.spark.storage.output import Output
+
+_log = logging.getLogger(__name__)
+BUSY_PAUSE_SECONDS = 5
 
 
 def parse_stream(
@@ -52,7 +57,14 @@ def parse_stream(
     settled = {"progress": False, **checked.as_given()}
 
     def parse_batch(batch: DataFrame, _: int) -> None:
-        parse(batch, output, **settled)
+        while True:
+            try:
+                parse(batch, output, **settled)
+                return
+            except OutputBusyError:
+                _log.info("Another run is writing to %s. The stream waits for it.", output)
+                time.sleep(BUSY_PAUSE_SECONDS)
+                batch.sparkSession.range(1).count()  # raises once the stream has been stopped
 
     writer = pdfs.writeStream.foreachBatch(parse_batch)
     writer = writer.option("checkpointLocation", os.fspath(checkpoint or f"{root}/_checkpoint"))

@@ -1,23 +1,44 @@
 """Which documents of an input are not yet in the output as they should be."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql import types as T
 
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.options import Options, digest
+from mineru_spark.spark.hidden_columns import IS_NEW, OVERSIZE
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
 from mineru_spark.spark.job.refresh import is_to_refresh
 from mineru_spark.spark.job.results import Results
 from mineru_spark.spark.storage.declared import declared_schema
 from mineru_spark.spark.storage.output import Output
 
+# For a small cluster. A round's ids and windows are on the driver, so a large one's grow only so far.
 ROUND_DOCUMENTS = 5000
+SLOTS_PER_ROUND_SIZE = 32
+MAX_ROUND_GROWTH = 10
+_PAGE_LIMITS = ("page_memory_mb", "max_image_megapixels")
+
+
+@dataclass
+class Lot:
+    """The documents of one round."""
+
+    ids: list[Any]
+    # The input's rows, which are read only when they are computed.
+    rows: DataFrame
+    # The output has no row of any of them.
+    all_new: bool
+    is_last: bool
 
 
 class Pending:
-    """Holds the input's ids and keys, which are found without reading any file of a listing."""
+    """Holds the input's ids, columns and keys, which are found without reading any file of a listing."""
 
     def __init__(self, pdfs: DataFrame, output: Output, options: Options, fingerprint: str) -> None:
         self.inputs = inputs = Inputs(pdfs, options)
@@ -28,21 +49,22 @@ class Pending:
         self._check_columns()
         if inputs.is_listing:  # an output inside the input folder is not more input
             inputs.frame = inputs.frame.where(~F.col("path").startswith(f"{output.root}/images/") | F.isnull("path"))
-        limits = (options.max_file_mb, options.max_document_pages)
+        limits = [options.max_file_mb, options.max_document_pages]
+        # Only where they are not the defaults, since released keys do not have them.
+        if any(getattr(options, name) != Options.model_fields[name].default for name in _PAGE_LIMITS):
+            limits += [getattr(options, name) for name in _PAGE_LIMITS]
         self.key = inputs.key(digest(fingerprint, options.page_range, options.images, options.chunk_size, limits))
-        modified = F.col("modificationTime") if inputs.is_listing else F.lit(None).cast("timestamp")
         # A listing has a partition for every few files, and each round would pay a task for each.
-        self.inventory = inputs.frame.select(
-            "doc_id", self.key.alias("input_key"), modified.alias("modified"), inputs.is_oversize.alias("oversize")
-        ).repartition("doc_id")
+        described = inputs.frame.select(*inputs.kept, self.key.alias("input_key"), inputs.is_oversize.alias(OVERSIZE))
+        self.inventory = described.repartition("doc_id")
         self.document_count = 0
 
     def __enter__(self) -> "Pending":
         self.inventory.persist()
-        oversize = F.max("oversize").alias("oversize")
+        oversize = F.max(OVERSIZE).alias(OVERSIZE)
         counts = self.inventory.groupBy("doc_id").agg(F.count("*").alias("count"), oversize)
         bad = F.when((F.col("count") > 1) | F.isnull("doc_id"), F.struct("doc_id", "count"))
-        overall = counts.agg(F.sum("count"), F.max(bad), oversize, F.max(F.isnull("oversize")))
+        overall = counts.agg(F.sum("count"), F.max(bad), oversize, F.max(F.isnull(OVERSIZE)))
         total, example, any_oversize, any_unsized = overall.collect()[0]
         if example:
             self.inventory.unpersist()
@@ -59,51 +81,58 @@ class Pending:
         self.inventory.unpersist()
 
     def outstanding(self) -> DataFrame:
+        """Rows of the inventory, with IS_NEW."""
         if not self._documents.exists():
-            return self.inventory
+            return self.inventory.withColumn(IS_NEW, F.lit(True))
         again = F.col("error").isNotNull() if self._options.retry_failed else F.col("will_retry")
         if self._options.password or self._options.password_column:
             again |= F.col("error.code").eqNullSafe(Code.ENCRYPTED.value)
-        # The size limit follows the heap, which may have grown since a file was refused.
-        too_large = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value) & F.isnull("content_sha256")
-        done = self._documents.read().where(~again).select("doc_id", "input_key", too_large.alias("refused"))
+        documents = self._documents.read().select("doc_id", "input_key", "error", "content_sha256", "will_retry")
         if self._options.refresh:
-            done = done.join(self._to_refresh(), "doc_id", "anti")
-        matched = self.inventory.join(done, ["doc_id", "input_key"], "left")
-        return matched.where(F.isnull("refused") | (F.col("refused") & ~F.col("oversize"))).drop("refused")
+            marked = self._to_refresh().distinct().withColumn("outdated", F.lit(True))
+            documents, again = documents.join(marked, "doc_id", "left"), again | F.isnotnull("outdated")
+        # The size limit follows the heap, which may have grown since a file was refused.
+        refused = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value) & F.isnull("content_sha256")
+        stored = F.struct("input_key", again.alias("again"), refused.alias("refused"))
+        matched = self.inventory.join(documents.select("doc_id", stored.alias(IS_NEW)), "doc_id", "left")
+        row = F.col(IS_NEW)
+        is_done = (row["input_key"] == F.col("input_key")) & ~row["again"] & ~(row["refused"] & ~F.col(OVERSIZE))
+        return matched.where(~F.coalesce(is_done, F.lit(False))).withColumn(IS_NEW, row.isNull())
 
-    def rounds(self) -> Iterator[tuple[DataFrame, int]]:
-        """The outstanding input rows and their number, a bounded lot at a time."""
+    def lots(self, slots: int) -> Iterator[Lot]:
+        """The outstanding documents in the order of their ids, a bounded lot at a time."""
+        size = ROUND_DOCUMENTS * min(MAX_ROUND_GROWTH, max(1, slots // SLOTS_PER_ROUND_SIZE))
+        modified = F.unix_micros("modificationTime") if self.inputs.is_listing else F.lit(None)
         after = F.lit(True)
         while True:
-            upcoming = self.outstanding().where(after).orderBy("doc_id").limit(ROUND_DOCUMENTS)
-            found = upcoming.select("doc_id", F.unix_micros("modified")).collect()
+            upcoming = self.outstanding().where(after).orderBy("doc_id").limit(size)
+            found = upcoming.select("doc_id", IS_NEW, modified).collect()
             if not found:
                 return
-            rows = self.inputs.frame
-            if len(found) < self.document_count:
-                rows = rows.where(F.col("doc_id").isin([row[0] for row in found]))
-                if all(row[1] is not None for row in found):  # Spark's plain binaryFile reader prunes only by this
-                    oldest = F.timestamp_micros(F.lit(min(row[1] for row in found)))
-                    rows = rows.where(F.col("modificationTime") >= oldest)
-            yield rows, len(found)
-            if len(found) < ROUND_DOCUMENTS:
+            ids = [row[0] for row in found]
+            # Also where the lot is the whole input, since a table may have grown meanwhile.
+            rows = self.inputs.frame.where(self.is_among(ids))
+            if all(row[2] is not None for row in found):  # Spark's plain binaryFile reader prunes only by this
+                rows = rows.where(F.col("modificationTime") >= F.timestamp_micros(F.lit(min(row[2] for row in found))))
+            yield Lot(ids, rows, all(row[1] for row in found), is_last=len(found) < size)
+            if len(found) < size:
                 return
-            after = F.col("doc_id") > found[-1][0]
+            after = F.col("doc_id") > ids[-1]
+
+    def is_among(self, ids: Sequence[Any]) -> Column:
+        """The ids are sorted. They travel as one text, where `isin` would make a call into the JVM for each."""
+        listed = F.from_json(F.lit(json.dumps(ids)), T.ArrayType(self.inventory.schema["doc_id"].dataType))
+        return F.col("doc_id").between(ids[0], ids[-1]) & F.array_contains(listed, F.col("doc_id"))
 
     def _to_refresh(self) -> DataFrame:
         """The ids of the documents that `refresh` changes."""
-        documents = self._documents.read().select("doc_id", "content_sha256", "parsed_at")
-        pages, stored = self._pages.read(), self._results.stored_times()
-        outdated = pages.where(is_to_refresh(self._options)).select("doc_id")
-        # A refresh that died between two tables has left new rows in `pages` under an old one in `documents`.
-        newest = stored.groupBy("content_sha256").agg(F.max("stored_at").alias("stored_at"))
-        half_written = documents.join(newest, "content_sha256").where("stored_at > parsed_at").select("doc_id")
-        ids = outdated.union(half_written)
+        pages = self._pages.read()
+        ids = pages.where(is_to_refresh(self._options)).select("doc_id")
         if self._options.refresh == "all" or not self._options.uses_model:
             return ids
         # Where stored results were deleted, rebuilding the document would send pages to the model again.
-        unstored = pages.join(documents, "doc_id").join(stored, ["content_sha256", "page_index"], "anti")
+        of_files = pages.join(self._documents.read().select("doc_id", "content_sha256"), "doc_id")
+        unstored = of_files.join(self._results.stored_pages(), ["content_sha256", "page_index"], "anti")
         return ids.join(unstored.select("doc_id"), "doc_id", "anti")
 
     def _check_columns(self) -> None:

@@ -1,13 +1,12 @@
 """Page results, stored once under (content hash, page index, fingerprint). Every table derives from them."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.core.errors import TRANSIENT_CODES
+from mineru_spark.core.errors import TRANSIENT_CODES, Code, LedgerError
 from mineru_spark.core.labels import Reason
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Page
@@ -21,9 +20,8 @@ from mineru_spark.spark.hidden_columns import (
 from mineru_spark.spark.job.refresh import is_to_refresh
 from mineru_spark.spark.schemas import field_names, spark_type
 from mineru_spark.spark.storage.output import Output
+from mineru_spark.spark.storage.parquet import file_name
 from mineru_spark.worker.job import Job
-
-PAGES_PER_TASK = 512
 
 
 @dataclass
@@ -37,62 +35,102 @@ class Work:
     without_model: bool = False
 
 
+@dataclass
+class Stored:
+    """What came of one piece."""
+
+    files: list[str]
+    pages: int
+    prompt_tokens: int
+    completion_tokens: int
+    # Read by a CPU in a GPU's place.
+    pages_on_cpu: int
+    # What its tasks did not begin in time.
+    left_undone: list[Work]
+
+
 class Results:
     def __init__(self, output: Output, fingerprint: str) -> None:
         self._table, self._fingerprint = output.page_results, fingerprint
         self._spark = output.spark
 
-    def latest(self, hashes: DataFrame) -> DataFrame:
-        """`content_sha256` and `page`: the newest result of each page of these files."""
-        if not self._table.exists():
-            return hashes.select("content_sha256", F.lit(None).cast(spark_type(Page)).alias("page")).limit(0)
-        stored = self._stored().join(F.broadcast(hashes), "content_sha256", "semi")
-        newest = F.max_by(F.struct(*field_names(Page)), "stored_at")
-        return stored.groupBy("content_sha256", "page_index").agg(newest.alias("page")).drop("page_index")
+    def look_up(self, hashes: DataFrame, options: Options) -> tuple[dict[str, dict[int, bool]], set[str]]:
+        """For each file, its pages that are not to be retried, and whether each is to be refreshed. Reads no text.
 
-    def done_pages(self, hashes: DataFrame, options: Options) -> dict[str, dict[int, bool]]:
-        """For each file, the pages whose stored result is not to be retried, and whether each is to be refreshed."""
+        Also gives the table's files that hold any result of these files.
+        """
         if not self._table.exists():
-            return {}
-        again = F.col("error").isNotNull() if options.retry_failed else F.col("will_retry")
+            return {}, set()
+        # A document is only looked up again if its key changed, as it does with the limits.
+        too_large = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value)
+        again = F.col("error").isNotNull() if options.retry_failed else F.col("will_retry") | too_large
         verdict = F.struct(again.alias("again"), is_to_refresh(options).alias("refresh"))
-        stored = self._stored().join(F.broadcast(hashes), "content_sha256", "semi")
-        newest = stored.groupBy("content_sha256", "page_index").agg(F.max_by(verdict, "stored_at").alias("newest"))
-        pages = F.map_from_entries(F.collect_list(F.struct("page_index", "newest.refresh")))
-        return dict(map(tuple, newest.where("NOT newest.again").groupBy("content_sha256").agg(pages).collect()))
+        rows = self._table.read()
+        stored = self._ours(rows.withColumn("file", file_name(rows))).join(
+            F.broadcast(hashes), "content_sha256", "semi"
+        )
+        by_page = stored.groupBy("content_sha256", "page_index").agg(
+            F.max_by(verdict, _merit()).alias("best"), F.max_by("file", _merit()).alias("file")
+        )
+        done = F.when(~F.col("best.again"), F.struct("page_index", "best.refresh"))
+        found = by_page.groupBy("content_sha256").agg(F.map_from_entries(F.collect_list(done)), F.collect_set("file"))
+        collected = found.collect()
+        return {row[0]: row[1] for row in collected}, {name for row in collected for name in row[2]}
 
-    def stored_times(self) -> DataFrame:
-        """`content_sha256`, `page_index` and `stored_at` of every result."""
+    def best(self, hashes: DataFrame, files: set[str]) -> DataFrame:
+        """`content_sha256` and `page`: the result that counts for each page of these files, from `look_up`'s files."""
+        if not files:
+            return hashes.select("content_sha256", F.lit(None).cast(spark_type(Page)).alias("page")).limit(0)
+        stored = self._ours(self._table.read_files(files)).join(F.broadcast(hashes), "content_sha256", "semi")
+        best = F.max_by(F.struct(*field_names(Page)), _merit())
+        return stored.groupBy("content_sha256", "page_index").agg(best.alias("page")).drop("page_index")
+
+    def stored_pages(self) -> DataFrame:
+        """`content_sha256` and `page_index` of every result."""
         if not self._table.exists():
-            return self._spark.createDataFrame([], "content_sha256 string, page_index int, stored_at timestamp")
-        return self._stored().select("content_sha256", "page_index", "stored_at")
+            return self._spark.createDataFrame([], "content_sha256 string, page_index int")
+        return self._ours(self._table.read()).select("content_sha256", "page_index")
 
-    def parse_and_store(self, job: Job, files: DataFrame, piece: list[Work], slots: int) -> None:
+    def parse_and_store(self, job: Job, files: DataFrame, piece: list[Work], slots: int) -> Stored:
         """Parse one piece of the files' windows, and commit it."""
         spread = on_gpus(windows_for(files, piece, slots).select("content_sha256", "window"), job.options)
         parsed = udfs.parse_window(job, F.col("window"))
         rows = spread.select("content_sha256", parsed.alias("parsed")).select("content_sha256", F.inline("parsed"))
-        self._table.append(
-            rows.withColumns(
-                {
-                    "will_retry": has_transient_error("error", "blocks"),
-                    "fingerprint": F.lit(self._fingerprint),
-                    "run_id": F.lit(job.id),
-                    "stored_at": F.current_timestamp(),
-                }
-            )
+        bookkeeping = {
+            "will_retry": has_transient_error("error", "blocks"),
+            "fingerprint": F.lit(self._fingerprint),
+            "run_id": F.lit(job.id),
+            "stored_at": F.current_timestamp(),
+        }
+        names = self._table.append_files(rows.withColumns(bookkeeping))
+        on_cpu = F.col("route_reason").contains(Reason.CPU_FALLBACK.value)
+        counted = ("content_sha256", "page_index", "prompt_tokens", "completion_tokens", on_cpu)
+        written = self._table.read_files(names).select(*counted).collect()
+        done = {(row[0], row[1]) for row in written}
+        left = (
+            replace(work, pages=[at for at in work.pages if (work.content_sha256, at) not in done]) for work in piece
         )
+        prompt, completion, fell_back = (sum(row[column] for row in written) for column in (2, 3, 4))
+        if not written:
+            raise LedgerError(
+                f"A piece of {len(piece)} windows came back with no page. Did the input change meanwhile?"
+            )
+        return Stored(names, len(written), prompt, completion, fell_back, [work for work in left if work.pages])
 
-    def totals_of_run(self, run_id: str) -> tuple[int, int, int]:
-        """Prompt tokens, completion tokens, and the pages that a CPU read in a GPU's place."""
-        ours = self._stored().where(F.col("run_id") == run_id)
-        fell_back = F.count_if(F.col("route_reason").contains(Reason.CPU_FALLBACK.value))
-        totals = ours.agg(F.sum("prompt_tokens"), F.sum("completion_tokens"), fell_back)
-        prompt, completion, on_cpu = totals.collect()[0]
-        return prompt or 0, completion or 0, on_cpu
+    def _ours(self, rows: DataFrame) -> DataFrame:
+        return rows.where(F.col("fingerprint") == self._fingerprint)
 
-    def _stored(self) -> DataFrame:
-        return self._table.read().where(F.col("fingerprint") == self._fingerprint)
+
+def _merit() -> Column:
+    """The newest result of a page counts, unless it is a fault of its run and an older one is not."""
+    of_the_run = F.col("will_retry") | F.col("error.code").eqNullSafe(Code.TOO_LARGE.value)
+    return F.struct(~of_the_run, "stored_at")
+
+
+def without_superseded(stored: DataFrame) -> DataFrame:
+    """Of each page under each fingerprint, only the result that counts."""
+    best = F.max_by(F.struct(*stored.columns), _merit()).alias("best")
+    return stored.groupBy("content_sha256", "page_index", "fingerprint").agg(best).select("best.*")
 
 
 def windows_of(files: DataFrame) -> DataFrame:
@@ -102,9 +140,7 @@ def windows_of(files: DataFrame) -> DataFrame:
 
 def windows_for(files: DataFrame, piece: list[Work], slots: int) -> DataFrame:
     """The windows of a piece of work, spread over tasks so that each has about as many pages."""
-    pages = sum(len(work.pages) for work in piece)
-    waves = math.ceil(pages / (slots * PAGES_PER_TASK))
-    tasks = min(len(piece), slots * waves)
+    tasks = min(len(piece), slots)
     keys = partition_keys(files.sparkSession, tasks)
     loads, plan = dict.fromkeys(keys, 0), []
     for work in sorted(piece, key=lambda work: -len(work.pages)):

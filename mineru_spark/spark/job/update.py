@@ -1,35 +1,46 @@
-"""Brings an output up to date: rounds of documents, each parsed and committed in pieces."""
+"""Brings an output up to date. While one round is parsed, the next is prepared and the last one published."""
 
 import logging
 import time
 import warnings
 from collections import deque
-from dataclasses import replace
-from functools import cached_property
-
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from mineru_spark.core.labels import RunStatus
 from mineru_spark.spark.cluster import task_slots
-from mineru_spark.spark.hidden_columns import (
-    SOURCE,
-)
-from mineru_spark.spark.job.pending import Pending
+from mineru_spark.spark.job.lanes import Lanes
+from mineru_spark.spark.job.pending import Lot, Pending
 from mineru_spark.spark.job.progress import Progress
+from mineru_spark.spark.job.publish import Published, Publisher
 from mineru_spark.spark.job.refresh import count_outdated, without_model
-from mineru_spark.spark.job.results import Results, Work
-from mineru_spark.spark.job.round import kept_on_disk, plan, publish, split_files
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.job.results import Results, Stored, Work
+from mineru_spark.spark.job.round import Round, prepare
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.worker.job import Job
 
 _log = logging.getLogger(__name__)
 
-COMMIT_SECONDS = 300
+# A piece is sized to take the first, and starts no page after the second. A kill loses the pieces under way.
+PIECE_SECONDS = 45
+PIECE_DEADLINE_SECONDS = 55
 FIRST_PIECE_PAGES_PER_SLOT = 32
-PAGES_PER_TABLE_FILE = 20_000
+MAX_LANES = 4
+# One being published, one being parsed, and one ready for when that ends.
+MAX_OPEN_ROUNDS = 3
+
+
+@dataclass(eq=False)
+class _Open:
+    """A round that is prepared and not yet published."""
+
+    round: Round
+    waiting: deque[Work]
+    # Hashes of the files that `max_pages` cut short.
+    unfinished: set[str]
+    pieces_under_way: int = 0
+    stored_files: set[str] = field(default_factory=set)
 
 
 class Update:
@@ -39,95 +50,164 @@ class Update:
         self._output, self._pending, self._results = output, pending, results
         self._job, self._progress = job, progress
         self._options, self._summary = job.options, summary
-        # By whether the model reads them, since the text layer's pace would make its pieces last hours.
-        self._piece_pages = {False: 0, True: 0}
-        self._parsed_for_deferred = 0
-
-    @cached_property
-    def _slots(self) -> int:
-        return task_slots(self._output.spark)
+        self._publisher = Publisher(output, pending, results, job.options)
+        self._slots = task_slots(output.spark)
+        # Pieces of a size that the user has set follow each other.
+        self._lane_count = 1 if job.options.commit_pages else min(MAX_LANES, self._slots)
+        self._lots = pending.lots(self._slots)
+        self._open: deque[_Open] = deque()
+        self._has_more_lots, self._is_tending = True, False
+        self._budget = job.options.max_pages
+        self._cut_short: set[str] = set()
+        # By whether the model may read them, since the text layer's pace says nothing of the model's.
+        self._pages_per_slot = dict.fromkeys((False, True), FIRST_PIECE_PAGES_PER_SLOT)
+        self._parsed_for_deferred = self._on_cpu = self._spared = 0
 
     def carry_out(self) -> None:
-        output, summary, pending = self._output, self._summary, self._pending
-        summary.documents = pending.document_count
-        for rows, count in pending.rounds():
-            if summary.pages_parsed == self._options.max_pages:
-                summary.documents_deferred += count
-            else:
-                self._round(rows, count)
-        if not output.table("documents").exists():
-            publish(split_files(pending, pending.inputs.frame.limit(0)), self._results, output, self._options, 0, 1)
+        self._summary.documents = self._pending.document_count
+        try:
+            with Lanes(self._output.spark, self._lane_count) as lanes:
+                while self._open or self._has_more_lots:
+                    self._start_what_can_run(lanes)
+                    lanes.finish_some()
+        finally:
+            for each in self._open:
+                each.round.close()
+        if not self._output.table("documents").exists():
+            self._create_tables()
         if self._options.delete_missing:
             self._remove_missing()
-        ids = pending.inventory.select("doc_id")
+        self._sum_up()
+
+    def _start_what_can_run(self, lanes: Lanes) -> None:
+        """Preparing and publishing both touch the tables, so only one of them runs at a time."""
+        if not self._is_tending and lanes.free:
+            oldest = self._open[0] if self._open else None
+            is_parsed = oldest and not oldest.waiting and not oldest.pieces_under_way
+            rounds_with_work = sum(bool(each.waiting) for each in self._open)
+            is_short_of_work = rounds_with_work < min(2, self._lane_count) and len(self._open) < MAX_OPEN_ROUNDS
+            if self._has_more_lots and is_short_of_work and not (is_parsed and rounds_with_work):
+                under_way = {work.content_sha256 for each in self._open for work in each.round.work} | self._cut_short
+                self._is_tending = True
+                lanes.start(partial(self._prepare_next, under_way), self._on_prepared)
+            elif oldest and is_parsed:
+                self._is_tending = True
+                lanes.start(partial(self._publish, oldest), self._on_published)
+        while lanes.free and (current := next((each for each in self._open if each.waiting), None)):
+            if self._start_piece(lanes, current) == self._slots:
+                break
+
+    def _prepare_next(self, under_way: set[str]) -> Round | Lot | None:
+        """A lot that is only counted, once the budget is spent."""
+        if not (lot := next(self._lots, None)) or self._budget == 0:
+            return lot
+        return prepare(self._pending, lot, self._results, self._options, under_way)
+
+    def _on_prepared(self, prepared: Round | Lot | None) -> None:
+        self._is_tending = False
+        lot = prepared.lot if isinstance(prepared, Round) else prepared
+        self._has_more_lots = lot is not None and not lot.is_last
+        if isinstance(prepared, Lot):
+            self._summary.documents_deferred += len(prepared.ids)
+        elif prepared:
+            _log.info(
+                "A round of %d documents has %d pages, %d of them stored.",
+                len(prepared.lot.ids),
+                prepared.pages,
+                prepared.pages_stored,
+            )
+            left = deque(prepared.work)
+            work = _take(left, self._budget, exactly=True)
+            pages = sum(len(each.pages) for each in work)
+            self._budget = None if self._budget is None else self._budget - pages
+            self._cut_short |= {each.content_sha256 for each in left}
+            self._parsed_for_deferred += sum(len(each.pages) for each in work if each.content_sha256 in self._cut_short)
+            self._progress.total += pages
+            opened = _Open(prepared, deque(sorted(work, key=lambda each: not each.without_model)), set(self._cut_short))
+            # A duplicate's pages may have been stored since the look-up.
+            opened.stored_files = {name for each in self._open for name in each.stored_files}
+            self._open.append(opened)
+
+    def _start_piece(self, lanes: Lanes, current: _Open) -> int:
+        """Returns the task slots that it takes."""
+        free = current.waiting[0].without_model
+        job = replace(self._job, options=without_model(self._options)) if free else self._job
+        per_slot = self._pages_per_slot[job.options.uses_model]
+        # The little that is left of a run is not worth several commits.
+        is_last = lanes.are_idle and sum(len(each.pages) for each in current.waiting) <= per_slot * self._slots
+        slots = self._slots if is_last else self._slots // self._lane_count
+        piece = _take(current.waiting, self._options.commit_pages or per_slot * slots, only_free=free)
+        if not self._options.commit_pages:
+            job = replace(job, seconds_to_start_pages=PIECE_DEADLINE_SECONDS)
+        current.pieces_under_way += 1
+        step = partial(self._results.parse_and_store, job, current.round.files, piece, slots)
+        lanes.start(step, partial(self._on_stored, current, job, slots, time.monotonic()))
+        return slots
+
+    def _on_stored(self, current: _Open, job: Job, slots: int, started: float, stored: Stored) -> None:
+        summary, seconds = self._summary, time.monotonic() - started
+        _log.info("Committed %d pages after %.1f s.", stored.pages, seconds)
+        current.pieces_under_way -= 1
+        current.waiting.extendleft(reversed(stored.left_undone))
+        for each in list(self._open)[self._open.index(current) :]:
+            each.stored_files |= set(stored.files)
+        pace = int(stored.pages / slots * PIECE_SECONDS / seconds)
+        self._pages_per_slot[job.options.uses_model] = max(FIRST_PIECE_PAGES_PER_SLOT, pace)
+        summary.pages_parsed += stored.pages
+        summary.prompt_tokens += stored.prompt_tokens
+        summary.completion_tokens += stored.completion_tokens
+        self._on_cpu += stored.pages_on_cpu
+        self._progress.committed = summary.pages_parsed
+
+    def _publish(self, parsed: _Open) -> Published:
+        """A document that the budget cut short keeps its stored pages, and gets its rows from a later run."""
+        left_out = {doc_id for doc_id, sha256 in parsed.round.hashes.items() if sha256 in parsed.unfinished}
+        parsed.round.result_files |= parsed.stored_files
+        return self._publisher.publish(parsed.round, self._slots, left_out)
+
+    def _on_published(self, published: Published) -> None:
+        summary, done = self._summary, self._open.popleft().round
+        self._is_tending = False
+        done.close()
+        self._spared += published.spared
+        summary.documents_written += published.written
+        summary.documents_deferred += len(done.hashes) - published.written - published.spared
+        summary.images_failed += published.images_failed
+        _log.info("Wrote %d documents to %s.", published.written, self._output.name)
+
+    def _create_tables(self) -> None:
+        nothing = Lot([], self._pending.inputs.frame.limit(0), all_new=True, is_last=True)
+        empty = prepare(self._pending, nothing, self._results, self._options, ())
+        self._publisher.publish(empty, 1, set())
+        empty.close()
+
+    def _remove_missing(self) -> None:
+        missing = self._output.documents.select("doc_id").join(self._pending.inventory, "doc_id", "anti")
+        self._summary.documents_removed = self._output.remove(missing)
+
+    def _sum_up(self) -> None:
+        output, summary, ids = self._output, self._summary, self._pending.inventory.select("doc_id")
         pages = output.pages.join(ids, "doc_id", "semi")
         summary.count(output.documents.join(ids, "doc_id", "semi"), pages)
         summary.pages_outdated, summary.pages_outdated_free = count_outdated(pages, self._options)
         summary.documents_unchanged = summary.documents - summary.documents_written - summary.documents_deferred
         summary.pages_reused = summary.pages - summary.pages_parsed + self._parsed_for_deferred
         summary.status = RunStatus.BUDGET_REACHED if summary.documents_deferred else RunStatus.DONE
-        if summary.pages_parsed and self._options.uses_model:
-            summary.prompt_tokens, summary.completion_tokens, on_cpu = self._results.totals_of_run(self._job.id)
-            if on_cpu:
-                summary.message = (
-                    f"{on_cpu} pages were read on a CPU whose executor had a GPU. Run mineru-spark doctor."
-                )
-                warnings.warn(summary.message, RuntimeWarning, stacklevel=1)
+        if self._on_cpu:
+            self._warn(f"{self._on_cpu} pages were read on a CPU whose executor had a GPU. Run mineru-spark doctor.")
+        if self._spared:
+            self._warn(f"{self._spared} documents could not be opened in this run, and keep their earlier rows.")
 
-    def _round(self, rows: DataFrame, count: int) -> None:
-        options, summary = self._options, self._summary
-        with kept_on_disk(split_files(self._pending, rows)) as files:
-            budget = options.max_pages - summary.pages_parsed if options.max_pages else None
-            planned = plan(files, self._results, options, set())
-            _log.info(
-                "A round of %d documents has %d pages, %d of them stored.", count, planned.pages, planned.pages_stored
-            )
-            left = deque(planned.work)
-            work = _take(left, budget, exactly=True)
-            self._progress.total += sum(len(each.pages) for each in work)
-            free_job = replace(self._job, options=without_model(options))
-            self._parse(free_job, files, deque(each for each in work if each.without_model))
-            self._parse(self._job, files, deque(each for each in work if not each.without_model))
-            # A document that the budget cut short keeps its stored pages, and gets its rows from a later run.
-            unfinished = {each.content_sha256 for each in left}
-            if unfinished:
-                files = files.where(~F.coalesce(f"{SOURCE}.content_sha256", F.lit("")).isin(*unfinished))
-                deferred = count - files.count()
-                count -= deferred
-                summary.documents_deferred += deferred
-                self._parsed_for_deferred += sum(len(each.pages) for each in work if each.content_sha256 in unfinished)
-            tasks = max(1, min(self._slots, count), planned.pages // PAGES_PER_TABLE_FILE)
-            summary.images_failed += publish(files, self._results, self._output, options, count, tasks)
-            summary.documents_written += count
-            _log.info("Wrote %d documents to %s.", count, self._output.name)
-
-    def _parse(self, job: Job, files: DataFrame, work: deque[Work]) -> None:
-        while work:
-            least = self._slots * FIRST_PIECE_PAGES_PER_SLOT
-            piece = _take(work, self._options.commit_pages or max(least, self._piece_pages[job.options.uses_model]))
-            started = time.monotonic()
-            self._results.parse_and_store(job, files, piece, self._slots)
-            pages = sum(len(each.pages) for each in piece)
-            self._piece_pages[job.options.uses_model] = int(pages * COMMIT_SECONDS / (time.monotonic() - started))
-            _log.info("Committed %d pages after %.1f s.", pages, time.monotonic() - started)
-            self._summary.pages_parsed += pages
-            self._progress.committed = self._summary.pages_parsed
-
-    def _remove_missing(self) -> None:
-        output, present = self._output, self._pending.inventory
-        self._summary.documents_removed = output.documents.join(present, "doc_id", "anti").count()
-        for name, key in TABLE_KEYS.items():
-            table = output.table(name)
-            missing = table.read().select("doc_id").distinct().join(present, "doc_id", "anti")
-            if not missing.isEmpty():
-                table.replace(missing, table.read().limit(0), key)
+    def _warn(self, message: str) -> None:
+        self._summary.note(message)
+        warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 
-def _take(work: deque[Work], pages: int | None, *, exactly: bool = False) -> list[Work]:
+def _take(work: deque[Work], pages: int | None, *, exactly: bool = False, only_free: bool = False) -> list[Work]:
     """Remove work from the front until it holds that many pages; whole windows, unless `exactly`."""
     taken: list[Work] = []
     room = float("inf") if pages is None else pages
-    while work and room > 0:
+    while work and room > 0 and (exactly or work[0].without_model == only_free):
         each = work.popleft()
         if exactly and len(each.pages) > room:
             work.appendleft(replace(each, pages=each.pages[int(room) :]))

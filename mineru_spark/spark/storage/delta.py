@@ -30,6 +30,7 @@ class DeltaTable(Table):
     def __init__(self, place: Place, name: str) -> None:
         super().__init__(place, name)
         self._catalog_name = f"{place.catalog_schema}.{name}" if place.catalog_schema else None
+        self._sql_name = self._catalog_name or f"delta.{quoted(self._path)}"
 
     @classmethod
     def session_builder(cls, builder: SparkSession.Builder) -> SparkSession.Builder:
@@ -84,7 +85,7 @@ class DeltaTable(Table):
         changes.createTempView(view)
         try:
             changes.sparkSession.sql(
-                f"MERGE INTO {self._catalog_name or f'delta.{quoted(self._path)}'} t USING {view} s "
+                f"MERGE INTO {self._sql_name} t USING {view} s "
                 f"ON {' AND '.join(f't.{name} = s.{name}' for name in key)} "
                 f"WHEN MATCHED AND s.{GONE} THEN DELETE "
                 f"WHEN MATCHED THEN UPDATE SET {', '.join(f't.{name} = s.{name}' for name in columns)} "
@@ -92,3 +93,8 @@ class DeltaTable(Table):
             ).collect()
         finally:
             changes.sparkSession.catalog.dropTempView(view)
+
+    def compact(self, key: list[str]) -> None:
+        """Old versions stay for as long as the table's own retention says."""
+        for command in ("OPTIMIZE", "VACUUM"):
+            self._spark.sql(f"{command} {self._sql_name}").collect()

@@ -46,16 +46,21 @@ def _lease(files: Files, path: str, busy: OutputBusyError) -> Iterator[None]:
     def sign() -> None:
         files.write(path, json.dumps({**ours, "time": time.time()}).encode())
 
+    def is_ours() -> bool:
+        return files.exists(path) and ours["id"].encode() in files.read(path)
+
     def renew() -> None:
         while not ended.wait(LEASE_SECONDS / 6):
             with suppress(Exception):  # a missed renewal is made good by the next
+                if not is_ours():
+                    return
                 sign()
 
     if files.exists(path) and _is_held(files, path):
         raise busy
     sign()
     time.sleep(SETTLE_SECONDS)
-    if ours["id"].encode() not in files.read(path):
+    if not is_ours():
         raise busy
     ended = threading.Event()
     renewer = threading.Thread(target=renew, daemon=True)
@@ -65,7 +70,10 @@ def _lease(files: Files, path: str, busy: OutputBusyError) -> Iterator[None]:
     finally:
         ended.set()
         renewer.join()
-        files.delete(path)
+        if kept := is_ours():
+            files.delete(path)
+    if not kept:
+        raise OutputBusyError(f"This run stalled and lost {path} to another. Run again when that has ended.")
 
 
 def _is_held(files: Files, path: str) -> bool:

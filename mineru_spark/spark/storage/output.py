@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import reduce
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,10 +12,11 @@ from pyspark.sql import DataFrame, SparkSession
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.records import FORMAT_VERSION
 from mineru_spark.spark.schemas import quoted
+from mineru_spark.spark.storage.commits import Commit, finish_commits
 from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.file_systems import locate
 from mineru_spark.spark.storage.formats import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
-from mineru_spark.spark.storage.parquet import STAGING_FOLDER, ParquetTable
+from mineru_spark.spark.storage.parquet import ParquetTable
 from mineru_spark.spark.storage.table import Place, Table
 
 _CATALOG_NAME = re.compile(r"[\w-]+(\.[\w-]+)?")
@@ -76,10 +78,47 @@ class Output:
                 f"{self.name} has tables {foreign} that mineru-spark did not write. Choose another output."
             )
         revisions = manifest.get("revisions", {}) | ({fingerprint: revision} if revision else {})
-        updated = {"format_version": FORMAT_VERSION, "format": self.format, "revisions": revisions}
-        self.files.delete(f"{self.root}/{STAGING_FOLDER}")
-        if updated != manifest:
-            self.files.write(self._manifest_path, json.dumps(updated, indent=2).encode())
+        self.finish_interrupted()
+        # A release without whole commits drops this mark, and if it was killed it left rows without a document.
+        if manifest and not manifest.get("whole_commits"):
+            self._remove_orphans()
+        self._update_manifest(
+            format_version=FORMAT_VERSION, format=self.format, revisions=revisions, whole_commits=True
+        )
+
+    def finish_interrupted(self) -> None:
+        """Finish what a killed run had begun. The lock must be held."""
+        finish_commits(self._place, self.format)
+
+    def draft_commit(self, rows: DataFrame) -> Commit:
+        return Commit.draft(self._place, self.format, rows)
+
+    def remove(self, doc_ids: DataFrame) -> int:
+        """Take these documents out of every table, and say how many they were."""
+        commit = self.draft_commit(doc_ids)
+        count = commit.rows.count()
+        if count:
+            commit.apply()
+        else:
+            commit.discard()
+        return count
+
+    def served_before(self, fingerprint: str, served: str) -> str:
+        """What a server said that it served when this fingerprint's pages were first asked of one."""
+        known = {fingerprint: served} | self._manifest().get("served", {})
+        self._update_manifest(served=known)
+        return known[fingerprint]
+
+    def _remove_orphans(self) -> None:
+        ids = {name: self.table(name).read().select("doc_id") for name in TABLE_KEYS if self.table(name).exists()}
+        whole = ids.pop("documents", None)
+        if ids:
+            parts = reduce(lambda some, more: some.union(more), ids.values()).distinct()
+            self.remove(parts if whole is None else parts.join(whole, "doc_id", "anti"))
+
+    def _update_manifest(self, **entries: Any) -> None:
+        if (manifest := self._manifest()) != manifest | entries:
+            self.files.write(self._manifest_path, json.dumps(manifest | entries, indent=2).encode())
 
     def _manifest(self) -> dict[str, Any]:
         if not self.files.exists(self._manifest_path):

@@ -1,24 +1,24 @@
 """Tables as folders of Parquet files."""
 
+import math
 import uuid
+from collections.abc import Collection
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from mineru_spark.core.errors import MineruSparkError
 from mineru_spark.spark.hidden_columns import HOME_FILE, NEW_FILE
+from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.file_systems import literal
 from mineru_spark.spark.storage.table import Table
 
-STAGING_FOLDER = "_staging"
+# A changed document costs the rewriting of its file, so files are kept smaller than Spark's usual 128 MB.
+COMPACT_BYTES = 64 << 20
 
 
 class ParquetTable(Table):
-    """A document's rows lie in one file, and each file is swapped in one step.
-
-    So at every instant, a crash included, a reader finds each document once: in its old form or its new.
-    """
+    """A document's rows lie in one file, and no file goes before its replacement is in place."""
 
     FORMAT = "parquet"
 
@@ -31,39 +31,70 @@ class ParquetTable(Table):
         theirs = [field for field in stored if field.name not in self._declared.names]
         return self._spark.read.schema(T.StructType([*theirs, *self._declared])).parquet(literal(self._path))
 
+    def read_files(self, names: Collection[str]) -> DataFrame:
+        """Our own columns of just these files."""
+        return self._spark.read.schema(self._declared).parquet(*(literal(f"{self._path}/{name}") for name in names))
+
     def append(self, rows: DataFrame) -> None:
-        folder, staged = self._stage(rows)
-        for path in staged:
-            self._files.move(path, f"{self._path}/{path.rpartition('/')[2]}")
-        self._files.delete(folder)
+        self.append_files(rows)
+
+    def append_files(self, rows: DataFrame) -> list[str]:
+        """Returns the names of the new files."""
+        folder = staging.new_folder(self._place)
+        names = {path: path.rpartition("/")[2] for path in staging.write_parquet(self._place, rows, folder)}
+        staging.swap(self._place, folder, {path: f"{self._path}/{name}" for path, name in names.items()}, [])
+        return list(names.values())
 
     def replace(self, doc_ids: DataFrame, rows: DataFrame, key: list[str]) -> None:
         if not self.exists():
             return self.append(rows)
-        old = self.read().withColumn(HOME_FILE, F.col("_metadata.file_name"))
+        old = self._with_file_names()
         homes = old.join(doc_ids, "doc_id", "semi").select("doc_id", HOME_FILE).distinct()
         names = [row[0] for row in homes.select(HOME_FILE).distinct().collect()]
         if not names:
-            return self.append(rows)
+            return None if rows.isEmpty() else self.append(rows)
         new_file = F.concat(F.lit(f"part-{uuid.uuid4().hex}-"), F.spark_partition_id(), F.lit(".parquet"))
         placed = rows.withColumn(NEW_FILE, new_file).join(homes, "doc_id", "left")
         placed = placed.withColumn(HOME_FILE, F.coalesce(HOME_FILE, NEW_FILE)).drop(NEW_FILE)
         kept = old.where(F.col(HOME_FILE).isin(names)).join(doc_ids, "doc_id", "anti")
-        folder, staged = self._stage(
-            kept.unionByName(placed, allowMissingColumns=True).repartition(HOME_FILE), HOME_FILE
-        )
-        targets = {path.split("/")[-2].removeprefix(f"{HOME_FILE}="): path for path in staged}
-        if not targets:  # the table may be left with no row, and must still have a schema
-            self.append(old.drop(HOME_FILE).limit(0))
-        for name, path in targets.items():
-            self._files.move(path, f"{self._path}/{name}")
-        for name in set(names) - set(targets):
-            self._files.delete(f"{self._path}/{name}")
-        self._files.delete(folder)
+        self._rewrite(kept.unionByName(placed, allowMissingColumns=True), names)
 
-    def _stage(self, rows: DataFrame, *by: str) -> tuple[str, list[str]]:
-        folder = f"{self._place.root}/{STAGING_FOLDER}/{uuid.uuid4().hex}"
-        rows.write.option("maxRecordsPerFile", 0).partitionBy(*by).parquet(folder)
-        if not self._files.exists(folder):
-            raise MineruSparkError(f"Spark wrote to {folder}, which this client cannot see. Use shared storage.")
-        return folder, [path for path, _, _ in self._files.walk(folder) if path.endswith(".parquet")]
+    def compact(self, key: list[str]) -> None:
+        sizes = {path.rpartition("/")[2]: size for path, size, _ in self._files.walk(self._path)}
+        small = [name for name, size in sizes.items() if name.endswith(".parquet") and size < COMPACT_BYTES / 2]
+        if len(small) > 1:
+            self._repack(self._with_file_names().where(F.col(HOME_FILE).isin(small)), small, key[0])
+
+    def keep_only(self, rows: DataFrame, by: str) -> None:
+        """Make `rows`, which may come from this table, all that it holds."""
+        names = [path.rpartition("/")[2] for path, _, _ in self._files.walk(self._path) if path.endswith(".parquet")]
+        self._repack(rows, names, by)
+
+    def _repack(self, rows: DataFrame, names: list[str], by: str) -> None:
+        """Rows with the same `by` stay in one file."""
+        wanted = set(names)
+        size = sum(size for path, size, _ in self._files.walk(self._path) if path.rpartition("/")[2] in wanted)
+        number = F.pmod(F.xxhash64(by), F.lit(math.ceil(size / COMPACT_BYTES)))
+        home = F.concat(F.lit(f"part-{uuid.uuid4().hex}-"), number, F.lit(".parquet"))
+        self._rewrite(rows.withColumn(HOME_FILE, home), names)
+
+    def _with_file_names(self) -> DataFrame:
+        rows = self.read()
+        return rows.withColumn(HOME_FILE, file_name(rows))
+
+    def _rewrite(self, rows: DataFrame, names: list[str]) -> None:
+        """Put each row in its HOME_FILE, in place of the files named."""
+        folder = staging.new_folder(self._place)
+        staged = staging.write_parquet(self._place, rows.repartition(HOME_FILE), folder, HOME_FILE)
+        if not staged:  # the table may be left with no row, and must still have a schema
+            self.append(rows.drop(HOME_FILE).limit(0))
+        targets = {path: path.split("/")[-2].removeprefix(f"{HOME_FILE}=") for path in staged}
+        if not staging.may_overwrite(self._place):
+            targets = {path: f"part-{uuid.uuid4().hex}.parquet" for path in staged}
+        outdated = [f"{self._path}/{name}" for name in set(names) - set(targets.values())]
+        staging.swap(self._place, folder, {path: f"{self._path}/{name}" for path, name in targets.items()}, outdated)
+
+
+def file_name(rows: DataFrame) -> Column:
+    """Of each row of a table just read, also where the caller has a column named `_metadata`."""
+    return rows.metadataColumn("_metadata")["file_name"]

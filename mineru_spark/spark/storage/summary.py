@@ -76,6 +76,9 @@ class Summary:
         self.pages_by_route = totals(True, "route")
         self.pages = sum(self.pages_by_status.values())
 
+    def note(self, text: str) -> None:
+        self.message = f"{self.message} {text}" if self.message else text
+
     def to_json(self) -> str:
         return json.dumps(asdict(self), default=datetime.isoformat, indent=2)
 

@@ -62,3 +62,7 @@ class Table(ABC):
     @abstractmethod
     def replace(self, doc_ids: DataFrame, rows: DataFrame, key: list[str]) -> None:
         """Make `rows` the only rows of these documents."""
+
+    @abstractmethod
+    def compact(self, key: list[str]) -> None:
+        """Merge small files. The rows stay as they are."""

@@ -1,0 +1,104 @@
+"""From a round's stored pages to its rows in the tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from mineru_spark.core.errors import LedgerError
+from mineru_spark.core.labels import Status
+from mineru_spark.core.options import Options
+from mineru_spark.spark import udfs
+from mineru_spark.spark.hidden_columns import DOCUMENT, PAGES, SOURCE, STORED_SHA256, WANTED_PAGES, WINDOWS
+from mineru_spark.spark.job.pending import Pending
+from mineru_spark.spark.job.results import Results, has_transient_error, windows_of
+from mineru_spark.spark.job.round import Round, is_fault_of_the_run
+from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, TABLE_KEYS
+from mineru_spark.spark.storage.output import Output
+
+# Each task leaves a file in every table, which every reader opens.
+PAGES_PER_TABLE_FILE = 20_000
+
+
+@dataclass
+class Published:
+    written: int
+    # Documents that this run could not open, and that keep the rows of an earlier one.
+    spared: int
+    images_failed: int
+
+
+@dataclass
+class Publisher:
+    output: Output
+    pending: Pending
+    results: Results
+    options: Options
+
+    def publish(self, round: Round, slots: int, left_out: set[Any]) -> Published:
+        """Documents whose ids are `left_out` have pages that are not stored yet."""
+        spared = self._spared(round)
+        files, dropped = round.files, sorted(left_out | spared)
+        if dropped:
+            files = files.where(~self.pending.is_among(dropped))
+        expected = len(round.hashes) - len(dropped)
+        if not expected and self.output.table("documents").exists():
+            return Published(0, len(spared), 0)
+        tasks = max(1, min(slots, expected), round.pages // PAGES_PER_TABLE_FILE)
+        commit = self.output.draft_commit(self._documents(files, round.result_files, tasks))
+        # Assembly has checked each document's pages; this checks the documents, before anything is committed.
+        if (found := commit.rows.count()) != expected:
+            commit.discard()
+            raise LedgerError(f"{expected} documents went in and {found} came out. Did the input change meanwhile?")
+        images_failed = self._save_figures(files, commit.rows) if self.options.images else 0
+        commit.apply(all_new=round.lot.all_new)
+        return Published(expected, len(spared), images_failed)
+
+    def _spared(self, round: Round) -> set[Any]:
+        """A fault of this run never erases what the same bytes gave before."""
+        if round.lot.all_new or not round.has_faults_of_the_run:
+            return set()
+        old = self.output.documents.where(F.col("status") != Status.FAILED.value).alias("old")
+        new = round.files.where(is_fault_of_the_run()).alias("new")
+        sha256 = F.col(f"new.{SOURCE}.content_sha256")
+        is_same = sha256 == F.col("old.content_sha256")
+        if self.pending.inputs.is_listing and {"length", "modificationTime"} <= set(old.columns):
+            alike = [F.col(f"new.{name}") == F.col(f"old.{name}") for name in ("length", "modificationTime")]
+            is_same = F.coalesce(is_same, alike[0] & alike[1])
+        return {row[0] for row in new.join(old, "doc_id").where(is_same).select("doc_id").collect()}
+
+    def _documents(self, files: DataFrame, result_files: set[str], tasks: int) -> DataFrame:
+        described = files.withColumn(WANTED_PAGES, F.flatten(f"{WINDOWS}.pages")).drop(WINDOWS)
+        best = self.results.best(files.select(f"{SOURCE}.content_sha256"), result_files)
+        stored = best.groupBy(F.col("content_sha256").alias(STORED_SHA256)).agg(F.collect_list("page").alias(PAGES))
+        joined = described.join(stored, F.col(f"{SOURCE}.content_sha256") == F.col(STORED_SHA256), "left")
+        pages = F.filter(PAGES, lambda page: F.array_contains(WANTED_PAGES, page["page_index"]))
+        built = joined.coalesce(tasks).withColumn(DOCUMENT, udfs.assemble_document(self.options, F.col(SOURCE), pages))
+        document = F.col(DOCUMENT)
+        rows = built.drop(SOURCE, WANTED_PAGES, STORED_SHA256, PAGES).withColumns(
+            {
+                **{name: document[name] for name in DOCUMENT_COLUMNS},
+                "parsed_at": F.current_timestamp(),
+                "will_retry": has_transient_error(f"{DOCUMENT}.error", f"{DOCUMENT}.pages", f"{DOCUMENT}.blocks"),
+            }
+        )
+        parts = [document[name].alias(name) for name in TABLE_KEYS if name != "documents"]
+        return rows.withColumn(DOCUMENT, F.struct(*parts))
+
+    def _save_figures(self, files: DataFrame, documents: DataFrame) -> int:
+        """Crops are cut from the stored boxes, so asking for them later costs no inference."""
+        figures = documents.select("doc_id", F.inline(f"{DOCUMENT}.blocks")).where("image_path IS NOT NULL")
+        figure = F.struct("page_index", "bbox", "angle", "image_path")
+        by_document = figures.groupBy("doc_id").agg(F.collect_list(figure).alias("figures"))
+        in_window = F.filter("figures", lambda each: F.array_contains("window.pages", each["page_index"]))
+        windows = windows_of(files).join(by_document, "doc_id").withColumn("figures", in_window)
+        cut = udfs.crop_figures(self.options, F.col("window"), F.col("figures"))
+        crops = windows.where("size(figures) > 0").select(cut.alias("crops"))
+        failed = 0
+        for path, jpeg in crops.select(F.inline("crops")).toLocalIterator():
+            if jpeg is None:
+                failed += 1
+            else:
+                self.output.files.write(f"{self.output.root}/{path}", bytes(jpeg))
+        return failed
