@@ -5,7 +5,6 @@ import os
 import pytest
 
 import mineru_spark as ms
-from mineru_spark.spark.api.read import skipping_missing_files
 from mineru_spark.spark.storage.file_systems import locate
 from tests.support.pdfs import folder_of, text_pdf
 
@@ -49,7 +48,7 @@ def test_a_local_stream_reads_past_a_stale_checksum(spark, tmp_path):
     assert [row.content for row in rows] == [b"a"]
 
 
-def test_a_file_gone_from_a_remote_store_is_named_or_skipped_on_request(spark):
+def test_a_file_gone_from_a_remote_store_is_named(spark):
     files, root = locate(spark, "viewfs://lake/data/going")
     for name in ("gone.pdf", "kept.pdf"):
         files.write(f"{root}/{name}", b"a")
@@ -57,5 +56,3 @@ def test_a_file_gone_from_a_remote_store_is_named_or_skipped_on_request(spark):
     files.delete(f"{root}/gone.pdf")
     with pytest.raises(Exception, match=r"FILE_NOT_EXIST.*gone\.pdf"):
         pdfs.select("*").collect()
-    with skipping_missing_files(spark):
-        assert [row.path for row in pdfs.collect()] == [f"{root}/kept.pdf"]

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import pandas as pd
 from pyspark.errors import AnalysisException
@@ -26,7 +25,6 @@ _NOT_FOR_SPARK = r"/(\.|_[^/=]*(/|$))|:[^/]*$"
 # macOS leaves a "._name.pdf" beside each file on a foreign disk.
 _RESOURCE_FORK = r"/\._[^/]*$"
 _MOST_LISTING_ROWS = 4096
-_IGNORE_MISSING = "spark.sql.files.ignoreMissingFiles"
 
 Listed = tuple[str, int, float]
 
@@ -71,20 +69,6 @@ def read_pdfs(spark: SparkSession, path: str | os.PathLike[str], *, streaming: b
         if skipped := [found for found in wanted if _spark_skips(found, base)]:
             pdfs = pdfs.unionByName(_read_ourselves(spark, skipped))
     return pdfs.withMetadata("path", {PASSED_OVER: len(listed) - len(wanted)})
-
-
-@contextmanager
-def skipping_missing_files(spark: SparkSession) -> Iterator[None]:
-    """For a caller that accounts for every listed file itself. It holds for all that the session reads meanwhile.
-
-    Otherwise a file that leaves a remote store after it was listed fails the query, which names it.
-    """
-    before = str(spark.conf.get(_IGNORE_MISSING))
-    spark.conf.set(_IGNORE_MISSING, "true")
-    try:
-        yield
-    finally:
-        spark.conf.set(_IGNORE_MISSING, before)
 
 
 def _scan(

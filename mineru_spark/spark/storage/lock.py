@@ -12,7 +12,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from mineru_spark.core.errors import OutputBusyError
-from mineru_spark.spark.storage.file_systems import Files, LocalFiles, local_path
+from mineru_spark.spark.storage.file_systems import Files, LocalFiles, local_path, plain_disk_errors
 
 LEASE_SECONDS = 120
 SETTLE_SECONDS = 1.0
@@ -28,10 +28,11 @@ def writing(files: Files, root: str) -> Iterator[None]:
         return
     # The system releases this one however the run ends.
     lock = FileLock(local_path(path), timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise busy from None
+    with plain_disk_errors(path):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise busy from None
     try:
         yield
     finally:
