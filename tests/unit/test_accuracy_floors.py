@@ -10,12 +10,12 @@ from benchmarks.generated.producers import missing_producers
 
 # For each set: how many documents, and the least that each measure may be, in mode "text".
 FLOORS = {
-    "dpbench": (12, {"overall": 0.85}),
-    "icdar2013": (5, {"f1": 0.5}),
-    "olmocr": (8, {"share": 0.3}),
-    "readoc": (3, {"words": 0.8, "headings": 0.3}),
-    "reported": (30, {"share": 0.0}),
-    "generated": (6, {"words": 0.6, "headings": 0.2, "cells": 0.3}),
+    "dpbench": (12, {"overall": 0.9}),
+    "icdar2013": (5, {"f1": 0.95}),
+    "olmocr": (8, {"share": 0.5}),
+    "readoc": (3, {"words": 0.9, "headings": 0.72}),
+    "reported": (30, {"share": 1.0}),
+    "generated": (6, {"words": 0.98, "headings": 0.95, "cells": 0.86}),
 }
 # Two columns, three columns and an invoice, from seeds that nobody tuned on.
 SEEDS = (1003, 1005, 1007)

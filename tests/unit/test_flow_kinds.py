@@ -274,3 +274,16 @@ def test_every_drawn_word_is_in_the_blocks_once(columns):
                             x = put(canvas, x, y, word, font, size) + gap * size
 
     assert words_in(parse_file(drawn(draw), mode="text")) == Counter(words)
+
+
+def test_large_type_beside_two_small_lines_does_not_fuse_them():
+    def draw(canvas, _):
+        canvas.setFont("Helvetica", 11)
+        canvas.drawString(50, 700, "The first line of the note stands here, and")
+        canvas.drawString(50, 686.8, "the second line follows it very closely.")
+        canvas.setFont("Helvetica", 14)
+        canvas.drawString(400, 693.4, "Beside both")
+
+    markdown = parse_file(drawn(draw), mode="text").markdown
+    assert "The first line of the note stands here, and" in markdown
+    assert "the second line follows it very closely." in markdown

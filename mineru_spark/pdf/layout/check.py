@@ -106,6 +106,10 @@ def _check_flow(regions: list[Region]) -> None:
             for _, holder in run:
                 holder.doubt = holder.doubt or doubt
         run = [(line, region)] if line and region and len(line.phrases) > 1 else []
+    # Columns whose lines are not level are read across as lines that jump from one side to the other.
+    jumps = [region for (above, _), (line, region) in pairwise(lines) if _jumps_across(above, line)]
+    for region in jumps if len(jumps) >= _RUN else []:
+        region.doubt = region.doubt or Reason.DOUBTFUL_ORDER
     # A table that was cut into its columns leaves figures alone on their lines, beside each other.
     figures = [(line, region) for line, region in lines if is_figure(line.text)]
     rows = Counter(round(line.base) for line, _ in figures)
@@ -118,6 +122,11 @@ def _check_flow(regions: list[Region]) -> None:
     if are_most and len({round(each.x0) for each, _ in loose}) > 0.4 * min(len(loose), 300):
         for _, region in loose:
             region.doubt = region.doubt or Reason.DOUBTFUL_ORDER
+
+
+def _jumps_across(above: Line, line: Line) -> bool:
+    is_beside = (line.x0 > above.x1 or line.x1 < above.x0) and 0 < line.base - above.base < line.size
+    return is_beside and is_prose(above) and is_prose(line)
 
 
 def _shares_gap(above: Line, line: Line) -> bool:

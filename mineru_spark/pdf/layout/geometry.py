@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from mineru_spark.core.boxes import gap, share_inside
+from mineru_spark.core.labels import Reason
 from mineru_spark.pdf.layout.aligned_tables import aligned_tables
 from mineru_spark.pdf.layout.equations import equations
 from mineru_spark.pdf.layout.figures import figures
@@ -167,6 +168,9 @@ def _slanted(words: list[Word], fixed: list[Region]) -> list[Region]:
     """A chart's slanted labels go to the chart; a stamp or a watermark stands by itself."""
     regions: list[Region] = []
     for word in words:
+        # The slanted names of a table's columns cannot be put into their cells.
+        for table in (each for each in fixed if each.cells and gap(around([word]), each.rect) < 2 * word.size < 30):
+            table.doubt, table.y0, table.x1 = Reason.DOUBTFUL_TABLE, min(table.y0, word.y0), max(table.x1, word.x1)
         near = [each for each in fixed if each.type == "image" and gap(around([word]), each.rect) < 3 * word.size < 45]
         if near:
             near[0].lines.append(Line([word]))

@@ -177,7 +177,7 @@ class _Grid:
                 and upper.words
                 and lower.words
                 and lower.words[0].text[0].isupper()
-                and _leads_row(lower, rows[number])
+                and _is_in_line_with_figures(lower, rows[number])
             )
             if not are_figures and not is_own_label and not crossed & set(range(column, column + lower.columns)):
                 upper.words, upper.rows = upper.words + lower.words, upper.rows + 1
@@ -200,8 +200,8 @@ def _span_centred_headings(line: TableLine, below: TableLine) -> None:
             taken.add(other)
 
 
-def _leads_row(cell: Cell, row: Row) -> bool:
-    return any(line.figures and line.entries[0].words[0] in cell.words for line in row)
+def _is_in_line_with_figures(cell: Cell, row: Row) -> bool:
+    return any(line.figures and cell.words[0] in line.line.words for line in row)
 
 
 def _without_empty_rows(cells: list[Cell]) -> list[Cell]:

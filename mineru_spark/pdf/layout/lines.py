@@ -35,7 +35,12 @@ def phrases_of(words: list[Word]) -> list[Line]:
     for word in words:
         em = size if size > word.size else word.size
         # An index may be drawn under an exponent, and so begin before that one ends.
-        if last and abs(word.base - base) < 0.6 * em and word.x0 > last.x0 - 0.3 * em and _is_near(last, word, em):
+        if (
+            last
+            and abs(word.base - base) < (0.6 if word.size > 0.87 * size else 0.72) * em
+            and word.x0 > last.x0 - 0.3 * em
+            and _is_near(last, word, em)
+        ):
             runs[-1].append(word)
             if word.size >= size:
                 base, size = word.base, word.size
@@ -104,7 +109,7 @@ def _on_baselines(phrases: list[Line]) -> list[list[Line]]:
         # An exponent or a footnote's mark is smaller than its line, and lies further off it.
         is_script = main and min(phrase.size, main.size) < 0.87 * max(phrase.size, main.size)
         reach = 0.7 * min(phrase.size, main.size) if main and is_script else 0.36 * phrase.size
-        if main and phrase.base - main.base < reach:
+        if main and phrase.base - main.base < reach and not any(_is_under(phrase, each) for each in rows[-1]):
             rows[-1].append(phrase)
             if phrase.size > 1.1 * main.size or (phrase.size > 0.9 * main.size and phrase.width > 3 * main.width):
                 main = phrase
@@ -112,6 +117,12 @@ def _on_baselines(phrases: list[Line]) -> list[list[Line]]:
             rows.append([phrase])
             main = phrase
     return [sorted(row, key=_FROM_LEFT) for row in rows]
+
+
+def _is_under(phrase: Line, other: Line) -> bool:
+    """Large type beside two lines of small type is near to both, but they are not one line."""
+    is_lower = phrase.base - other.base > 0.75 * max(phrase.size, other.size)
+    return is_lower and min(phrase.x1, other.x1) - max(phrase.x0, other.x0) > 2 * phrase.size
 
 
 def _merged(runs: list[Line]) -> Line:

@@ -161,6 +161,8 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     fewer, more = sorted(lines, key=len)
     bases = {round(line.base) + off for line in more for off in (-1, 0, 1)}
     in_rows = sum(round(line.base) in bases for line in fewer) / len(fewer)
+    if min(running) > 1 and crossings <= 3:
+        return True
     if all(is_text):
         is_solid = all(count > max(4, 0.75 * len(side)) for count, side in zip(running, lines, strict=True))
         return crossings < 6 or is_solid or crossings < 0.15 * len(drawn) or in_rows < 0.5

@@ -26,12 +26,17 @@ def ruled_tables(phrases: list[Line], sheet: Sheet) -> list[Region]:
 
     def take(table: Region | None) -> None:
         nonlocal phrases
-        if table and not _is_chart(table, sheet) and not _lists_contents(table, phrases):
+        if (
+            table
+            and not _is_chart(table, sheet)
+            and not _lists_contents(table, phrases)
+            and not _are_cards(table, sheet.em)
+        ):
             taken = {id(phrase) for line in table.lines for phrase in line.phrases}
             phrases = [phrase for phrase in phrases if id(phrase) not in taken]
             found.append(table)
 
-    frames = _grids(graphics)
+    frames = _grids(graphics, phrases)
     for at, frame in enumerate(frames):
         later = [each for each in frames[at + 1 :] if share_inside(frame, each) < 0.5]
         take(_table_in_grid(frame, [each for each in phrases if not any(map(each.lies_in, later))], graphics))
@@ -40,6 +45,18 @@ def ruled_tables(phrases: list[Line], sheet: Sheet) -> list[Region]:
         for frame in list(_tabular_runs(stack, phrases, graphics)):
             take(_table_in_stack(frame, phrases, graphics))
     return found
+
+
+def _are_cards(table: Region, em: float) -> bool:
+    """Framed passages side by side, each under a heading of its own."""
+    headed = [
+        cell
+        for cell in table.cells
+        if cell.row and cell.words and cell.words[0].size > 1.12 * em and cell.words[0].bold
+    ]
+    return (
+        len(headed) > 1 and sum(len(cell.words) > 15 for cell in table.cells) >= len(headed) and len(table.cells) < 20
+    )
 
 
 def _lists_contents(table: Region, phrases: list[Line]) -> bool:
@@ -54,7 +71,7 @@ def _holds(rect: Rect, rule: Rule) -> bool:
     return rect[1] - _TOUCH < rule.at < rect[3] + _TOUCH and rect[0] < (rule.start + rule.end) / 2 < rect[2]
 
 
-def _grids(graphics: Graphics) -> list[Rect]:
+def _grids(graphics: Graphics, phrases: list[Line]) -> list[Rect]:
     """The frames of rules that hang together, with an upright one inside; the smallest first."""
     if not graphics.upright:
         return []
@@ -72,20 +89,32 @@ def _grids(graphics: Graphics) -> list[Rect]:
         y0, y1 = min(across[:, 0].min(), down[:, 1].min()), max(across[:, 0].max(), down[:, 2].max())
         if ((down[:, 0] > x0 + 2 * _TOUCH) & (down[:, 0] < x1 - 2 * _TOUCH)).any():
             frames.append((float(x0), float(y0), float(x1), float(y1)))
-    return sorted(_stacked(frames), key=lambda frame: (frame[2] - frame[0]) * (frame[3] - frame[1]))
+    return sorted(_stacked(frames, phrases), key=lambda frame: (frame[2] - frame[0]) * (frame[3] - frame[1]))
 
 
-def _stacked(frames: list[Rect]) -> list[Rect]:
-    """Rows that are boxed one by one, with a strip of paper between them, are one grid."""
+def _stacked(frames: list[Rect], phrases: list[Line]) -> list[Rect]:
+    """Rows that are boxed one by one, with a strip of paper or a subheading between them, are one grid."""
     merged: list[Rect] = []
     for x0, y0, x1, y1 in sorted(frames, key=lambda frame: frame[1]):
         for at, above in enumerate(merged):
-            if abs(above[0] - x0) < _TOUCH and abs(above[2] - x1) < _TOUCH and y0 - above[3] < 2 * _TOUCH:
+            if (
+                abs(above[0] - x0) < _TOUCH
+                and abs(above[2] - x1) < _TOUCH
+                and _is_within_a_table((x0, above[3], x1, y0), phrases)
+            ):
                 merged[at] = (x0, above[1], x1, max(y1, above[3]))
                 break
         else:
             merged.append((x0, y0, x1, y1))
     return merged
+
+
+def _is_within_a_table(strip: Rect, phrases: list[Line]) -> bool:
+    height = strip[3] - strip[1]
+    if height < 2 * _TOUCH:
+        return True
+    inside = [each for each in phrases if each.lies_in(strip)]
+    return bool(inside) and all(height < 1.7 * each.size and not CAPTION.match(each.text) for each in inside)
 
 
 def _table_in_grid(frame: Rect, phrases: list[Line], graphics: Graphics) -> Region | None:
@@ -202,6 +231,9 @@ def _grown(lines: list[Line], frame: Rect, phrases: list[Line], graphics: Graphi
             kept = sum(not any(each.x0 < a and each.x1 > b for each in line.phrases) for a, b in gaps)
             is_inside = line.x0 > x0 - line.size and line.x1 < x1 + line.size
             is_row = _is_parted(line) and len(line.phrases) >= len(widest) / 2 and kept >= 0.7 * len(gaps)
+            is_row &= (
+                sum(each.text[0].islower() and len(each.words) > 3 for each in line.phrases) < 2
+            )  # columns of text
             is_row |= (
                 len(grown) > len(lines)
                 and step > 0

@@ -83,4 +83,6 @@ def _is_settled(region: Region) -> bool:
 def with_sounder_tables(ours: list[Region], theirs: list[Region]) -> list[Region]:
     """A table that we doubt gives way to one of the same words that holds."""
     sound = {frozenset(each.words): each for each in theirs if each.cells and not each.doubt}
-    return [sound.get(frozenset(each.words), each) if each.doubt == Reason.DOUBTFUL_TABLE else each for each in ours]
+    has_slanted_words = any(word.slanted for each in ours for word in each.words)
+    mendable = [each for each in ours if each.doubt == Reason.DOUBTFUL_TABLE and not has_slanted_words]
+    return [sound.get(frozenset(each.words), each) if each in mendable else each for each in ours]
