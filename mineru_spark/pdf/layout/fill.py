@@ -33,9 +33,9 @@ def block_of(region: Region, page_size: tuple[float, float], context: str) -> Bl
         block.content, block.markdown = _table(region.cells, context)
     elif region.type == "code" and not any(word.struck for word in region.words):
         block.content = _listing(region.lines)
-    elif region.type == "equation" and region.lines:
+    elif region.type == "equation" and len(region.lines) > 1:
         block.content = _formula(region)
-    elif region.type in ("image", "table"):
+    elif region.type in ("image", "table", "equation"):
         block.content = "\n".join(_text(_spans([line], context, region.type)) for line in region.lines) or None
     elif region.lines:
         block.type = "text" if region.type == "code" else region.type

@@ -155,22 +155,31 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
         ):
             return False
     running = [sum(map(is_prose, side)) for side in lines]
-    is_text = [count >= max(2, 0.4 * len(side)) for count, side in zip(running, lines, strict=True)]
-    drawn = [side for _, side in sorted((line.order, at) for at, side in enumerate(lines) for line in side)]
-    crossings = sum(a != b for a, b in pairwise(drawn))
+    is_text = [long >= max(2, 0.4 * len(side)) for long, side in zip(running, lines, strict=True)]
+    crossings, count = _crossings(lines), sum(map(len, lines))
     fewer, more = sorted(lines, key=len)
     bases = {round(line.base) + off for line in more for off in (-1, 0, 1)}
     in_rows = sum(round(line.base) in bases for line in fewer) / len(fewer)
-    if min(running) > 1 and crossings <= 3:
+    if (
+        min(running) > 1
+        and _crossings([list(filter(is_prose, side)) for side in lines]) <= 3
+        and crossings < 0.6 * len(fewer) + 3
+    ):
         return True
     if all(is_text):
-        is_solid = all(count > max(4, 0.75 * len(side)) for count, side in zip(running, lines, strict=True))
-        return crossings < 6 or is_solid or crossings < 0.15 * len(drawn) or in_rows < 0.5
-    if crossings > 3 and crossings > 0.12 * len(drawn):
+        is_solid = all(long > max(4, 0.75 * len(side)) for long, side in zip(running, lines, strict=True))
+        return crossings < 6 or is_solid or crossings < 0.15 * count or in_rows < 0.5
+    if crossings > 3 and crossings > 0.12 * count:
         return False
     if len(left) + len(right) > len(fewer) + len(more):  # a figure or a table beside text
         return True
     return len(fewer) > 1 and (any(is_text) or in_rows < 0.7 or (crossings == 1 and not _are_values(lines[1])))
+
+
+def _crossings(sides: list[list[Line]]) -> int:
+    """How often the drawing goes from one side to the other."""
+    drawn = [side for _, side in sorted((line.order, at) for at, side in enumerate(sides) for line in side)]
+    return sum(a != b for a, b in pairwise(drawn))
 
 
 def _are_values(lines: list[Line]) -> bool:
