@@ -21,7 +21,7 @@ from mineru_spark.spark.storage.output import Output
 # For a small cluster. A round's ids and windows are on the driver, so a large one's grow only so far.
 ROUND_DOCUMENTS = 5000
 SLOTS_PER_ROUND_SIZE = 32
-MAX_ROUND_GROWTH = 10
+MAX_ROUND_GROWTH = 4
 _PAGE_LIMITS = ("page_memory_mb", "max_image_megapixels")
 
 

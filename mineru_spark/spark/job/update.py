@@ -1,6 +1,7 @@
 """Brings an output up to date. While one round is parsed, the next is prepared and the last one published."""
 
 import logging
+import math
 import time
 import warnings
 from collections import deque
@@ -41,6 +42,8 @@ class _Open:
     unfinished: set[str]
     pieces_under_way: int = 0
     stored_files: set[str] = field(default_factory=set)
+    # The `stored_files` of the rounds that are parsing the originals of its duplicates.
+    files_of_originals: list[set[str]] = field(default_factory=list)
 
 
 class Update:
@@ -124,8 +127,8 @@ class Update:
             self._parsed_for_deferred += sum(len(each.pages) for each in work if each.content_sha256 in self._cut_short)
             self._progress.total += pages
             opened = _Open(prepared, deque(sorted(work, key=lambda each: not each.without_model)), set(self._cut_short))
-            # A duplicate's pages may have been stored since the look-up.
-            opened.stored_files = {name for each in self._open for name in each.stored_files}
+            if prepared.duplicates:
+                opened.files_of_originals = [each.stored_files for each in self._open]
             self._open.append(opened)
 
     def _start_piece(self, lanes: Lanes, current: _Open) -> int:
@@ -133,10 +136,13 @@ class Update:
         free = current.waiting[0].without_model
         job = replace(self._job, options=without_model(self._options)) if free else self._job
         per_slot = self._pages_per_slot[job.options.uses_model]
+        waiting = sum(len(work.pages) for each in self._open for work in each.waiting)
         # The little that is left of a run is not worth several commits.
-        is_last = lanes.are_idle and sum(len(each.pages) for each in current.waiting) <= per_slot * self._slots
-        slots = self._slots if is_last else self._slots // self._lane_count
-        piece = _take(current.waiting, self._options.commit_pages or per_slot * slots, only_free=free)
+        slots = self._slots if lanes.are_idle and waiting <= per_slot * self._slots else self._slots // self._lane_count
+        # Towards the end pieces get shorter, so that the lanes end together.
+        fair_share = max(FIRST_PIECE_PAGES_PER_SLOT * slots, math.ceil(waiting * slots / self._slots))
+        size = per_slot * slots if self._has_more_lots else min(per_slot * slots, fair_share)
+        piece = _take(current.waiting, self._options.commit_pages or size, only_free=free)
         if not self._options.commit_pages:
             job = replace(job, seconds_to_start_pages=PIECE_DEADLINE_SECONDS)
         current.pieces_under_way += 1
@@ -149,8 +155,7 @@ class Update:
         _log.info("Committed %d pages after %.1f s.", stored.pages, seconds)
         current.pieces_under_way -= 1
         current.waiting.extendleft(reversed(stored.left_undone))
-        for each in list(self._open)[self._open.index(current) :]:
-            each.stored_files |= set(stored.files)
+        current.stored_files.update(stored.files)
         pace = int(stored.pages / slots * PIECE_SECONDS / seconds)
         self._pages_per_slot[job.options.uses_model] = max(FIRST_PIECE_PAGES_PER_SLOT, pace)
         summary.pages_parsed += stored.pages
@@ -162,7 +167,7 @@ class Update:
     def _publish(self, parsed: _Open) -> Published:
         """A document that the budget cut short keeps its stored pages, and gets its rows from a later run."""
         left_out = {doc_id for doc_id, sha256 in parsed.round.hashes.items() if sha256 in parsed.unfinished}
-        parsed.round.result_files |= parsed.stored_files
+        parsed.round.result_files.update(parsed.stored_files, *parsed.files_of_originals)
         return self._publisher.publish(parsed.round, self._slots, left_out)
 
     def _on_published(self, published: Published) -> None:
