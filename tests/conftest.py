@@ -33,6 +33,12 @@ for variable in (
     os.environ.pop(variable, None)
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "processes":  # each starts JVMs of its own
+            item.add_marker(pytest.mark.long)
+
+
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
     mounted = tmp_path_factory.mktemp("mounted")

@@ -69,7 +69,7 @@ class Options(BaseModel):
     chunk_size: int = Field(2000, ge=50, description="Most characters in a chunk.")
     files_path: str | None = Field(None, description="For catalog tables: the folder for images and the lock.")
     max_pages: int | None = Field(None, ge=1, description="Stop after parsing this many new pages.")
-    commit_pages: int | None = Field(None, ge=1, description="Pages in one commit. Default: about five minutes' worth.")
+    commit_pages: int | None = Field(None, ge=1, description="Pages in one commit. Default: about 45 seconds' worth.")
     retry_failed: bool = Field(False, description="Try again everything that failed, whatever the cause.")
     refresh: Literal["text", "all"] | None = Field(
         None, description="Read again an older reader's pages: 'text' for those that cost no tokens, or 'all'."

@@ -18,6 +18,7 @@ from tests.support.pdfs import folder_of, marked_markdown, marked_pdf, picture_o
 from tests.support.running import assert_ledger_balances, wait_until
 from tests.support.server import Status, granite
 
+pytestmark = pytest.mark.long
 SLOW = pytest.mark.slow
 
 
