@@ -1,7 +1,7 @@
 """Measures for a whole document: its words in order, and its tree of headings."""
 
-import unicodedata
 import re
+import unicodedata
 from collections import Counter
 
 from rapidfuzz.distance import Indel

@@ -36,6 +36,7 @@ def test_the_awkward_corpus(spark, corpus, model, tmp_path):
     assert run.pages.where("status = 'ok' AND route <> 'text' AND coalesce(markdown, '') = ''").count() == 0
 
 
+@pytest.mark.long
 def test_a_file_over_sparks_2_gib_is_one_row(spark, tmp_path):
     folder = folder_of(tmp_path / "in", {"small.pdf": text_pdf(), "huge.pdf": text_pdf(), "large.pdf": text_pdf()})
     for name, size in (("huge.pdf", 3 << 30), ("large.pdf", 1500 << 20)):
