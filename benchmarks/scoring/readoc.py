@@ -27,7 +27,7 @@ def scores(truth: str, found: str) -> dict[str, float]:
 
 
 def _greek_letter(command: re.Match[str]) -> str:
-    """The page shows "α" where the true Markdown has `\\alpha`."""
+    """The page shows a Greek letter where the true Markdown has `\\alpha`."""
     name = command[1].removeprefix("var").upper().replace("LAMBDA", "LAMDA")
     try:
         return f" {unicodedata.lookup(f'GREEK SMALL LETTER {name}')} "
