@@ -50,6 +50,15 @@ def test_only_a_hyphen_of_the_word_itself_is_kept(before, after, word):
     assert f"the {word} dealers" in read(text_pdf([*lines, f"{after} dealers of the valley."])).markdown
 
 
+def test_labels_that_collide_are_not_one_number():
+    def draw(canvas):
+        put(canvas, 106, 641.5, "7")
+        put(canvas, 300, 500, "Plums")
+        put(canvas, 100, 640, "35.2")
+
+    assert Counter(re.findall(r"\d[\d.]*", text_of(read(under_body(draw))))) == {"35.2": 1, "7": 1}
+
+
 def test_a_nested_list_keeps_its_depths():
     items = [(0, "Stone fruit"), (1, "Plums"), (2, "Victoria"), (2, "Greengage"), (1, "Cherries"), (0, "Soft fruit")]
 

@@ -132,8 +132,10 @@ def _merged(runs: list[Line]) -> Line:
     for before, word in pairwise(words):
         if word.order != before.order + 1 or word.order == NOT_DRAWN:
             is_value = any(each.order == NOT_DRAWN and each.text not in "−\ufffd" for each in (before, word))
-            reach = (
-                0.27 if before.order == NOT_DRAWN else 0.2 if word.order == NOT_DRAWN else _SPACE
-            )  # its box is only its ink
-            word.spaced = is_value or word.x0 - before.x1 > reach * max(word.size, before.size)
+            # The box of a word that is not drawn is only its ink.
+            reach = 0.27 if before.order == NOT_DRAWN else 0.2 if word.order == NOT_DRAWN else _SPACE
+            gap = (word.x0 - before.x1) / max(word.size, before.size)
+            # Labels that collide, as in a chart, are two numbers. No kerning takes half a digit's width.
+            collides = gap < -0.25 and before.text[-1:].isdigit() and word.text[:1].isdigit()
+            word.spaced = is_value or collides or gap > reach
     return Line(words)
