@@ -3,7 +3,6 @@
 import os
 import time
 import uuid
-import warnings
 from contextlib import suppress
 from typing import Unpack
 
@@ -97,8 +96,6 @@ def _compare_served_model(run: Run, options: Options, fingerprint: str) -> None:
     if not (options.server_url and options.uses_model and (served := served_identity(options))):
         return
     if (before := run.served_before(fingerprint, served)) != served:
-        message = (
+        run.summary.warn(
             f"The server now serves {served}, but stored pages came from {before}. A new revision parses them again."
         )
-        run.summary.note(message)
-        warnings.warn(message, RuntimeWarning, stacklevel=1)

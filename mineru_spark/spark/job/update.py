@@ -3,7 +3,6 @@
 import logging
 import math
 import time
-import warnings
 from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -199,13 +198,9 @@ class Update:
         summary.pages_reused = summary.pages - summary.pages_parsed + self._parsed_for_deferred
         summary.status = RunStatus.BUDGET_REACHED if summary.documents_deferred else RunStatus.DONE
         if self._on_cpu:
-            self._warn(f"{self._on_cpu} pages were read on a CPU whose executor had a GPU. Run mineru-spark doctor.")
+            summary.warn(f"{self._on_cpu} pages were read on a CPU whose executor had a GPU. Run mineru-spark doctor.")
         if self._spared:
-            self._warn(f"{self._spared} documents could not be opened in this run, and keep their earlier rows.")
-
-    def _warn(self, message: str) -> None:
-        self._summary.note(message)
-        warnings.warn(message, RuntimeWarning, stacklevel=1)
+            summary.warn(f"{self._spared} documents could not be opened in this run, and keep their earlier rows.")
 
 
 def _take(work: deque[Work], pages: int | None, *, exactly: bool = False, only_free: bool = False) -> list[Work]:

@@ -2,6 +2,7 @@
 
 import html
 import json
+import warnings
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -76,8 +77,9 @@ class Summary:
         self.pages_by_route = totals(True, "route")
         self.pages = sum(self.pages_by_status.values())
 
-    def note(self, text: str) -> None:
+    def warn(self, text: str) -> None:
         self.message = f"{self.message} {text}" if self.message else text
+        warnings.warn(text, RuntimeWarning, stacklevel=1)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), default=datetime.isoformat, indent=2)
