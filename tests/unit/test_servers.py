@@ -12,14 +12,16 @@ from hypothesis import strategies as st
 from mineru_spark import EngineError
 from mineru_spark.engine.chat import reply_of
 from mineru_spark.engine.client import chat_client as client
+from mineru_spark.engine.client import remote_endpoint
 from tests.support.pdfs import marked_markdown, marked_pdf
 from tests.support.running import codes_of, parse_file
 from tests.support.server import Status, granite, mark_of, serving
 
 
 @pytest.fixture
-def closed_url():
-    """A port of ours on which nothing listens."""
+def closed_url(monkeypatch):
+    """A port of ours on which nothing listens. An earlier test's server may have had it."""
+    monkeypatch.setattr(remote_endpoint, "_reached", set())
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
