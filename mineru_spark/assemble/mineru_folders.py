@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from mineru_spark.assemble import tables
@@ -16,16 +16,15 @@ LAYOUTS = ("2.5", "4")
 _MAX_NAME_BYTES = 120
 
 
-def folder_names(doc_ids: Iterable[Any]) -> dict[Any, str]:
+def shared_names(doc_ids: Iterable[Any]) -> set[str]:
+    """The names that several documents would have."""
+    return {name for name, uses in Counter(_stem(str(doc_id)).casefold() for doc_id in doc_ids).items() if uses > 1}
+
+
+def folder_name(doc_id: Any, shared: Container[str]) -> str:
     """The file's own name where it is the only one of that name; otherwise with a hash of the id added."""
-    stems = {doc_id: _stem(str(doc_id)) for doc_id in doc_ids}
-    uses = Counter(stem.casefold() for stem in stems.values())
-    return {
-        doc_id: stem
-        if uses[stem.casefold()] == 1
-        else f"{stem}-{hashlib.sha256(str(doc_id).encode()).hexdigest()[:12]}"
-        for doc_id, stem in stems.items()
-    }
+    stem = _stem(str(doc_id))
+    return f"{stem}-{hashlib.sha256(str(doc_id).encode()).hexdigest()[:12]}" if stem.casefold() in shared else stem
 
 
 def _stem(doc_id: str) -> str:

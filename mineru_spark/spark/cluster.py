@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 # Enough for a file of max_file_mb's default.
 AMPLE_HEAP_MB = 26 << 10
 _MB_PER_UNIT = {"k": 2**-10, "": 1, "m": 1, "g": 2**10, "t": 2**20}
+_partition_keys = {1: [0]}
 
 
 def task_slots(spark: SparkSession) -> int:
@@ -23,11 +24,11 @@ def task_slots(spark: SparkSession) -> int:
 
 def partition_keys(spark: SparkSession, partitions: int) -> list[int]:
     """For each partition a number that hashes to it, so that a hash shuffle puts rows exactly where we want."""
-    if partitions == 1:
-        return [0]
-    candidates = spark.range(partitions * 40, numPartitions=1).coalesce(1)
-    by_partition = candidates.groupBy(F.pmod(F.hash("id"), F.lit(partitions))).agg(F.min("id"))
-    return [row[1] for row in by_partition.collect()]
+    if partitions not in _partition_keys:
+        candidates = spark.range(partitions * 40, numPartitions=1).coalesce(1)
+        by_partition = candidates.groupBy(F.pmod(F.hash("id"), F.lit(partitions))).agg(F.min("id"))
+        _partition_keys[partitions] = [row[1] for row in by_partition.collect()]
+    return _partition_keys[partitions]
 
 
 def frame_of(spark: SparkSession, table: pa.Table) -> DataFrame:
@@ -40,18 +41,22 @@ def frame_of(spark: SparkSession, table: pa.Table) -> DataFrame:
         SparkSession._activeSession = active
 
 
+def is_connect(spark: SparkSession) -> bool:
+    return ".connect." in type(spark).__module__
+
+
 def is_local(spark: SparkSession) -> bool:
-    return bool(re.fullmatch(r"local(\[.*])?", _setting(spark, "spark.master") or ""))
+    return bool(re.fullmatch(r"local(\[.*])?", setting(spark, "spark.master") or ""))
 
 
 def task_heap_mb(spark: SparkSession) -> int:
     """The heap of a JVM that runs tasks. A service that hides its settings is taken to have enough."""
-    memory = _setting(spark, "spark.driver.memory" if is_local(spark) else "spark.executor.memory")
+    memory = setting(spark, "spark.driver.memory" if is_local(spark) else "spark.executor.memory")
     size = re.fullmatch(r"(\d+)([kmgt]?)b?", (memory or "1g").strip().lower())
-    return int(int(size[1]) * _MB_PER_UNIT[size[2]]) if size and _setting(spark, "spark.master") else AMPLE_HEAP_MB
+    return int(int(size[1]) * _MB_PER_UNIT[size[2]]) if size and setting(spark, "spark.master") else AMPLE_HEAP_MB
 
 
-def _setting(spark: SparkSession, name: str) -> str | None:
+def setting(spark: SparkSession, name: str) -> str | None:
     try:
         return spark.conf.get(name, None)
     except PySparkException:

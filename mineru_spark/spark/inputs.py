@@ -22,13 +22,14 @@ class Inputs:
         if "max_file_mb" not in options.model_fields_set:
             bearable = task_heap_mb(pdfs.sparkSession) // HEAP_PER_FILE_BYTE
             options = options.model_copy(update={"max_file_mb": min(options.max_file_mb, bearable)})
-        self._options, self._max_bytes = options, options.max_file_mb << 20
+        self._options, self.max_bytes = options, options.max_file_mb << 20
         self._types = {field.name: field.dataType for field in pdfs.schema}
         if taken := [name for name in pdfs.columns if name.lower().startswith(PREFIX)]:
             raise UsageError(f"Columns that begin with {PREFIX} are ours. Rename {taken} with withColumnRenamed.")
         self._require(options.content_column, "content_column", T.BinaryType, "binary")
         id_column = options.id_column or ("doc_id" if "doc_id" in self._types else "path")
         self._require(id_column, "id_column", (T.StringType, T.IntegralType), "a string or an integer")
+        self.id_column = id_column
         if id_column != "doc_id":
             refuse_taken_names(pdfs.columns, ["doc_id"])
         if options.password_column:
@@ -49,14 +50,14 @@ class Inputs:
 
     @property
     def is_oversize(self) -> Column:
-        return F.col("length") > self._max_bytes if self.is_listing else F.lit(False)
+        return F.col("length") > self.max_bytes if self.is_listing else F.lit(False)
 
     def leave_oversize_unread(self, *, any_unsized: bool = True) -> None:
         """Spark's reader skips a file only for a plain comparison of its length. Read, it could exhaust the heap."""
         if self.is_listing:
             frame, content = self.frame, self._options.content_column
             unread = frame.where(self.is_oversize).withColumn(content, F.lit(None).cast("binary"))
-            within = F.col("length") <= self._max_bytes
+            within = F.col("length") <= self.max_bytes
             self.frame = frame.where(within | F.isnull("length") if any_unsized else within).unionByName(unread)
 
     def split(self) -> Column:

@@ -1,5 +1,6 @@
 """Runs the examples in the README and docs/, with the scripted server in the model's place."""
 
+import os
 import re
 import runpy
 import shlex
@@ -14,11 +15,19 @@ from typer.testing import CliRunner
 from mineru_spark import Options
 from mineru_spark.cli import app
 from mineru_spark.core.errors import Code
+from mineru_spark.spark.files import access
 from tests.support.pdfs import EXAMPLES, ROOT, folder_of, text_pdf
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These install, serve, download or submit, so they are not run here.
 NOT_RUN = ("scripts/", "pip install", "mineru-spark serve", "mineru-spark prepare", "spark-submit")
+
+
+class HadoopFilesHere(access.HadoopFiles):
+    """A JVM cannot change its directory, so relative paths are resolved here."""
+
+    def __init__(self, spark, root):
+        super().__init__(spark, root if ":" in root else os.path.abspath(root))
 
 
 def examples(page):
@@ -50,8 +59,7 @@ def test_examples_run(spark, server, page, tmp_path, monkeypatch):
     folder_of(tmp_path / "corpus/dpbench", {"page.pdf": text_pdf(), "page.md": b"The harbour authority"})
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINERU_VL_SERVER", server.url)
-    # A JVM cannot change its directory, so relative paths are resolved here.
-    monkeypatch.setattr("mineru_spark.spark.storage.file_systems._jvm", lambda _: None)
+    monkeypatch.setattr(access, "HadoopFiles", HadoopFilesHere)
     names = {}
     for language, text in examples(page):
         if language == "python":

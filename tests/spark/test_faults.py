@@ -8,10 +8,11 @@ import pytest
 from pyspark.sql import functions as F
 
 import mineru_spark as ms
+from mineru_spark.spark.files.access import locate
+from mineru_spark.spark.files.local import LocalFiles
 from mineru_spark.spark.job import pending, update
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.delta import DeltaTable
-from mineru_spark.spark.storage.file_systems import LocalFiles, locate
 from mineru_spark.spark.storage.lock import writing
 from mineru_spark.spark.storage.parquet import ParquetTable
 from tests.support.pdfs import folder_of, marked_markdown, marked_pdf, picture_of, scan_of, text_pdf

@@ -8,8 +8,9 @@ import pytest
 from deltalake import DeltaTable
 
 import mineru_spark as ms
+from mineru_spark.spark.files.access import locate
+from mineru_spark.spark.files.local import LocalFiles
 from mineru_spark.spark.job import pending
-from mineru_spark.spark.storage.file_systems import LocalFiles, locate
 from mineru_spark.spark.storage.lock import writing
 from tests.support.pdfs import ROOT, folder_of, marked_markdown, marked_pdf
 from tests.support.running import wait_until

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import mineru_spark as ms
-from mineru_spark.spark.storage.file_systems import locate
+from mineru_spark.spark.files.access import locate
 from tests.support.pdfs import folder_of, text_pdf
 
 

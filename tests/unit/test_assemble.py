@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from mineru_spark import LedgerError, Options
 from mineru_spark.assemble.document import assemble
-from mineru_spark.assemble.mineru_folders import folder_names
+from mineru_spark.assemble.mineru_folders import folder_name, shared_names
 from mineru_spark.assemble.preview import page_preview
 from mineru_spark.core.records import Block, Page, Source
 from tests.support.assembling import block, document, table
@@ -119,6 +119,6 @@ def test_chunks_keep_all_text_within_the_limit_and_cite_every_block(contents, si
 
 @given(st.sets(st.lists(st.sampled_from(["/", "..", "a", "A", ".pdf", "\\", "\0", "é" * 99]), max_size=6).map("".join)))
 def test_folder_names_are_distinct_single_components(ids):
-    names = folder_names(ids).values()
+    names = [folder_name(each, shared_names(ids)) for each in ids]
     assert len({name.casefold() for name in names}) == len(ids)
     assert all(re.fullmatch(r"[^./\\\0][^/\\\0]*", name) and len(name.encode()) < 200 for name in names)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from mineru_spark import MineruSparkError
-from mineru_spark.spark.storage.file_systems import LocalFiles
+from mineru_spark.spark.files.local import LocalFiles
 from tests.support.pdfs import folder_of
 
 

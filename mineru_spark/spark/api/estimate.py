@@ -19,7 +19,7 @@ from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.refresh import count_outdated, without_model
-from mineru_spark.spark.job.results import Results, Work, windows_for
+from mineru_spark.spark.job.results import Work, windows_for
 from mineru_spark.spark.job.round import prepare
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import refresh_advice
@@ -75,7 +75,7 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
     with tempfile.TemporaryDirectory() as nowhere:
         opened = Output(pdfs.sparkSession, output or f"file:{nowhere}", options.get("format"), checked.files_path)
     fingerprint = checked.fingerprint()
-    results, sampled = Results(opened, fingerprint), Counter[str]()
+    sampled = Counter[str]()
     with Pending(pdfs, opened, checked, fingerprint) as pending, udfs.plain_errors():
         found = Estimate(documents=pending.document_count, documents_done=pending.document_count)
         if opened.table("pages").exists():
@@ -87,9 +87,9 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
             found.pages_outdated, found.pages_outdated_free = count_outdated(kept, checked)
         seen: set[str] = set()
         for lot in pending.lots(task_slots(opened.spark)):
-            with closing(prepare(pending, lot, results, checked, seen)) as planned:
+            with closing(prepare(pending, lot, checked, seen)) as planned:
                 sampled += _sample_routes(planned.files, planned.work, checked)
-            seen.update(filter(None, planned.hashes.values()))
+            seen.update(planned.contents)
             found.documents_done -= len(lot.ids)
             found.documents_unreadable += planned.unreadable
             found.duplicates += planned.duplicates

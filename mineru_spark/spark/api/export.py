@@ -1,18 +1,22 @@
 """`export`: an output's tables as MinerU's folders."""
 
 import os
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field, replace
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.assemble.mineru_folders import LAYOUTS, document_files, folder_names
+from mineru_spark.assemble.mineru_folders import LAYOUTS, document_files, folder_name, shared_names
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.records import Block, Page, PageRow
+from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.files.access import for_each_row, for_executors, locate
+from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.schemas import adapter, field_names
-from mineru_spark.spark.storage.file_systems import locate
 from mineru_spark.spark.storage.output import Output
+from mineru_spark.spark.udfs import plain_errors
 
 
 @dataclass
@@ -34,6 +38,39 @@ class Exported:
         return "\n".join(lines)
 
 
+@dataclass
+class _Writer:
+    source: Files
+    source_root: str
+    target: Files
+    target_root: str
+    layout: str
+    shared_names: set[str]
+    # A file that the driver has put in the target. Who does not see it would write to a disk of their own.
+    _marker_name: str = field(default_factory=lambda: f".export-{uuid.uuid4().hex}")
+    _has_seen_marker: bool = False
+
+    @property
+    def marker(self) -> str:
+        return f"{self.target_root}/{self._marker_name}"
+
+    def write(self, doc_id: object, markdown: str, pages_json: str) -> tuple[object, str, int]:
+        """Returns the id, the document's folder, and how many of its figures have no image."""
+        if not (self._has_seen_marker or self.target.exists(self.marker)):
+            raise UsageError(f"Only some executors see {self.target_root}. Export to storage that all of them share.")
+        self._has_seen_marker = True
+        pages, missing = adapter(list[Page]).validate_json(pages_json), 0
+        folder, texts = document_files(folder_name(doc_id, self.shared_names), markdown, pages, self.layout)
+        for name, text in texts.items():
+            self.target.write(f"{self.target_root}/{folder}/{name}", text.encode())
+        for figure in (block for page in pages for block in page.blocks if block.type in ("image", "chart")):
+            if figure.image_path and self.source.exists(saved := f"{self.source_root}/{figure.image_path}"):
+                self.target.write(f"{self.target_root}/{folder}/{figure.image_path}", self.source.read(saved))
+            else:
+                missing += 1
+        return doc_id, folder, missing
+
+
 def export(output: Output, target: str | os.PathLike[str], *, layout: str = "2.5") -> Exported:
     """Write MinerU's folder for each document.
 
@@ -50,23 +87,23 @@ def export(output: Output, target: str | os.PathLike[str], *, layout: str = "2.5
     """
     if str(layout) not in LAYOUTS:
         raise UsageError(f"layout is one of {', '.join(LAYOUTS)}, not {layout!r}.")
-    files, root = locate(output.spark, target)
-    names = folder_names(row[0] for row in output.documents.select("doc_id").collect())
-    exported = Exported({}, 0, 0)
+    ids = [row[0] for row in output.documents.select("doc_id").collect()]
     documents = output.documents.where(F.col("status") != Status.FAILED.value).select("doc_id", "markdown")
-    for doc_id, markdown, pages_json in documents.join(pages_with_blocks(output), "doc_id").toLocalIterator():
-        pages = adapter(list[Page]).validate_json(pages_json)
-        folder, texts = document_files(names[doc_id], markdown, pages, str(layout))
-        for name, text in texts.items():
-            files.write(f"{root}/{folder}/{name}", text.encode())
-        for figure in (block for page in pages for block in page.blocks if block.type in ("image", "chart")):
-            if figure.image_path and output.files.exists(saved := f"{output.root}/{figure.image_path}"):
-                files.write(f"{root}/{folder}/{figure.image_path}", output.files.read(saved))
-            else:
-                exported.figures_without_image += 1
-        exported.folders[doc_id] = folder
-    exported.failed_documents = len(names) - len(exported.folders)
-    return exported
+    rows = documents.join(pages_with_blocks(output), "doc_id").repartition(task_slots(output.spark))
+    files, root = locate(output.spark, target, own_disk=True)
+    writer = _Writer(output.files, output.root, files, root, str(layout), shared_names(ids))
+    files.write(writer.marker, b"")
+    try:
+        source = output.files_on_executors
+        on_executors = source and for_executors(output.spark, files, writer.marker)
+        if source and on_executors:
+            writer = replace(writer, source=source, target=on_executors)
+        returns = f"struct<doc_id: {rows.schema['doc_id'].dataType.simpleString()}, folder: string, missing: int>"
+        with plain_errors():
+            written = for_each_row(rows, writer.write, returns, on_executors=bool(on_executors))
+    finally:
+        files.delete(writer.marker)
+    return Exported({each[0]: each[1] for each in written}, len(ids) - len(written), sum(each[2] for each in written))
 
 
 def pages_with_blocks(output: Output) -> DataFrame:

@@ -5,7 +5,10 @@ import re
 from dataclasses import dataclass
 
 from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
 
+from mineru_spark.spark.files import listing
+from mineru_spark.spark.files.access import for_each_row
 from mineru_spark.spark.job.results import without_superseded
 from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.lock import writing
@@ -59,11 +62,16 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
 
 
 def _drop_unlinked_images(output: Output) -> int:
-    linked = {row[0] for row in output.blocks.select("image_path").dropna().distinct().toLocalIterator()}
-    saved = (path for path, _, _ in output.files.walk(f"{output.root}/images"))
-    unlinked = [
-        path for path in saved if _OUR_IMAGE.search(path) and path.removeprefix(f"{output.root}/") not in linked
-    ]
-    for path in unlinked:
-        output.files.delete(path)
-    return len(unlinked)
+    saved = (found for found in output.files.walk(f"{output.root}/images") if _OUR_IMAGE.search(found[0]))
+    if not (packs := list(listing.packed(saved))):
+        return 0
+    on_executors = output.files_on_executors
+    store = on_executors or output.files
+    images = listing.paths_of(output.spark, packs).select("path")
+    linked = output.blocks.select(F.concat(F.lit(f"{output.root}/"), "image_path").alias("path"))
+
+    def delete(path: str) -> bool:
+        store.delete(path)
+        return True
+
+    return len(for_each_row(images.join(linked, "path", "anti"), delete, "boolean", on_executors=bool(on_executors)))

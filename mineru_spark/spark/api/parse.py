@@ -18,7 +18,6 @@ from mineru_spark.engine.revision import resolve_revision
 from mineru_spark.spark.api.read import PASSED_OVER
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.progress import Progress
-from mineru_spark.spark.job.results import Results
 from mineru_spark.spark.job.update import Update
 from mineru_spark.spark.schemas import spark_type
 from mineru_spark.spark.storage.lock import writing
@@ -80,7 +79,7 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
         try:
             with plain_errors(), Progress(checked.progress) as progress:
                 job = Job(checked, summary.model_revision, progress.file, summary.run_id)
-                Update(run, summary, pending, Results(run, fingerprint), job, progress).carry_out()
+                Update(run, summary, pending, job, progress).carry_out()
         except Exception as error:
             summary.status = RunStatus.FAILED
             summary.message = str(error)[:2000] if isinstance(error, MineruSparkError) else type(error).__name__

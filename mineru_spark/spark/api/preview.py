@@ -10,9 +10,9 @@ from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Page
+from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.inputs import Inputs
 from mineru_spark.spark.schemas import adapter, named
-from mineru_spark.spark.storage.file_systems import locate
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.worker.pdf_steps import page_picture
 

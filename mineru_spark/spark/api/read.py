@@ -2,31 +2,51 @@
 
 import fnmatch
 import glob
-import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-import pandas as pd
 from pyspark.errors import AnalysisException
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
-from mineru_spark.spark.storage.file_systems import Files, LocalFiles, files_without_spark, literal, local_path, locate
+from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.files import listing
+from mineru_spark.spark.files.access import for_executors, locate
+from mineru_spark.spark.files.base import Files, Listed
+from mineru_spark.spark.files.listing import SPARK_MAX_BYTES
+from mineru_spark.spark.files.local import LocalFiles
+from mineru_spark.spark.files.paths import literal, local_path, scheme_of
 
 PASSED_OVER = "mineru_spark_files_passed_over"
-_SPARK_MAX_BYTES = 2**31 - 16
 _SCHEMA = "path string, modificationTime timestamp, length long, content binary"
 # A document's extension, or none; "2401.12345" has none. Java and Python read these alike.
 _DOCUMENT = r"(?is)(\.(pdf|png|jpe?g|tiff?)|/[^/._][^/]*\.([^a-z/][^/.]*|[^/.]{9,})|/[^/._][^/.]*)$"
-# Spark hides names that start with "." or "_", and Hadoop cannot open one with a colon. We read those ourselves.
+# Spark hides names that start with "." or "_", and Hadoop cannot open one with a colon.
 _NOT_FOR_SPARK = r"/(\.|_[^/=]*(/|$))|:[^/]*$"
 # macOS leaves a "._name.pdf" beside each file on a foreign disk.
 _RESOURCE_FORK = r"/\._[^/]*$"
-_MOST_LISTING_ROWS = 4096
 
-Listed = tuple[str, int, float]
+
+@dataclass
+class _Tally:
+    """Counts a listing as it goes by, since it is never held whole."""
+
+    root: str
+    base: str
+    wanted: int = 0
+    others: int = 0
+    example: str = ""
+
+    def documents_among(self, listed: Iterable[Listed]) -> Iterator[Listed]:
+        for found in listed:
+            if found[0] == self.root or _is_document(found[0], self.base):
+                self.wanted, self.example = self.wanted + 1, found[0]
+                yield found
+            else:
+                self.others += 1
 
 
 def read_pdfs(spark: SparkSession, path: str | os.PathLike[str], *, streaming: bool = False) -> DataFrame:
@@ -45,30 +65,47 @@ def read_pdfs(spark: SparkSession, path: str | os.PathLike[str], *, streaming: b
     """
     files, root = locate(spark, path)
     exists = files.exists(root)
-    is_local = isinstance(files, LocalFiles)
+    pattern, is_on_disk = literal(root) if exists else root, scheme_of(root) == "file"
     if streaming:
-        stream = _scan(spark, path, literal(root) if exists else root, streaming=True)
-        return stream.withColumn("content", _content_column()) if is_local else stream
+        stream = _scan(spark, path, pattern, streaming=True)
+        return stream.withColumn("content", listing.content_column(LocalFiles())) if is_on_disk else stream
 
-    listed = list(files.walk(root) if exists else _matches(spark, root))
-    is_one_file = [found[0] for found in listed] == [root]
-    base = root.rpartition("/")[0] if is_one_file else root if exists else _fixed_prefix(root)
-    wanted = listed if is_one_file else [found for found in listed if _is_document(found[0], base)]
-    nothing = UsageError(f"There is no PDF, PNG, JPEG or TIFF file at {os.fspath(path)} ({len(listed)} other files).")
-    if not wanted and (exists or listed):
-        raise nothing
-    if is_local and wanted:
-        # On a local disk, Spark loses names that its locale cannot spell, follows links in circles, and fails on a
-        # file that has gone or has a stale checksum.
-        pdfs = _read_ourselves(spark, wanted)
+    tally = _Tally(root, root if exists else _fixed_prefix(root))
+    packs = list(listing.packed(tally.documents_among(files.walk(root) if exists else _matches(files, root))))
+    if not (exists or tally.wanted or tally.others):
+        raise UsageError(f"Nothing is at {os.fspath(path)}.")
+    if not tally.wanted:
+        raise UsageError(f"There is no PDF, PNG, JPEG or TIFF file at {os.fspath(path)} ({tally.others} other files).")
+    # Spark's reader keeps the whole listing in the JVM, and fails on a file that has gone. On a disk it also loses
+    # names that its locale cannot spell, follows links in circles, and trusts a stale checksum.
+    reader = LocalFiles() if is_on_disk else for_executors(spark, files, tally.example)
+    if reader:
+        pdfs = listing.rows_of(spark, packs, reader, min(tally.wanted, max(task_slots(spark), len(packs))))
     else:
-        pdfs = _scan(spark, path, literal(root) if exists else root, any_name=is_one_file)
-        pdfs = pdfs.where(~F.substring("path", len(base) + 1, 1 << 20).rlike(_NOT_FOR_SPARK))
-        if not wanted and not pdfs.inputFiles():  # a Spark Connect server may see files that we do not
-            raise nothing
-        if skipped := [found for found in wanted if _spark_skips(found, base)]:
-            pdfs = pdfs.unionByName(_read_ourselves(spark, skipped))
-    return pdfs.withMetadata("path", {PASSED_OVER: len(listed) - len(wanted)})
+        pdfs = _read_by_spark(spark, files, path, pattern, tally, packs)
+    pdfs = pdfs.withMetadata("path", {PASSED_OVER: tally.others})
+    if reader:
+        listing.READERS[pdfs] = reader
+    return pdfs
+
+
+def _read_by_spark(
+    spark: SparkSession, files: Files, given: str | os.PathLike[str], pattern: str, tally: _Tally, packs: list[bytes]
+) -> DataFrame:
+    """For a store that a task's Python cannot reach. The few files that Spark would pass over come through here."""
+    is_one_file = tally.example == tally.root
+    base = tally.root.rpartition("/")[0] if is_one_file else tally.base
+    pdfs = _scan(spark, given, pattern, any_name=is_one_file)
+    pdfs = pdfs.where(~F.substring("path", len(base) + 1, 1 << 20).rlike(_NOT_FOR_SPARK))
+    skipped = [
+        (path, round(time * 1000), size, None if size > SPARK_MAX_BYTES else files.read(path) if size else b"")
+        for path, size, time in listing.unpacked(packs)
+        if re.search(_NOT_FOR_SPARK, path.removeprefix(base)) or not 0 < size <= SPARK_MAX_BYTES
+    ]
+    if not skipped:
+        return pdfs
+    rows = spark.createDataFrame(skipped, "path string, modificationTime long, length long, content binary")
+    return pdfs.unionByName(rows.withColumn("modificationTime", F.timestamp_millis("modificationTime")))
 
 
 def _scan(
@@ -87,17 +124,16 @@ def _scan(
     scan = scan.select(found_at.alias("path"), "modificationTime", length.alias("length"), "content")
     if not any_name:
         scan = scan.where(F.col("path").rlike(_DOCUMENT))
-    return scan.where(F.col("length") <= _SPARK_MAX_BYTES)
+    return scan.where(F.col("length") <= SPARK_MAX_BYTES)
 
 
 def _fixed_prefix(pattern: str) -> str:
     return re.split(r"[*?\[{]", pattern)[0].rpartition("/")[0]
 
 
-def _matches(spark: SparkSession, pattern: str) -> Iterator[Listed]:
+def _matches(files: Files, pattern: str) -> Iterator[Listed]:
     if not re.search(r"[*?\[{]", pattern):
         return
-    files: Files = locate(spark, _fixed_prefix(pattern) + "/")[0]
     if isinstance(files, LocalFiles):
         # Matched first and walked then, as the pattern may name a link to a folder that a walk would meet elsewhere.
         patterns = [_python_glob(str(local_path(each))) for each in _without_braces(pattern)]
@@ -126,41 +162,3 @@ def _is_document(path: str, base: str) -> bool:
     # In a hidden folder such as .git, only a document's extension counts.
     is_tool_data = "/." in path.removeprefix(base) and not re.search(r"(?i)\.(pdf|png|jpe?g|tiff?)$", path)
     return bool(re.search(_DOCUMENT, path)) and not re.search(_RESOURCE_FORK, path) and not is_tool_data
-
-
-def _spark_skips(found: Listed, base: str) -> bool:
-    path, size, _ = found
-    return bool(re.search(_NOT_FOR_SPARK, path.removeprefix(base))) or not 0 < size <= _SPARK_MAX_BYTES
-
-
-def _read_ourselves(spark: SparkSession, listed: list[Listed]) -> DataFrame:
-    # Many files to a row are far quicker to hand over. They are dealt in turn, so that neighbours spread over tasks.
-    count = min(len(listed), _MOST_LISTING_ROWS)
-    lots = spark.createDataFrame([(_as_json(listed[first::count]),) for first in range(count)], "lot string")
-    listing = lots.select(F.inline(F.from_json("lot", "array<struct<path string, millis long, length long>>")))
-    modified = F.timestamp_millis("millis").alias("modificationTime")
-    return listing.select("path", modified, "length", _content_column().alias("content"))
-
-
-def _as_json(listed: list[Listed]) -> str:
-    return json.dumps([{"path": path, "millis": round(time * 1000), "length": size} for path, size, time in listed])
-
-
-def _content_column() -> Column:
-    """Spark moves filters below it and drops it where it is unused, so only the files that are needed are read."""
-
-    @F.pandas_udf("binary")  # type: ignore[call-overload]
-    def read_file(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.Series]:
-        for paths, sizes in batches:
-            for path, size in zip(paths, sizes, strict=True):
-                yield pd.Series([_content(path, size)], dtype=object)
-
-    return read_file("path", "length")
-
-
-def _content(path: str, size: int) -> bytes | None:
-    """No bytes beside a length become an `unreadable` row. For a null, the SQL functions would give no error."""
-    try:
-        return None if size > _SPARK_MAX_BYTES else files_without_spark(path).read(path) if size else b""
-    except (OSError, ValueError):
-        return b""

@@ -1,20 +1,27 @@
 """Which documents of an input are not yet in the output as they should be."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import Any
 
+import pyarrow as pa
+from pyspark import StorageLevel
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.options import Options, digest
+from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.files import listing
 from mineru_spark.spark.hidden_columns import IS_NEW, OVERSIZE
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
 from mineru_spark.spark.job.refresh import is_to_refresh
 from mineru_spark.spark.job.results import Results
+from mineru_spark.spark.packs import pack, unpack
 from mineru_spark.spark.storage.declared import declared_schema
 from mineru_spark.spark.storage.output import Output
 
@@ -22,6 +29,7 @@ from mineru_spark.spark.storage.output import Output
 ROUND_DOCUMENTS = 5000
 SLOTS_PER_ROUND_SIZE = 32
 MAX_ROUND_GROWTH = 4
+_IDS_PER_TASK = 1_000_000
 _PAGE_LIMITS = ("page_memory_mb", "max_image_megapixels")
 
 
@@ -30,8 +38,8 @@ class Lot:
     """The documents of one round."""
 
     ids: list[Any]
-    # The input's rows, which are read only when they are computed.
-    rows: DataFrame
+    # The input's rows, in no more than so many tasks. They are read only when they are computed.
+    rows: Callable[[int | None], DataFrame]
     # The output has no row of any of them.
     all_new: bool
     is_last: bool
@@ -45,7 +53,8 @@ class Pending:
         self._options = options
         refuse_taken_names(inputs.kept_names, declared_schema("documents").names)
         self._documents = output.table("documents")
-        self._pages, self._results = output.table("pages"), Results(output, fingerprint)
+        self._pages, self.results = output.table("pages"), Results(output, fingerprint)
+        self._reader = listing.READERS.get(pdfs) if inputs.id_column == "path" else None
         self._check_columns()
         if inputs.is_listing:  # an output inside the input folder is not more input
             inputs.frame = inputs.frame.where(~F.col("path").startswith(f"{output.root}/images/") | F.isnull("path"))
@@ -60,7 +69,7 @@ class Pending:
         self.document_count = 0
 
     def __enter__(self) -> "Pending":
-        self.inventory.persist()
+        self.inventory.persist(StorageLevel.DISK_ONLY)
         oversize = F.max(OVERSIZE).alias(OVERSIZE)
         counts = self.inventory.groupBy("doc_id").agg(F.count("*").alias("count"), oversize)
         bad = F.when((F.col("count") > 1) | F.isnull("doc_id"), F.struct("doc_id", "count"))
@@ -100,24 +109,44 @@ class Pending:
         return matched.where(~F.coalesce(is_done, F.lit(False))).withColumn(IS_NEW, row.isNull())
 
     def lots(self, slots: int) -> Iterator[Lot]:
-        """The outstanding documents in the order of their ids, a bounded lot at a time."""
+        """The outstanding documents in the order of their ids, a bounded lot at a time. They are found once."""
         size = ROUND_DOCUMENTS * min(MAX_ROUND_GROWTH, max(1, slots // SLOTS_PER_ROUND_SIZE))
-        modified = F.unix_micros("modificationTime") if self.inputs.is_listing else F.lit(None)
-        after = F.lit(True)
-        while True:
-            upcoming = self.outstanding().where(after).orderBy("doc_id").limit(size)
-            found = upcoming.select("doc_id", IS_NEW, modified).collect()
-            if not found:
-                return
-            ids = [row[0] for row in found]
-            # Also where the lot is the whole input, since a table may have grown meanwhile.
-            rows = self.inputs.frame.where(self.is_among(ids))
-            if all(row[2] is not None for row in found):  # Spark's plain binaryFile reader prunes only by this
-                rows = rows.where(F.col("modificationTime") >= F.timestamp_micros(F.lit(min(row[2] for row in found))))
-            yield Lot(ids, rows, all(row[1] for row in found), is_last=len(found) < size)
-            if len(found) < size:
-                return
-            after = F.col("doc_id") > ids[-1]
+        remaining = (row for each in self._plan() for row in zip(*unpack(each).to_pydict().values(), strict=True))
+        upcoming = list(islice(remaining, size))
+        while current := upcoming:
+            upcoming = list(islice(remaining, size))
+            ids, are_new, lengths, times = map(list, zip(*current, strict=True))
+            yield Lot(ids, partial(self._rows_of, ids, lengths, times), all(are_new), is_last=not upcoming)
+
+    def _plan(self) -> list[bytes]:
+        """Packs of the id, IS_NEW, the length, and the modification time in microseconds."""
+
+        def pack_lots(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for batch in batches:
+                yield pa.record_batch([pa.array([pack(pa.Table.from_batches([batch]))])], names=["pack"])
+
+        listed = [F.col("length"), F.unix_micros("modificationTime")] if self.inputs.is_listing else [F.lit(None)] * 2
+        length, modified = (each.cast("long") for each in listed)
+        rows = self.outstanding().select("doc_id", IS_NEW, length.alias("length"), modified.alias("modified"))
+        in_order = rows.repartitionByRange(1 + self.document_count // _IDS_PER_TASK, "doc_id")
+        return [
+            row[0] for row in in_order.sortWithinPartitions("doc_id").mapInArrow(pack_lots, "pack binary").collect()
+        ]
+
+    def _rows_of(self, ids: list[Any], lengths: list[Any], times: list[Any], tasks: int | None) -> DataFrame:
+        spark = self.inventory.sparkSession
+        if self._reader:
+            packs = list(listing.packed(zip(ids, lengths, (time / 1e6 for time in times), strict=True)))
+            rows = listing.rows_of(spark, packs, self._reader, min(len(ids), tasks or task_slots(spark)))
+            inputs = Inputs(rows, self._options)
+            if any(length > inputs.max_bytes for length in lengths):
+                inputs.leave_oversize_unread(any_unsized=False)
+            return inputs.frame
+        # Also where the lot is the whole input, since a table may have grown meanwhile.
+        rows = self.inputs.frame.where(self.is_among(ids))
+        if None not in times:  # Spark's plain binaryFile reader prunes only by this
+            rows = rows.where(F.col("modificationTime") >= F.timestamp_micros(F.lit(min(times))))
+        return rows.coalesce(tasks) if tasks else rows
 
     def is_among(self, ids: Sequence[Any]) -> Column:
         """The ids are sorted. They travel as one text, where `isin` would make a call into the JVM for each."""
@@ -132,7 +161,7 @@ class Pending:
             return ids
         # Where stored results were deleted, rebuilding the document would send pages to the model again.
         of_files = pages.join(self._documents.read().select("doc_id", "content_sha256"), "doc_id")
-        unstored = of_files.join(self._results.stored_pages(), ["content_sha256", "page_index"], "anti")
+        unstored = of_files.join(self.results.stored_pages(), ["content_sha256", "page_index"], "anti")
         return ids.join(unstored.select("doc_id"), "doc_id", "anti")
 
     def _check_columns(self) -> None:

@@ -10,15 +10,13 @@ from mineru_spark.core.errors import LedgerError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
+from mineru_spark.spark.files.access import for_each_row
 from mineru_spark.spark.hidden_columns import DOCUMENT, PAGES, SOURCE, STORED_SHA256, WANTED_PAGES, WINDOWS
 from mineru_spark.spark.job.pending import Pending
-from mineru_spark.spark.job.results import Results, has_transient_error, windows_of
+from mineru_spark.spark.job.results import PAGES_PER_FILE, has_transient_error, windows_of
 from mineru_spark.spark.job.round import Round, is_fault_of_the_run
 from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, TABLE_KEYS
 from mineru_spark.spark.storage.output import Output
-
-# Each task leaves a file in every table, which every reader opens.
-PAGES_PER_TABLE_FILE = 20_000
 
 
 @dataclass
@@ -33,7 +31,6 @@ class Published:
 class Publisher:
     output: Output
     pending: Pending
-    results: Results
     options: Options
 
     def publish(self, round: Round, slots: int, left_out: set[Any]) -> Published:
@@ -45,13 +42,13 @@ class Publisher:
         expected = len(round.hashes) - len(dropped)
         if not expected and self.output.table("documents").exists():
             return Published(0, len(spared), 0)
-        tasks = max(1, min(slots, expected), round.pages // PAGES_PER_TABLE_FILE)
-        commit = self.output.draft_commit(self._documents(files, round.result_files, tasks))
+        tasks = max(1, min(slots, expected), round.pages // PAGES_PER_FILE)
+        commit = self.output.draft_commit(self._documents(files, round.contents, tasks))
         # Assembly has checked each document's pages; this checks the documents, before anything is committed.
         if (found := commit.rows.count()) != expected:
             commit.discard()
             raise LedgerError(f"{expected} documents went in and {found} came out. Did the input change meanwhile?")
-        images_failed = self._save_figures(files, commit.rows) if self.options.images else 0
+        images_failed = self._save_figures(files, commit.rows, tasks) if self.options.images else 0
         commit.apply(all_new=round.lot.all_new)
         return Published(expected, len(spared), images_failed)
 
@@ -68,9 +65,9 @@ class Publisher:
             is_same = F.coalesce(is_same, alike[0] & alike[1])
         return {row[0] for row in new.join(old, "doc_id").where(is_same).select("doc_id").collect()}
 
-    def _documents(self, files: DataFrame, result_files: set[str], tasks: int) -> DataFrame:
+    def _documents(self, files: DataFrame, contents: set[str], tasks: int) -> DataFrame:
         described = files.withColumn(WANTED_PAGES, F.flatten(f"{WINDOWS}.pages")).drop(WINDOWS)
-        best = self.results.best(files.select(f"{SOURCE}.content_sha256"), result_files)
+        best = self.pending.results.best(files.select(f"{SOURCE}.content_sha256"), contents)
         stored = best.groupBy(F.col("content_sha256").alias(STORED_SHA256)).agg(F.collect_list("page").alias(PAGES))
         joined = described.join(stored, F.col(f"{SOURCE}.content_sha256") == F.col(STORED_SHA256), "left")
         pages = F.filter(PAGES, lambda page: F.array_contains(WANTED_PAGES, page["page_index"]))
@@ -86,7 +83,7 @@ class Publisher:
         parts = [document[name].alias(name) for name in TABLE_KEYS if name != "documents"]
         return rows.withColumn(DOCUMENT, F.struct(*parts))
 
-    def _save_figures(self, files: DataFrame, documents: DataFrame) -> int:
+    def _save_figures(self, files: DataFrame, documents: DataFrame, tasks: int) -> int:
         """Crops are cut from the stored boxes, so asking for them later costs no inference."""
         figures = documents.select("doc_id", F.inline(f"{DOCUMENT}.blocks")).where("image_path IS NOT NULL")
         figure = F.struct("page_index", "bbox", "angle", "image_path")
@@ -94,11 +91,15 @@ class Publisher:
         in_window = F.filter("figures", lambda each: F.array_contains("window.pages", each["page_index"]))
         windows = windows_of(files).join(by_document, "doc_id").withColumn("figures", in_window)
         cut = udfs.crop_figures(self.options, F.col("window"), F.col("figures"))
-        crops = windows.where("size(figures) > 0").select(cut.alias("crops"))
-        failed = 0
-        for path, jpeg in crops.select(F.inline("crops")).toLocalIterator():
+        crops = windows.where("size(figures) > 0").repartition(tasks).select(cut.alias("crops"))
+        on_executors, root = self.output.files_on_executors, self.output.root
+        store = on_executors or self.output.files
+
+        def save(path: str, jpeg: bytes | None) -> bool | None:
+            """True for a crop that could not be cut."""
             if jpeg is None:
-                failed += 1
-            else:
-                self.output.files.write(f"{self.output.root}/{path}", bytes(jpeg))
-        return failed
+                return True
+            store.write(f"{root}/{path}", bytes(jpeg))
+            return None
+
+        return len(for_each_row(crops.select(F.inline("crops")), save, "boolean", on_executors=bool(on_executors)))

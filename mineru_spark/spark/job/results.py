@@ -1,6 +1,9 @@
 """Page results, stored once under (content hash, page index, fingerprint). Every table derives from them."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -13,15 +16,18 @@ from mineru_spark.core.records import Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import frame_of, partition_keys
 from mineru_spark.spark.gpu_stage import on_gpus
-from mineru_spark.spark.hidden_columns import (
-    SOURCE,
-    WINDOWS,
-)
+from mineru_spark.spark.hidden_columns import SOURCE, WINDOWS
 from mineru_spark.spark.job.refresh import is_to_refresh
+from mineru_spark.spark.job.result_index import HASH_DIGITS, ResultIndex
 from mineru_spark.spark.schemas import field_names, spark_type
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.parquet import file_name
 from mineru_spark.worker.job import Job
+
+# Every reader opens every file of a table, and a changed document costs the rewriting of its file.
+PAGES_PER_FILE = 20_000
+# For each one that they would become.
+FILES_WORTH_MERGING = 8
 
 
 @dataclass
@@ -52,38 +58,65 @@ class Stored:
 class Results:
     def __init__(self, output: Output, fingerprint: str) -> None:
         self._table, self._fingerprint = output.page_results, fingerprint
-        self._spark = output.spark
+        self._spark, self._index = output.spark, ResultIndex()
+        self._knows_earlier_runs = False
 
-    def look_up(self, hashes: DataFrame, options: Options) -> tuple[dict[str, dict[int, bool]], set[str]]:
+    def look_up(
+        self, hashes: DataFrame, listed: Collection[str], options: Options, *, is_last: bool
+    ) -> dict[str, dict[int, bool]]:
         """For each file, its pages that are not to be retried, and whether each is to be refreshed. Reads no text.
 
-        Also gives the table's files that hold any result of these files.
+        `hashes` and `listed` are the same, in Spark and here. Earlier runs' keys are scanned once in a run.
         """
-        if not self._table.exists():
-            return {}, set()
-        # A document is only looked up again if its key changed, as it does with the limits.
-        too_large = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value)
-        again = F.col("error").isNotNull() if options.retry_failed else F.col("will_retry") | too_large
+        if not (self._knows_earlier_runs or is_last):
+            self._index_earlier_runs()
+        if not self._knows_earlier_runs and self._table.exists():
+            rows = self._table.read()
+        elif files := self._index.files_of(listed):
+            rows = self._table.read_files(files)
+        else:
+            return {}
+        again = F.col("error").isNotNull() if options.retry_failed else _is_fault_of_its_run()
         verdict = F.struct(again.alias("again"), is_to_refresh(options).alias("refresh"))
-        rows = self._table.read()
-        stored = self._ours(rows.withColumn("file", file_name(rows))).join(
-            F.broadcast(hashes), "content_sha256", "semi"
-        )
+        stored = self._of_these(rows.withColumn("file", file_name(rows)), hashes)
         by_page = stored.groupBy("content_sha256", "page_index").agg(
             F.max_by(verdict, _merit()).alias("best"), F.max_by("file", _merit()).alias("file")
         )
         done = F.when(~F.col("best.again"), F.struct("page_index", "best.refresh"))
         found = by_page.groupBy("content_sha256").agg(F.map_from_entries(F.collect_list(done)), F.collect_set("file"))
         collected = found.collect()
-        return {row[0]: row[1] for row in collected}, {name for row in collected for name in row[2]}
+        if not self._knows_earlier_runs:
+            self._note((name, row[0]) for row in collected for name in row[2])
+        return {row[0]: row[1] for row in collected}
 
-    def best(self, hashes: DataFrame, files: set[str]) -> DataFrame:
-        """`content_sha256` and `page`: the result that counts for each page of these files, from `look_up`'s files."""
-        if not files:
+    def _index_earlier_runs(self) -> None:
+        if self._table.exists():
+            rows = self._table.read()
+            keys = self._ours(rows.withColumn("file", file_name(rows)))
+            by_file = keys.groupBy("file").agg(F.collect_set(F.substring("content_sha256", 1, HASH_DIGITS)))
+            for name, hashes in by_file.toLocalIterator():
+                self._index.add(name, hashes)
+        self._knows_earlier_runs = True
+
+    def _note(self, files_and_hashes: Iterable[tuple[str, str]]) -> None:
+        for name, pairs in groupby(sorted(files_and_hashes), itemgetter(0)):
+            self._index.add(name, map(itemgetter(1), pairs))
+
+    def best(self, hashes: DataFrame, listed: Collection[str]) -> DataFrame:
+        """`content_sha256` and `page`: the result that counts for each page of these files, which were looked up."""
+        if not (files := self._index.files_of(listed)):
             return hashes.select("content_sha256", F.lit(None).cast(spark_type(Page)).alias("page")).limit(0)
-        stored = self._ours(self._table.read_files(files)).join(F.broadcast(hashes), "content_sha256", "semi")
-        best = F.max_by(F.struct(*field_names(Page)), _merit())
-        return stored.groupBy("content_sha256", "page_index").agg(best.alias("page")).drop("page_index")
+        best = F.max_by(F.struct(*field_names(Page)), _merit()).alias("page")
+        stored = self._of_these(self._table.read_files(files), hashes)
+        return stored.groupBy("content_sha256", "page_index").agg(best).drop("page_index")
+
+    def merge(self, files: Collection[str], work: Collection[Work]) -> None:
+        """Each task of each piece has left a file. Those of a round become a few."""
+        count = 1 + sum(len(each.pages) for each in work) // PAGES_PER_FILE
+        if len(files) > count * FILES_WORTH_MERGING:
+            for name in self._table.merge_files(files, count):
+                self._index.add(name, (each.content_sha256 for each in work))
+            self._index.remove(files)
 
     def stored_pages(self) -> DataFrame:
         """`content_sha256` and `page_index` of every result."""
@@ -105,7 +138,9 @@ class Results:
         names = self._table.append_files(rows.withColumns(bookkeeping))
         on_cpu = F.col("route_reason").contains(Reason.CPU_FALLBACK.value)
         counted = ("content_sha256", "page_index", "prompt_tokens", "completion_tokens", on_cpu)
-        written = self._table.read_files(names).select(*counted).collect()
+        stored = self._table.read_files(names)
+        written = stored.select(*counted, file_name(stored)).collect()
+        self._note((row[5], row[0]) for row in written)
         done = {(row[0], row[1]) for row in written}
         left = (
             replace(work, pages=[at for at in work.pages if (work.content_sha256, at) not in done]) for work in piece
@@ -120,11 +155,18 @@ class Results:
     def _ours(self, rows: DataFrame) -> DataFrame:
         return rows.where(F.col("fingerprint") == self._fingerprint)
 
+    def _of_these(self, rows: DataFrame, hashes: DataFrame) -> DataFrame:
+        return self._ours(rows).join(F.broadcast(hashes), "content_sha256", "semi")
+
+
+def _is_fault_of_its_run() -> Column:
+    """The size limits count too. A document is only looked up again if its key changed, as it does with them."""
+    return F.col("will_retry") | F.col("error.code").eqNullSafe(Code.TOO_LARGE.value)
+
 
 def _merit() -> Column:
     """The newest result of a page counts, unless it is a fault of its run and an older one is not."""
-    of_the_run = F.col("will_retry") | F.col("error.code").eqNullSafe(Code.TOO_LARGE.value)
-    return F.struct(~of_the_run, "stored_at")
+    return F.struct(~_is_fault_of_its_run(), "stored_at")
 
 
 def without_superseded(stored: DataFrame) -> DataFrame:

@@ -28,13 +28,15 @@ class Round:
     _kept: DataFrame
     work: list[Work] = field(default_factory=list)
     hashes: dict[Any, str | None] = field(default_factory=dict)
-    # The files of `page_results` that hold pages of these documents.
-    result_files: set[str] = field(default_factory=set)
     has_faults_of_the_run: bool = False
     duplicates: int = 0
     unreadable: int = 0
     pages: int = 0
     pages_stored: int = 0
+
+    @property
+    def contents(self) -> set[str]:
+        return set(filter(None, self.hashes.values()))
 
     def close(self) -> None:
         self._kept.unpersist()
@@ -44,9 +46,9 @@ def is_fault_of_the_run() -> Column:
     return F.coalesce(F.col(f"{SOURCE}.error.code").isin([code.value for code in _FAULTS_OF_A_RUN]), F.lit(False))
 
 
-def prepare(pending: Pending, lot: Lot, results: Results, options: Options, under_way: Container[str]) -> Round:
-    """`under_way` are the hashes of files that an earlier round is parsing."""
-    kept = split_files(pending, lot.rows).persist(StorageLevel.DISK_ONLY)
+def prepare(pending: Pending, lot: Lot, options: Options, under_way: Container[str], tasks: int | None = None) -> Round:
+    """`under_way` are the hashes of files that an earlier round is parsing. `tasks` limits the slots taken."""
+    kept = _split_files(pending, lot.rows(tasks)).persist(StorageLevel.DISK_ONLY)
     prepared = Round(lot, kept, kept)
     try:
         columns = (f"{SOURCE}.content_sha256", f"{WINDOWS}.first_page", f"{WINDOWS}.pages", is_fault_of_the_run())
@@ -59,14 +61,14 @@ def prepare(pending: Pending, lot: Lot, results: Results, options: Options, unde
             prepared.files = kept.unionByName(_unread(pending, missing))
             prepared.hashes |= dict.fromkeys(missing)
             prepared.unreadable, prepared.has_faults_of_the_run = len(missing), True
-        _plan(prepared, layout, results, options, under_way)
+        _plan(prepared, layout, pending.results, options, under_way)
     except BaseException:
         prepared.close()
         raise
     return prepared
 
 
-def split_files(pending: Pending, rows: DataFrame) -> DataFrame:
+def _split_files(pending: Pending, rows: DataFrame) -> DataFrame:
     inputs = pending.inputs
     return _taken_apart(rows.select(*inputs.kept, pending.key.alias("input_key"), inputs.split().alias(SPLIT)))
 
@@ -84,7 +86,8 @@ def _taken_apart(split: DataFrame) -> DataFrame:
 
 def _plan(prepared: Round, layout: list[Any], results: Results, options: Options, under_way: Container[str]) -> None:
     """The pages to parse: those with no stored result or one to refresh, once for each content."""
-    done, prepared.result_files = results.look_up(prepared.files.select(f"{SOURCE}.content_sha256"), options)
+    hashes = prepared.files.select(f"{SOURCE}.content_sha256")
+    done = results.look_up(hashes, prepared.contents, options, is_last=prepared.lot.is_last)
     seen: set[str] = set()
     for doc_id, sha256, first_pages, window_pages, _ in layout:
         prepared.pages += sum(map(len, window_pages))

@@ -14,7 +14,7 @@ from mineru_spark.spark.job.pending import Lot, Pending
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.publish import Published, Publisher
 from mineru_spark.spark.job.refresh import count_outdated, without_model
-from mineru_spark.spark.job.results import Results, Stored, Work
+from mineru_spark.spark.job.results import Stored, Work
 from mineru_spark.spark.job.round import Round, prepare
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import Summary
@@ -41,18 +41,14 @@ class _Open:
     unfinished: set[str]
     pieces_under_way: int = 0
     stored_files: set[str] = field(default_factory=set)
-    # The `stored_files` of the rounds that are parsing the originals of its duplicates.
-    files_of_originals: list[set[str]] = field(default_factory=list)
 
 
 class Update:
-    def __init__(
-        self, output: Output, summary: Summary, pending: Pending, results: Results, job: Job, progress: Progress
-    ) -> None:
-        self._output, self._pending, self._results = output, pending, results
+    def __init__(self, output: Output, summary: Summary, pending: Pending, job: Job, progress: Progress) -> None:
+        self._output, self._pending, self._results = output, pending, pending.results
         self._job, self._progress = job, progress
         self._options, self._summary = job.options, summary
-        self._publisher = Publisher(output, pending, results, job.options)
+        self._publisher = Publisher(output, pending, job.options)
         self._slots = task_slots(output.spark)
         # Pieces of a size that the user has set follow each other.
         self._lane_count = 1 if job.options.commit_pages else min(MAX_LANES, self._slots)
@@ -91,19 +87,24 @@ class Update:
             if self._has_more_lots and is_short_of_work and not (is_parsed and rounds_with_work):
                 under_way = {work.content_sha256 for each in self._open for work in each.round.work} | self._cut_short
                 self._is_tending = True
-                lanes.start(partial(self._prepare_next, under_way), self._on_prepared)
+                lanes.start(partial(self._prepare_next, under_way, self._slots_for_tending(lanes)), self._on_prepared)
             elif oldest and is_parsed:
                 self._is_tending = True
-                lanes.start(partial(self._publish, oldest), self._on_published)
+                lanes.start(partial(self._publish, oldest, self._slots_for_tending(lanes)), self._on_published)
         while lanes.free and (current := next((each for each in self._open if each.waiting), None)):
             if self._start_piece(lanes, current) == self._slots:
                 break
 
-    def _prepare_next(self, under_way: set[str]) -> Round | Lot | None:
+    def _slots_for_tending(self, lanes: Lanes) -> int | None:
+        """While the model has work, only a lane's share: a piece's short jobs must not queue behind ours."""
+        has_work = not lanes.are_idle or any(each.waiting for each in self._open)
+        return self._slots // self._lane_count if has_work and self._options.uses_model else None
+
+    def _prepare_next(self, under_way: set[str], slots: int | None) -> Round | Lot | None:
         """A lot that is only counted, once the budget is spent."""
         if not (lot := next(self._lots, None)) or self._budget == 0:
             return lot
-        return prepare(self._pending, lot, self._results, self._options, under_way)
+        return prepare(self._pending, lot, self._options, under_way, slots)
 
     def _on_prepared(self, prepared: Round | Lot | None) -> None:
         self._is_tending = False
@@ -125,10 +126,8 @@ class Update:
             self._cut_short |= {each.content_sha256 for each in left}
             self._parsed_for_deferred += sum(len(each.pages) for each in work if each.content_sha256 in self._cut_short)
             self._progress.total += pages
-            opened = _Open(prepared, deque(sorted(work, key=lambda each: not each.without_model)), set(self._cut_short))
-            if prepared.duplicates:
-                opened.files_of_originals = [each.stored_files for each in self._open]
-            self._open.append(opened)
+            free_first = deque(sorted(work, key=lambda each: not each.without_model))
+            self._open.append(_Open(prepared, free_first, set(self._cut_short)))
 
     def _start_piece(self, lanes: Lanes, current: _Open) -> int:
         """Returns the task slots that it takes."""
@@ -163,11 +162,11 @@ class Update:
         self._on_cpu += stored.pages_on_cpu
         self._progress.committed = summary.pages_parsed
 
-    def _publish(self, parsed: _Open) -> Published:
+    def _publish(self, parsed: _Open, slots: int | None) -> Published:
         """A document that the budget cut short keeps its stored pages, and gets its rows from a later run."""
         left_out = {doc_id for doc_id, sha256 in parsed.round.hashes.items() if sha256 in parsed.unfinished}
-        parsed.round.result_files.update(parsed.stored_files, *parsed.files_of_originals)
-        return self._publisher.publish(parsed.round, self._slots, left_out)
+        self._results.merge(parsed.stored_files, parsed.round.work)
+        return self._publisher.publish(parsed.round, slots or self._slots, left_out)
 
     def _on_published(self, published: Published) -> None:
         summary, done = self._summary, self._open.popleft().round
@@ -180,8 +179,8 @@ class Update:
         _log.info("Wrote %d documents to %s.", published.written, self._output.name)
 
     def _create_tables(self) -> None:
-        nothing = Lot([], self._pending.inputs.frame.limit(0), all_new=True, is_last=True)
-        empty = prepare(self._pending, nothing, self._results, self._options, ())
+        nothing = Lot([], lambda _: self._pending.inputs.frame.limit(0), all_new=True, is_last=True)
+        empty = prepare(self._pending, nothing, self._options, ())
         self._publisher.publish(empty, 1, set())
         empty.close()
 

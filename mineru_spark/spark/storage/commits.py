@@ -6,12 +6,12 @@ import uuid
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mineru_spark.spark.files.paths import literal
 from mineru_spark.spark.hidden_columns import DOCUMENT
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import TABLE_KEYS
-from mineru_spark.spark.storage.file_systems import literal
 from mineru_spark.spark.storage.formats import FORMATS
-from mineru_spark.spark.storage.table import Place, Table
+from mineru_spark.spark.storage.table import DocIds, Place, Table
 
 _log = logging.getLogger(__name__)
 _COMMITS = "_commits"
@@ -34,10 +34,10 @@ class Commit:
     def apply(self, *, all_new: bool = False) -> None:
         """Where no table has any of the ids, the rows are appended, which reads nothing."""
         self._place.files.write(f"{self._folder}/{_READY}", b"")
-        ids = self.rows.select("doc_id")
+        ids = None if all_new else self._ids()
         for name, key in TABLE_KEYS.items():
             table = FORMATS[self._format](self._place, name)
-            if all_new:
+            if ids is None:
                 table.append(self._rows_of(table, name))
             elif DOCUMENT in self.rows.columns or table.exists():
                 table.replace(ids, self._rows_of(table, name), key)
@@ -46,6 +46,11 @@ class Commit:
     def discard(self) -> None:
         self._place.files.delete(f"{self._folder}/{_READY}")
         self._place.files.delete(self._folder)
+
+    def _ids(self) -> DocIds | None:
+        """None where there are no rows, as in the commit that creates the tables."""
+        first, last = self.rows.agg(F.min("doc_id"), F.max("doc_id")).collect()[0]
+        return None if first is None else DocIds(self.rows.select("doc_id"), first, last)
 
     def _rows_of(self, table: Table, name: str) -> DataFrame:
         if DOCUMENT not in self.rows.columns:

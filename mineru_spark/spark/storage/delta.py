@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from mineru_spark.core.errors import UsageError
 from mineru_spark.spark.hidden_columns import GONE
 from mineru_spark.spark.schemas import quoted
-from mineru_spark.spark.storage.table import Place, Table
+from mineru_spark.spark.storage.table import DocIds, Place, Table
 
 _SETTINGS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
@@ -71,14 +71,14 @@ class DeltaTable(Table):
         else:
             writer.save(self._path)
 
-    def replace(self, doc_ids: DataFrame, rows: DataFrame, key: list[str]) -> None:
+    def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
         if not self.exists():
             return self.append(rows)
         old = self._stored()
         if set(rows.columns) - set(old.columns):
             self.append(rows.limit(0))
         # One MERGE writes the new rows and removes those that a shorter document no longer has.
-        gone = old.join(doc_ids, "doc_id", "semi").select(*key).join(rows, key, "anti").withColumn(GONE, F.lit(True))
+        gone = ids.rows_in(old).select(*key).join(rows, key, "anti").withColumn(GONE, F.lit(True))
         changes = rows.unionByName(gone, allowMissingColumns=True).unionByName(old.limit(0), allowMissingColumns=True)
         columns = [quoted(name) for name in changes.columns if name != GONE]
         view = f"mineru_spark_changes_{uuid.uuid4().hex}"
@@ -86,7 +86,8 @@ class DeltaTable(Table):
         try:
             changes.sparkSession.sql(
                 f"MERGE INTO {self._sql_name} t USING {view} s "
-                f"ON {' AND '.join(f't.{name} = s.{name}' for name in key)} "
+                f"ON t.doc_id BETWEEN {_sql_value(ids.first)} AND {_sql_value(ids.last)} "
+                f"AND {' AND '.join(f't.{name} = s.{name}' for name in key)} "
                 f"WHEN MATCHED AND s.{GONE} THEN DELETE "
                 f"WHEN MATCHED THEN UPDATE SET {', '.join(f't.{name} = s.{name}' for name in columns)} "
                 f"WHEN NOT MATCHED THEN INSERT ({', '.join(columns)}) VALUES ({', '.join(f's.{n}' for n in columns)})"
@@ -98,3 +99,8 @@ class DeltaTable(Table):
         """Old versions stay for as long as the table's own retention says."""
         for command in ("OPTIMIZE", "VACUUM"):
             self._spark.sql(f"{command} {self._sql_name}").collect()
+
+
+def _sql_value(doc_id: str | int) -> str:
+    """In hex, so that no id is read as SQL."""
+    return f"CAST(X'{doc_id.encode().hex()}' AS STRING)" if isinstance(doc_id, str) else str(doc_id)

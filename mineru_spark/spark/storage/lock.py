@@ -12,7 +12,9 @@ import psutil
 from filelock import FileLock, Timeout
 
 from mineru_spark.core.errors import OutputBusyError
-from mineru_spark.spark.storage.file_systems import Files, LocalFiles, local_path, plain_disk_errors
+from mineru_spark.spark.files.base import Files
+from mineru_spark.spark.files.local import LocalFiles, plain_disk_errors
+from mineru_spark.spark.files.paths import local_path
 
 LEASE_SECONDS = 120
 SETTLE_SECONDS = 1.0

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,10 +11,11 @@ from pyspark.sql import DataFrame, SparkSession
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.records import FORMAT_VERSION
+from mineru_spark.spark.files.access import for_executors, locate
+from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.schemas import quoted
 from mineru_spark.spark.storage.commits import Commit, finish_commits
 from mineru_spark.spark.storage.declared import TABLE_KEYS
-from mineru_spark.spark.storage.file_systems import locate
 from mineru_spark.spark.storage.formats import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
 from mineru_spark.spark.storage.parquet import ParquetTable
 from mineru_spark.spark.storage.table import Place, Table
@@ -43,6 +44,11 @@ class Output:
             raise UsageError(f"{self.name} holds {self.format} tables, not {format}. Choose another output.")
         self._place = Place(spark, self.files, self.root, schema)
         self.page_results = ParquetTable(self._place, "page_results")
+
+    @cached_property
+    def files_on_executors(self) -> Files | None:
+        """None where only the driver reaches the output's plain files."""
+        return for_executors(self.spark, self.files, self._manifest_path)
 
     def table(self, name: str) -> Table:
         return FORMATS[self.format](self._place, name)

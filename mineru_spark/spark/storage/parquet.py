@@ -8,10 +8,10 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
+from mineru_spark.spark.files.paths import literal
 from mineru_spark.spark.hidden_columns import HOME_FILE, NEW_FILE
 from mineru_spark.spark.storage import staging
-from mineru_spark.spark.storage.file_systems import literal
-from mineru_spark.spark.storage.table import Table
+from mineru_spark.spark.storage.table import DocIds, Table
 
 # A changed document costs the rewriting of its file, so files are kept smaller than Spark's usual 128 MB.
 COMPACT_BYTES = 64 << 20
@@ -38,25 +38,26 @@ class ParquetTable(Table):
     def append(self, rows: DataFrame) -> None:
         self.append_files(rows)
 
-    def append_files(self, rows: DataFrame) -> list[str]:
+    def append_files(self, rows: DataFrame, in_place_of: Collection[str] = ()) -> list[str]:
         """Returns the names of the new files."""
         folder = staging.new_folder(self._place)
         names = {path: path.rpartition("/")[2] for path in staging.write_parquet(self._place, rows, folder)}
-        staging.swap(self._place, folder, {path: f"{self._path}/{name}" for path, name in names.items()}, [])
+        moves = {path: f"{self._path}/{name}" for path, name in names.items()}
+        staging.swap(self._place, folder, moves, [f"{self._path}/{name}" for name in in_place_of])
         return list(names.values())
 
-    def replace(self, doc_ids: DataFrame, rows: DataFrame, key: list[str]) -> None:
+    def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
         if not self.exists():
             return self.append(rows)
         old = self._with_file_names()
-        homes = old.join(doc_ids, "doc_id", "semi").select("doc_id", HOME_FILE).distinct()
+        homes = ids.rows_in(old).select("doc_id", HOME_FILE).distinct()
         names = [row[0] for row in homes.select(HOME_FILE).distinct().collect()]
         if not names:
             return None if rows.isEmpty() else self.append(rows)
         new_file = F.concat(F.lit(f"part-{uuid.uuid4().hex}-"), F.spark_partition_id(), F.lit(".parquet"))
         placed = rows.withColumn(NEW_FILE, new_file).join(homes, "doc_id", "left")
         placed = placed.withColumn(HOME_FILE, F.coalesce(HOME_FILE, NEW_FILE)).drop(NEW_FILE)
-        kept = old.where(F.col(HOME_FILE).isin(names)).join(doc_ids, "doc_id", "anti")
+        kept = old.where(F.col(HOME_FILE).isin(names)).join(ids.frame, "doc_id", "anti")
         self._rewrite(kept.unionByName(placed, allowMissingColumns=True), names)
 
     def compact(self, key: list[str]) -> None:
@@ -64,6 +65,10 @@ class ParquetTable(Table):
         small = [name for name, size in sizes.items() if name.endswith(".parquet") and size < COMPACT_BYTES / 2]
         if len(small) > 1:
             self._repack(self._with_file_names().where(F.col(HOME_FILE).isin(small)), small, key[0])
+
+    def merge_files(self, names: Collection[str], count: int) -> list[str]:
+        """Put the rows of these files into that many new ones, whose names are returned."""
+        return self.append_files(self.read_files(names).repartition(count), in_place_of=names)
 
     def keep_only(self, rows: DataFrame, by: str) -> None:
         """Make `rows`, which may come from this table, all that it holds."""

@@ -1,19 +1,17 @@
 """Files that are written aside and then put in place, so that a crash at any instant can be made good."""
 
 import json
-import re
 import uuid
 from collections.abc import Sequence
 
 from pyspark.sql import DataFrame
 
 from mineru_spark.core.errors import MineruSparkError
+from mineru_spark.spark.files.paths import renames_atomically
 from mineru_spark.spark.storage.table import Place
 
 _STAGING = "_staging"
 _SWAP = "swap.json"
-# Where a rename replaces its target in one step. An object store deletes first, and its readers cache what was there.
-_RENAMES_ATOMICALLY = re.compile(r"(file|hdfs|viewfs):")
 
 
 def new_folder(place: Place) -> str:
@@ -23,13 +21,14 @@ def new_folder(place: Place) -> str:
 def write_parquet(place: Place, rows: DataFrame, folder: str, *by: str) -> list[str]:
     """Returns the files written."""
     rows.write.option("maxRecordsPerFile", 0).partitionBy(*by).parquet(folder)
-    if not place.files.exists(folder):
+    written = [path for path, _, _ in place.files.walk(folder) if path.endswith(".parquet")]
+    if not written and not place.files.exists(folder):
         raise MineruSparkError(f"Spark wrote to {folder}, which this client cannot see. Use shared storage.")
-    return [path for path, _, _ in place.files.walk(folder) if path.endswith(".parquet")]
+    return written
 
 
 def may_overwrite(place: Place) -> bool:
-    return bool(_RENAMES_ATOMICALLY.match(place.root))
+    return renames_atomically(place.root)
 
 
 def swap(place: Place, folder: str, moves: dict[str, str], outdated: Sequence[str]) -> None:
@@ -59,8 +58,5 @@ def _within(place: Place, path: str) -> str:
 
 def _carry_out(place: Place, plan: str) -> None:
     steps = json.loads(plan)
-    for source, target in steps["moves"]:
-        if place.files.exists(f"{place.root}/{source}"):
-            place.files.move(f"{place.root}/{source}", f"{place.root}/{target}")
-    for path in steps["outdated"]:
-        place.files.delete(f"{place.root}/{path}")
+    moves = [(f"{place.root}/{source}", f"{place.root}/{target}") for source, target in steps["moves"]]
+    place.files.swap(moves, [f"{place.root}/{path}" for path in steps["outdated"]])

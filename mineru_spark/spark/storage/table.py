@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
+from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.storage.declared import declared_schema
-from mineru_spark.spark.storage.file_systems import Files
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,18 @@ class Place:
     files: Files
     root: str
     catalog_schema: str | None = None
+
+
+@dataclass(frozen=True)
+class DocIds:
+    """The documents that a change is about. Rounds go by id, so their range lets a scan skip most of a table."""
+
+    frame: DataFrame
+    first: str | int
+    last: str | int
+
+    def rows_in(self, table: DataFrame) -> DataFrame:
+        return table.where(F.col("doc_id").between(self.first, self.last)).join(self.frame, "doc_id", "semi")
 
 
 class Table(ABC):
@@ -60,7 +73,7 @@ class Table(ABC):
     def append(self, rows: DataFrame) -> None: ...
 
     @abstractmethod
-    def replace(self, doc_ids: DataFrame, rows: DataFrame, key: list[str]) -> None:
+    def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
         """Make `rows` the only rows of these documents."""
 
     @abstractmethod

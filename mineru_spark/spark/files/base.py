@@ -1,0 +1,46 @@
+"""What every file system offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import ClassVar
+
+# A file's path, its size, and its modification time in seconds.
+Listed = tuple[str, int, float]
+
+
+class Files(ABC):
+    # An object store takes a good part of a second for a rename, and a large cluster leaves a file for each task.
+    CALLS_AT_ONCE: ClassVar[int] = 16
+
+    @abstractmethod
+    def exists(self, path: str) -> bool: ...
+
+    @abstractmethod
+    def walk(self, path: str) -> Iterator[Listed]:
+        """A file, or each file below a folder."""
+
+    @abstractmethod
+    def read(self, path: str) -> bytes: ...
+
+    @abstractmethod
+    def write(self, path: str, data: bytes) -> None: ...
+
+    @abstractmethod
+    def move(self, source: str, target: str) -> None:
+        """Replace the target in one step, where the file system can."""
+
+    @abstractmethod
+    def delete(self, path: str) -> None: ...
+
+    def swap(self, moves: Sequence[tuple[str, str]], outdated: Sequence[str]) -> None:
+        """Move files to their targets, and only then delete those that they replace. It can be repeated."""
+
+        def move_once(pair: tuple[str, str]) -> None:
+            if self.exists(pair[0]):
+                self.move(*pair)
+
+        with ThreadPoolExecutor(self.CALLS_AT_ONCE) as threads:
+            each = threads.map if self.CALLS_AT_ONCE > 1 and len(moves) + len(outdated) > 1 else map
+            list(each(move_once, moves))
+            list(each(self.delete, outdated))

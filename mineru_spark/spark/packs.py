@@ -1,0 +1,14 @@
+"""Long lists on the driver, compressed to about ten bytes a row, so that millions of files fit."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+def pack(rows: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(rows, sink, compression="zstd", use_dictionary=False, write_statistics=False)
+    return sink.getvalue().to_pybytes()
+
+
+def unpack(packed: bytes) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(bytes(packed))).read(use_threads=False)
