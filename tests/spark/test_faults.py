@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 import mineru_spark as ms
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.local import LocalFiles
-from mineru_spark.spark.job import pending, update
+from mineru_spark.spark.job import pending, results, update
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.delta import DeltaTable
 from mineru_spark.spark.storage.lock import writing
@@ -170,6 +170,7 @@ def test_a_stream_waits_for_a_batch_beside_it(spark, model, folder, tmp_path, mo
 def test_rounds_overlap_and_a_copy_in_a_later_round_costs_nothing(parse, server, folder, monkeypatch):
     monkeypatch.setattr(pending, "ROUND_DOCUMENTS", 2)
     monkeypatch.setattr(update, "FIRST_PIECE_PAGES_PER_SLOT", 1)
+    monkeypatch.setattr(results, "FILES_WORTH_MERGING", 1)
     folder_of(folder, {"c.pdf": marked_pdf(1, 3), "d.pdf": marked_pdf(4, 3), "e.pdf": marked_pdf(2, 2)})
     later_round_began, overlapped = threading.Event(), []
 
@@ -184,6 +185,9 @@ def test_rounds_overlap_and_a_copy_in_a_later_round_costs_nothing(parse, server,
     run = parse()
     assert_ledger_balances(run, 5)
     assert (overlapped, set(server.marks().values()), run.summary.pages_parsed) == ([True], {1}, 8)
+    assert len(run.page_results.read().inputFiles()) == 2  # one for each round with new pages
+    summary = parse(chunk_size=60).summary
+    assert (summary.documents_written, summary.pages_parsed) == (5, 0)
 
 
 def test_a_fatal_error_costs_only_the_pieces_under_way(spark, server, model, tmp_path, monkeypatch):

@@ -5,8 +5,9 @@ import os
 import pytest
 
 import mineru_spark as ms
+from mineru_spark.spark.files import hadoop
 from mineru_spark.spark.files.access import locate
-from tests.support.pdfs import folder_of, text_pdf
+from tests.support.pdfs import EXAMPLES, folder_of, text_pdf
 
 
 def test_rows_are_those_of_sparks_own_reader(spark, tmp_path):
@@ -56,3 +57,26 @@ def test_a_file_gone_from_a_remote_store_is_named(spark):
     files.delete(f"{root}/gone.pdf")
     with pytest.raises(Exception, match=r"FILE_NOT_EXIST.*gone\.pdf"):
         pdfs.select("*").collect()
+
+
+def test_a_store_that_only_hadoop_knows_is_listed_in_bulk(spark, monkeypatch):
+    monkeypatch.setattr(hadoop, "_FILES_PER_CALL", 2)
+    files, root = locate(spark, "viewfs://lake/data/bulk")
+    names = ["_b.pdf", "a b%20.pdf", "deep/c.pdf", "d.pdf", "notes.txt"]
+    for name in names:
+        files.write(f"{root}/{name}", name.encode())
+    rows = ms.read_pdfs(spark, root).select("path", "content").collect()
+    assert {path: bytes(content) for path, content in rows} == {f"{root}/{name}": name.encode() for name in names[:4]}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("place", ["disk", "viewfs://lake/data/crops"])
+def test_executors_write_crops_and_exports_where_they_can(spark, tmp_path, monkeypatch, place):
+    files, root = locate(spark, tmp_path if place == "disk" else place)
+    by_driver, write = [], type(files).write
+    monkeypatch.setattr(type(files), "write", lambda *call: by_driver.append(call[1]) or write(*call))
+    pdfs = ms.read_pdfs(spark, EXAMPLES / "pump-report.pdf")
+    ms.parse(pdfs, f"{root}/out", mode="text")
+    ms.export(ms.parse(pdfs, f"{root}/out", mode="text", images=True), f"{root}/folders")
+    written = {path for path, _, _ in files.walk(root) if path.endswith((".jpg", ".md"))}
+    assert len(written) == 3 and written & set(by_driver) == (set() if place == "disk" else written)

@@ -28,6 +28,8 @@ _DOCUMENT = r"(?is)(\.(pdf|png|jpe?g|tiff?)|/[^/._][^/]*\.([^a-z/][^/.]*|[^/.]{9
 _NOT_FOR_SPARK = r"/(\.|_[^/=]*(/|$))|:[^/]*$"
 # macOS leaves a "._name.pdf" beside each file on a foreign disk.
 _RESOURCE_FORK = r"/\._[^/]*$"
+# They travel inside a task, which Spark limits to 128 MB. Files past this become `unreadable` rows.
+_MOST_BYTES_THROUGH_DRIVER = 64 << 20
 
 
 @dataclass
@@ -97,11 +99,12 @@ def _read_by_spark(
     base = tally.root.rpartition("/")[0] if is_one_file else tally.base
     pdfs = _scan(spark, given, pattern, any_name=is_one_file)
     pdfs = pdfs.where(~F.substring("path", len(base) + 1, 1 << 20).rlike(_NOT_FOR_SPARK))
-    skipped = [
-        (path, round(time * 1000), size, None if size > SPARK_MAX_BYTES else files.read(path) if size else b"")
-        for path, size, time in listing.unpacked(packs)
-        if re.search(_NOT_FOR_SPARK, path.removeprefix(base)) or not 0 < size <= SPARK_MAX_BYTES
-    ]
+    skipped, room = [], _MOST_BYTES_THROUGH_DRIVER
+    for path, size, time in listing.unpacked(packs):
+        if re.search(_NOT_FOR_SPARK, path.removeprefix(base)) or not 0 < size <= SPARK_MAX_BYTES:
+            content = None if size > SPARK_MAX_BYTES else files.read(path) if 0 < size <= room else b""
+            room -= len(content or b"")
+            skipped.append((path, round(time * 1000), size, content))
     if not skipped:
         return pdfs
     rows = spark.createDataFrame(skipped, "path string, modificationTime long, length long, content binary")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from pyspark import SparkContext
 from pyspark.sql import SparkSession
@@ -17,8 +17,8 @@ _FILES_PER_CALL = 10_000
 
 class HadoopFiles(Files):
     def __init__(self, spark: SparkSession, root: str) -> None:
-        self._jvm: Any = spark._jvm
-        self._conf = spark._jsparkSession.sessionState().newHadoopConf()
+        self._jvm = cast(Any, spark._jvm)
+        self._conf = cast(Any, spark._jsparkSession).sessionState().newHadoopConf()
         self._hadoop = self._jvm.org.apache.hadoop.fs
         self._path = self._hadoop.Path
         self._system = self._path(root).getFileSystem(self._conf)
