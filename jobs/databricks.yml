@@ -1,20 +1,54 @@
-# A job for a Databricks bundle. Not run. It needs a GPU runtime with Spark 4, in dedicated access mode.
+# A Databricks bundle; it has not been run. Its paths are relative to this file, so deploy it from this folder:
+#   databricks bundle deploy --var gpu_node_type=g5.2xlarge
+bundle:
+  name: mineru-spark
+
+variables:
+  gpu_node_type:
+    description: A node type with one GPU and eight cores.
+  gpu_runtime:
+    description: A GPU runtime with Python 3.11 or later.
+    default: 17.3.x-gpu-ml-scala2.13
+  input:
+    description: The folder of PDFs.
+    default: /Volumes/main/reports/pdfs
+  schema:
+    description: The schema for the tables. It must exist.
+    default: main.reports
+  files_path:
+    description: A folder for stored pages, figures and the lock.
+    default: /Volumes/main/reports/mineru_spark
+
+sync:
+  paths: [..]
+
+artifacts:
+  wheel:
+    type: whl
+    path: ..
+    build: uv build --wheel
+
+targets:
+  dev:
+    default: true
+
 resources:
   jobs:
     parse_pdfs:
+      name: Parse PDFs
       max_concurrent_runs: 1
       tasks:
         - task_key: parse
           spark_python_task:
-            python_file: jobs/batch.py
+            python_file: batch.py
             parameters:
-              - /Volumes/main/reports/pdfs
-              - main.reports
+              - ${var.input}
+              - ${var.schema}
               - --format=delta
-              - --files-path=/Volumes/main/reports/mineru_spark
+              - --files-path=${var.files_path}
               - --engine-args=--enforce-eager
           libraries:
-            - whl: dist/*.whl
+            - whl: ../dist/*.whl
             - pypi: {package: "mineru-vl-utils[vllm]>=2.0.7,<2.1"}
           new_cluster:
             spark_version: ${var.gpu_runtime}

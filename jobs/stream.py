@@ -13,5 +13,7 @@ if __name__ == "__main__":
     parser.add_argument("--every", help="keep running, for example '5 minutes'; default: stop when up to date")
     args = parser.parse_intermixed_args()
     options = dict(option.partition("=")[::2] for option in args.options)
-    pdfs = ms.read_pdfs(ms.get_spark(delta=options.get("format") == "delta"), args.input, streaming=True)
+    on_s3 = any(path.startswith(("s3:", "s3a:")) for path in (args.input, args.output, args.checkpoint or ""))
+    spark = ms.get_spark(delta=options.get("format") == "delta", s3=on_s3)
+    pdfs = ms.read_pdfs(spark, args.input, streaming=True)
     ms.parse_stream(pdfs, args.output, checkpoint=args.checkpoint, every=args.every, **options).awaitTermination()

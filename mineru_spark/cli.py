@@ -37,11 +37,11 @@ app = typer.Typer(
 )
 
 Input = Annotated[str, typer.Argument(help="A file, a folder or a glob, on any file system that Spark reads.")]
-Output = Annotated[str, typer.Argument(help="A folder for the tables, or with Delta a catalog's schema.")]
+Output = Annotated[str, typer.Argument(help="A folder for the tables, or with Delta or Iceberg a catalog's schema.")]
 Remote = Annotated[str | None, typer.Option(help="A Spark Connect URL. Default: spark-submit's Spark, or a local one.")]
 Conf = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A setting for Spark. Repeat it for more.")]
 Parsed = Annotated[str, typer.Argument(help="The output of a parse.")]
-Format = Annotated[str | None, typer.Option(help="Give 'delta' for Delta tables that are not local.")]
+Format = Annotated[str | None, typer.Option(help="Give 'iceberg', or 'delta' for tables that are not local.")]
 FilesPath = Annotated[str | None, typer.Option(help="As given to parse, for catalog tables.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 
@@ -90,7 +90,7 @@ def spark_settings(conf: list[str] | None) -> dict[str, str]:
 
 
 @contextmanager
-def session(remote: str | None, conf: list[str] | None, output: str | None, options: dict[str, Any]) -> Iterator[Any]:
+def session(remote: str | None, conf: list[str] | None, output: str | None, options: dict[str, Any], *paths: str | None) -> Iterator[Any]:
     """The options are checked before Spark starts."""
     with exit_codes():
         format, settings = checked(options).format, spark_settings(conf)
@@ -98,7 +98,7 @@ def session(remote: str | None, conf: list[str] | None, output: str | None, opti
 
         # The rest is imported while the JVM starts.
         threading.Thread(target=import_module, args=["mineru_spark.spark.api.parse"]).start()
-        with command_session(format=format, output=output, remote=remote, conf=settings) as spark:
+        with command_session(format=format, output=output, paths=[*paths, options.get("files_path")], remote=remote, conf=settings) as spark:
             yield spark
 
 
@@ -114,7 +114,7 @@ def parse(
     **options: Any,
 ) -> None:
     """Parse PDFs into the tables documents, pages, blocks and chunks. A rerun does only what is new."""
-    with session(remote, conf, output, options) as spark:
+    with session(remote, conf, output, options, input) as spark:
         from mineru_spark.spark.api.warm_up import warming_up
 
         with warming_up(spark):
@@ -144,7 +144,7 @@ def estimate(
     **options: Any,
 ) -> None:
     """Count the work that a parse would do, without loading a model or writing anything."""
-    with session(remote, conf, output, options) as spark:
+    with session(remote, conf, output, options, input) as spark:
         estimated = ms.estimate(ms.read_pdfs(spark, input), output, **options)
         print(estimated.to_json() if as_json else estimated)
 
@@ -160,7 +160,7 @@ def export(
     conf: Conf = None,
 ) -> None:
     """Write MinerU's folders, one a document, for tools that already read them."""
-    with session(remote, conf, output, {"format": format}) as spark:
+    with session(remote, conf, output, {"format": format}, files_path, target) as spark:
         print(ms.export(ms.open_output(spark, output, files_path=files_path), target, layout=layout))
 
 
@@ -169,7 +169,7 @@ def maintain(
     output: Parsed, format: Format = None, files_path: FilesPath = None, remote: Remote = None, conf: Conf = None
 ) -> None:
     """Compact an output, and drop what nothing refers to."""
-    with session(remote, conf, output, {"format": format}) as spark:
+    with session(remote, conf, output, {"format": format}, files_path) as spark:
         print(ms.maintain(spark, output, files_path=files_path))
 
 

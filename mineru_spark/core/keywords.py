@@ -37,7 +37,7 @@ class Keywords(TypedDict, total=False):
     max_image_megapixels: int | None
     page_timeout: int | None
     page_memory_mb: int | None
-    format: Literal["parquet", "delta"] | None
+    format: Literal["parquet", "delta", "iceberg"] | None
     images: bool | None
     chunk_size: int | None
     files_path: str | None

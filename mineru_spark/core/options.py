@@ -64,7 +64,7 @@ class Options(BaseModel):
     page_timeout: int = Field(120, ge=1, description="Seconds that PDFium may spend on one page.")
     page_memory_mb: int = Field(4096, ge=256, description="Memory that the PDFium process may use.")
 
-    format: Literal["parquet", "delta"] = Field("parquet", description="The format of the tables.")
+    format: Literal["parquet", "delta", "iceberg"] = Field("parquet", description="The format of the tables.")
     images: bool = Field(False, description="Save figure crops beside the tables, linked from the Markdown.")
     chunk_size: int = Field(2000, ge=50, description="Most characters in a chunk.")
     files_path: str | None = Field(None, description="For catalog tables: the folder for images and the lock.")

@@ -1,13 +1,18 @@
 """What a session's cluster offers, and how rows are placed on its tasks."""
 
+import json
+import logging
 import re
 from contextlib import suppress
+from typing import Any
 
-import pyarrow as pa
+from pyspark import StorageLevel
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql import types as T
 
+_log = logging.getLogger(__name__)
 # Enough for a file of max_file_mb's default.
 AMPLE_HEAP_MB = 26 << 10
 _MB_PER_UNIT = {"k": 2**-10, "": 1, "m": 1, "g": 2**10, "t": 2**20}
@@ -31,14 +36,20 @@ def partition_keys(spark: SparkSession, partitions: int) -> list[int]:
     return _partition_keys[partitions]
 
 
-def frame_of(spark: SparkSession, table: pa.Table) -> DataFrame:
-    """Spark would start Python workers to read a list, but not an Arrow table."""
-    active = SparkSession._activeSession
+def frame_of(spark: SparkSession, rows: list[dict[str, Any]], schema: T.StructType) -> DataFrame:
+    """They travel as one text, where `createDataFrame` would start Python workers to read them."""
+    listed = F.from_json(F.lit(json.dumps(rows)), T.ArrayType(schema))
+    return spark.range(1, numPartitions=1).select(F.inline(listed))
+
+
+def try_to_cache(rows: DataFrame) -> bool:
+    """On the executors' disks. Databricks' serverless compute refuses."""
     try:
-        return spark.createDataFrame(table)
-    finally:
-        # That call makes `spark` the process's active session, and in a stream `spark` is a short-lived copy.
-        SparkSession._activeSession = active
+        rows.persist(StorageLevel.DISK_ONLY)
+    except Exception as error:  # its class is the platform's own
+        _log.info("Spark does not cache here: %s", str(error).partition("\n")[0])
+        return False
+    return True
 
 
 def is_connect(spark: SparkSession) -> bool:

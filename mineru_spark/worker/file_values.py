@@ -6,6 +6,7 @@ from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Document, Error
+from mineru_spark.worker import ai_parse
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.page_rows import page_pdfs
 from mineru_spark.worker.parser import Parser
@@ -30,6 +31,14 @@ class PdfPage:
 async def document(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[Document]:
     """In a list, as a pandas UDF cannot return a null struct: the first element of an empty array is one."""
     return [] if content is None else [await parser.document(job, content, password)]
+
+
+async def markdown(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[str | None]:
+    return [each.markdown for each in await document(parser, job, content, password)]
+
+
+async def ai_parsed(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[ai_parse.Parsed]:
+    return [ai_parse.shaped(each) for each in await document(parser, job, content, password)]
 
 
 async def blocks(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[Block]:

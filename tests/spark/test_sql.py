@@ -1,4 +1,4 @@
-"""The SQL functions. processes/test_connect.py runs these again over Spark Connect."""
+"""The SQL functions. tests/platforms runs these again on each Spark, and over Spark Connect."""
 
 import pypdfium2 as pdfium
 import pytest
@@ -59,6 +59,9 @@ def test_lateral_functions_keep_rows_with_their_files(sql, server):
         (2, 1),
     ]
     assert sql("SELECT pdf_info(content).page_count FROM pdfs") == [(3,), (1,), (0,), (None,)]
+    assert len(sql("SELECT page_index FROM pdfs, LATERAL pdf_pages(content)")) == 5
+    assert len(sql("SELECT type FROM pdfs p, LATERAL mineru_blocks(p.content, map('page_range', '1'))")) == 3
+    assert sql("SELECT pdf_info(content, map('max_document_pages', 2)).error.code FROM pdfs")[0] == ("too_large",)
 
 
 def test_the_shape_of_ai_parse_document(sql, server):
@@ -71,6 +74,14 @@ def test_the_shape_of_ai_parse_document(sql, server):
     )
     assert (good.document.pages[0].id, good.error_status, null, len(server.requests)) == (0, None, None, 4)
     assert bad.error_status[0].error_message.startswith("not_pdf")
+
+
+def test_the_options_of_ai_parse_document(sql):
+    call = "SELECT mineru_ai_parse_document(content, map({})) FROM pdfs WHERE path = 'a'".format
+    ((parsed,),) = sql(call("'version', '2.0', 'pageRange', '1,3', 'descriptionElementTypes', ''"))
+    assert [page.id for page in parsed.document.pages] == [0, 2]
+    with pytest.raises(Exception, match="Use parse with images=True"):
+        sql(call("'imageOutputPath', '/Volumes/main/pages'"))
 
 
 def test_options_may_differ_by_row_and_bad_ones_are_refused(spark, sql):

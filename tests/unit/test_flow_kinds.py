@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from benchmarks.generated.producers import PRODUCERS
 from tests.support.kinds import BODY, headings_of, pdf_object, printed, put, put_lines, read, text_of, under_body
-from tests.support.pdfs import PROSE, changed, drawn, text_pdf
+from tests.support.pdfs import EXAMPLES, PROSE, changed, drawn, text_pdf
 from tests.support.running import parse_file
 
 PLAIN = " ".join(BODY)
@@ -296,3 +296,22 @@ def test_large_type_beside_two_small_lines_does_not_fuse_them():
     markdown = parse_file(drawn(draw), mode="text").markdown
     assert "The first line of the note stands here, and" in markdown
     assert "the second line follows it very closely." in markdown
+
+
+def test_a_wide_paragraph_keeps_its_last_line_above_columns():
+    opening = "The three pumps of the north station were run for one hour each at their rated speed, and their flow"
+
+    def draw(canvas, _):
+        put(canvas, 50, 780, opening, "Times-Roman", 11)
+        put(canvas, 50, 766, "was read every five minutes.", "Times-Roman", 11)
+        for x in (50, 310):
+            for row in range(8):
+                put(canvas, x, 735 - 14 * row, f"{TREES[row]} grows by the north station and", "Times-Roman", 11)
+
+    assert parse_file(drawn(draw), mode="text").blocks[0].content == f"{opening} was read every five minutes."
+
+
+def test_an_equations_number_is_no_column():
+    blocks = parse_file((EXAMPLES / "pump-report.pdf").read_bytes(), mode="text").blocks
+    assert [block.content[-3:] for block in blocks if block.type == "equation"] == ["(1)"]
+    assert any("Flow and head were read" in (block.content or "") for block in blocks)

@@ -5,7 +5,7 @@ import re
 from mineru_spark.pdf.layout.parts import Line, Region, Word
 
 _RELATION = re.compile(r"[=≤≥≈≠≡∼≃∝∈⊂⊆→↦⇒⇔∑∏∫√<>]")
-_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:[.-]\d{1,3})*[a-z]?\)[.,]?")
+EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:[.-]\d{1,3})*[a-z]?\)[.,]?")
 _FUNCTIONS = re.compile(
     r"(?:arc)?(?:sin|cos|tan|cot)h?|log|exp|lim|max|min|sup|inf|arg|det|dim|mod|diag|for|and|with|where"
 )
@@ -45,7 +45,7 @@ def _may_be_equation(line: Line) -> bool:
         return False
     wording = sum(_is_wording(word, line.size) for word in line.words)
     has_variables = any(word.text.isalpha() and (word.math or word.italic) for word in line.words)
-    if _NUMBER.fullmatch(line.phrases[-1].text) and len(line.phrases) > 1:
+    if EQUATION_NUMBER.fullmatch(line.phrases[-1].text) and len(line.phrases) > 1:
         return wording < 0.5 * len(line.words) or bool(_RELATION.search(line.text))
     says_something = bool(_RELATION.search(line.text)) or (line.share("math") > 0.4 and len(line.words) > 2)
     return has_variables and says_something and wording <= min(3, 0.25 * len(line.words))
@@ -53,7 +53,7 @@ def _may_be_equation(line: Line) -> bool:
 
 def _is_set_off(line: Line, left: float) -> bool:
     return line.x0 > left + 1.8 * line.size or (
-        len(line.phrases) > 1 and bool(_NUMBER.fullmatch(line.phrases[-1].text))
+        len(line.phrases) > 1 and bool(EQUATION_NUMBER.fullmatch(line.phrases[-1].text))
     )
 
 

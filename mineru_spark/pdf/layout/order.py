@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median
 
+from mineru_spark.pdf.layout.equations import EQUATION_NUMBER
 from mineru_spark.pdf.layout.kinds import is_prose
 from mineru_spark.pdf.layout.lines import MARKER
 from mineru_spark.pdf.layout.parts import NOT_DRAWN, Line, Region, Rule
@@ -119,6 +120,8 @@ def _orders(items: list[Item]) -> list[int]:
 def _trim(gutter: _Gutter, strips: list[Strip], em: float) -> None:
     """What stands above or below the columns may happen to leave their gutter free. The order of drawing tells."""
     two_sided = [at for at in range(gutter.first, gutter.stop) if all(_sides([strips[at]], gutter))]
+    if two_sided and 0 < gutter.first < two_sided[0] and _ends_paragraph_above(strips, gutter.first):
+        gutter.first += 1
     left, right = map(_orders, _sides(strips[two_sided[0] : two_sided[-1] + 1], gutter)) if two_sided else ([], [])
     if not (left and right):
         return
@@ -134,6 +137,15 @@ def _trim(gutter: _Gutter, strips: list[Strip], em: float) -> None:
             break
 
 
+def _ends_paragraph_above(strips: list[Strip], at: int) -> bool:
+    """A paragraph's short last line leaves a gutter free. It is nearer to the line above than to what follows."""
+    above, line = strips[at - 1][0], strips[at][0]
+    if not (isinstance(above, Line) and isinstance(line, Line) and is_prose(above)):
+        return False
+    is_alike = abs(above.size - line.size) < 0.3 and abs(above.x0 - line.x0) < 3 * line.size
+    return is_alike and _space_above(strips, at) < min(0.6 * line.size, _space_above(strips, at + 1) - 0.2 * line.size)
+
+
 def _space_above(strips: list[Strip], at: int) -> float:
     return min(item.y0 for item in strips[at]) - max(item.y1 for item in strips[at - 1])
 
@@ -143,6 +155,8 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     lines = [[each for each in side if isinstance(each, Line)] for side in (left, right)]
     if not all(lines):
         return True
+    if len(lines[1]) == len(right) and all(EQUATION_NUMBER.fullmatch(line.text) for line in lines[1]):
+        return False
     if sum(bool(MARKER.fullmatch(line.text)) or len(line.text) < 5 for line in lines[0]) > 0.7 * len(left):
         return False
     width = min(each.x0 for each in right) - max(each.x1 for each in left)

@@ -17,10 +17,10 @@ from mineru_spark.spark.api.session import JAVA_ADVICE, command_session
 from mineru_spark.spark.cluster import is_local, task_heap_mb, task_slots
 from mineru_spark.spark.gpu_stage import on_gpus
 from mineru_spark.spark.storage.formats import FORMATS
+from mineru_spark.spark.versions import least_java
 from mineru_spark.worker import checkup
 from mineru_spark.worker.checkup import Finding
 
-LEAST_JAVA = 17
 _NOT_INSTALLED = "Install mineru-spark in the executors' Python, or name one that has it in spark.pyspark.python."
 
 
@@ -51,7 +51,7 @@ def _java() -> Finding:
     except OSError:
         return Finding("Java", f"{program} is missing", JAVA_ADVICE)
     found = re.search(r'version "((\d+)[^"]*)', said)
-    return Finding("Java", found[1] if found else said, None if found and int(found[2]) >= LEAST_JAVA else JAVA_ADVICE)
+    return Finding("Java", found[1] if found else said, None if found and int(found[2]) >= least_java() else JAVA_ADVICE)
 
 
 def _formats(options: Options) -> Iterator[Finding]:

@@ -87,7 +87,7 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
             found.pages_outdated, found.pages_outdated_free = count_outdated(kept, checked)
         seen: set[str] = set()
         for lot in pending.lots(task_slots(opened.spark)):
-            with closing(prepare(pending, lot, checked, seen)) as planned:
+            with closing(prepare(pending, lot, checked, seen, None)) as planned:
                 sampled += _sample_routes(planned.files, planned.work, checked)
             seen.update(planned.contents)
             found.documents_done -= len(lot.ids)

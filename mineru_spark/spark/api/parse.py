@@ -59,7 +59,7 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
     if pdfs.isStreaming:
         raise UsageError("This DataFrame is a stream. Use parse_stream.")
     checked = Options.of(options)
-    run = Run(pdfs.sparkSession, output, options.get("format"), checked.files_path)
+    run = Run(pdfs.sparkSession, output, options.get("format"), checked.files_path, to_write=True)
     fingerprint = checked.fingerprint()
     run.summary = summary = Summary(uuid.uuid4().hex, run.name, checked.pipeline_run, checked.mode)
     summary.files_passed_over = next(

@@ -118,7 +118,7 @@ def _scan(
     try:
         scan = reader.option("recursiveFileLookup", True).load(pattern)
     except AnalysisException as error:
-        if error.getCondition() != "PATH_NOT_FOUND":
+        if "[PATH_NOT_FOUND]" not in str(error):
             raise
         raise UsageError(f"Nothing is at {os.fspath(given)}.") from None
     # Filters on what comes from `_metadata` prune the listing, so other files are never opened.

@@ -1,6 +1,7 @@
 """The Spark session of a command, a job or a notebook."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,17 +9,25 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
+from pyspark import SparkConf, SparkContext
 from pyspark.errors import AnalysisException, IllegalArgumentException, PySparkRuntimeError
+from pyspark.find_spark_home import _find_spark_home
 from pyspark.sql import SparkSession
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.spark.cluster import AMPLE_HEAP_MB
 from mineru_spark.spark.storage.delta import DeltaTable
-from mineru_spark.spark.storage.formats import DEFAULT_IN_FOLDER, format_to_start_with
+from mineru_spark.spark.storage.formats import format_to_start_with
+from mineru_spark.spark.storage.iceberg import IcebergTable
 from mineru_spark.spark.storage.table import Table
+from mineru_spark.spark.storage.output import ROWS_PER_READ
+from mineru_spark.spark.versions import least_java, s3_package
 
-JAVA_ADVICE = "Spark needs Java 17 or later: sudo apt-get install openjdk-17-jre-headless"
+JAVA_ADVICE = f"Spark needs Java {least_java()} or later: sudo apt-get install openjdk-17-jre-headless"
 _PACKAGES = "spark.jars.packages"
+_S3 = re.compile(r"\bs3a?://|\bfs\.s3a\.")
+_S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem"
+_SECRET = re.compile(r"(?i)^spark\.(hadoop|sql\.catalog|executorEnv)\..*(secret|password|token|credential$|key|\.sas\.)")
 _HERE = Path(__file__).parent
 _JAVA_OPTIONS = (
     f"-Dlog4j2.configurationFile={(_HERE / 'quiet-log4j2.properties').as_uri()}",
@@ -29,11 +38,20 @@ _JAVA_OPTIONS = (
 _SKIP_VERIFIER = "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
 
-def get_spark(*, delta: bool = False, remote: str | None = None, conf: Mapping[str, str] | None = None) -> SparkSession:
+def get_spark(
+    *,
+    delta: bool = False,
+    iceberg: bool = False,
+    s3: bool = False,
+    remote: str | None = None,
+    conf: Mapping[str, str] | None = None,
+) -> SparkSession:
     """Find a Spark session, or start a local one.
 
     Args:
         delta: Give a local session the jars and settings of Delta.
+        iceberg: Give it those of Iceberg. An Iceberg catalog in `conf` implies this.
+        s3: Give it the jars for `s3a://` paths. Such a path or an `fs.s3a` setting in `conf` implies this.
         remote: A Spark Connect URL. Default: SPARK_REMOTE.
         conf: Settings for a session that is started here.
 
@@ -42,20 +60,22 @@ def get_spark(*, delta: bool = False, remote: str | None = None, conf: Mapping[s
 
     Raises:
         MineruSparkError: Java is missing.
-        UsageError: delta-spark is wanted and missing.
+        UsageError: delta-spark is wanted and missing, or Iceberg has no runtime for this Spark.
     """
-    return _session(DeltaTable if delta else DEFAULT_IN_FOLDER, remote, conf, _JAVA_OPTIONS)
+    formats = [tables for tables, wanted in ((DeltaTable, delta), (IcebergTable, iceberg)) if wanted]
+    return _session(formats, s3, remote, dict(conf or {}), is_short_lived=False)
 
 
 def _session(
-    tables: type[Table], remote: str | None, conf: Mapping[str, str] | None, java_options: Sequence[str]
+    formats: Sequence[type[Table]], s3: bool, remote: str | None, conf: dict[str, str], *, is_short_lived: bool
 ) -> SparkSession:
     if remote := remote or os.environ.get("SPARK_REMOTE"):
         return SparkSession.builder.remote(remote).getOrCreate()
     if active := SparkSession.getActiveSession():
         return active
     if "PYSPARK_GATEWAY_PORT" in os.environ:
-        return SparkSession.builder.config(map=dict(conf or {})).getOrCreate()
+        return SparkSession.builder.config(map={**conf}).getOrCreate()
+    chosen = _with_jars(formats, s3, conf)
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise MineruSparkError(JAVA_ADVICE)
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -64,21 +84,41 @@ def _session(
         "spark.master": "local[*]",
         "spark.app.name": "mineru-spark",
         "spark.driver.memory": f"{min(psutil.virtual_memory().total >> 21, AMPLE_HEAP_MB)}m",
-        "spark.driver.extraJavaOptions": " ".join(java_options),
+        "spark.driver.extraJavaOptions": " ".join(_JAVA_OPTIONS),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": str(os.cpu_count()),
         # One run generates more than the 100 classes that Spark keeps, so each piece would compile them all again.
         "spark.sql.codegen.cache.maxEntries": "2000",
-        "spark.sql.parquet.columnarReaderBatchSize": "128",
+        "spark.sql.parquet.columnarReaderBatchSize": str(ROWS_PER_READ),
     }
-    builder = tables.session_builder(SparkSession.builder.config(map={**settings}))
-    given = dict(conf or {})
-    # Asking for S3's jars must not drop Delta's. A package that the caller names keeps the caller's version.
-    if _PACKAGES in given and (ours := builder._options.get(_PACKAGES)):
-        missing = [each for each in ours.split(",") if each.rpartition(":")[0] not in given[_PACKAGES]]
-        given[_PACKAGES] = ",".join([*missing, given[_PACKAGES]])
-    return builder.config(map={**given}).getOrCreate()
+    if is_short_lived and not any(key.startswith("spark.jars") for key in chosen):
+        settings["spark.driver.extraJavaOptions"] += f" {_SKIP_VERIFIER}"
+    settings |= chosen
+    if len(plain := [(key, value) for key, value in settings.items() if not _SECRET.search(key)]) < len(settings):
+        # The settings that a JVM starts with stand on its command line. The others reach it through its socket.
+        SparkContext._ensure_initialized(conf=SparkConf().setAll(plain))
+    return SparkSession.builder.config(map={**settings}).getOrCreate()
+
+
+def _with_jars(formats: Sequence[type[Table]], s3: bool, conf: dict[str, str]) -> dict[str, str]:
+    """The caller's settings, and those that their formats and paths need."""
+    said = " ".join(f"{key}={value}" for key, value in conf.items())
+    own_jars = f"{conf.get(_PACKAGES, '')} {conf.get('spark.jars', '')}"
+    if "iceberg-spark-runtime" in own_jars:
+        formats = [each for each in formats if each is not IcebergTable]
+    elif "=org.apache.iceberg.spark.Spark" in said:
+        formats = [*formats, IcebergTable]
+    needed = [each.session_settings() for each in formats]
+    if (s3 or _S3.search(said)) and "hadoop-aws" not in own_jars:
+        needed.append({_PACKAGES: s3_package(Path(_find_spark_home())), "spark.hadoop.fs.s3.impl": _S3A})
+    settings = {key: value for each in (*needed, conf) for key, value in each.items()}
+    for key in (_PACKAGES, "spark.sql.extensions"):
+        # Lists add up. A package that the caller names keeps the caller's version.
+        listed = (item.strip() for each in (*needed, conf) for item in str(each.get(key, "")).split(",") if item)
+        if by_name := {tuple(item.split(":")[:2]): item for item in listed}:
+            settings[key] = ",".join(by_name.values())
+    return {"spark.jars.ivySettings": str(_HERE / "ivysettings.xml"), **settings} if any(needed) else settings
 
 
 @contextmanager
@@ -86,14 +126,15 @@ def command_session(
     *,
     format: str | None = None,
     output: str | None = None,
+    paths: Sequence[str | None] = (),
     remote: str | None = None,
     conf: Mapping[str, str] | None = None,
 ) -> Iterator[SparkSession]:
-    """A session for the length of one command. One that was already running is left running."""
+    """A session for the length of one command, that reaches `output` and `paths`. One that was already running is left running."""
     was_running = SparkSession.getActiveSession() is not None and not remote
-    tables = format_to_start_with(format, output)
+    s3 = any(_S3.match(path or "") for path in (output, *paths))
     try:
-        spark = _session(tables, remote, conf, _JAVA_OPTIONS if tables.PACKAGE else [*_JAVA_OPTIONS, _SKIP_VERIFIER])
+        spark = _session([format_to_start_with(format, output)], s3, remote, dict(conf or {}), is_short_lived=True)
     except (IllegalArgumentException, PySparkRuntimeError) as error:
         if not conf:
             raise

@@ -1,11 +1,12 @@
 """The SQL functions, and their column form. Each parses whole files, many in flight, inside one UDF."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, is_dataclass, replace
 from functools import lru_cache
 from typing import Any, Unpack
 
+import pandas as pd
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
@@ -14,25 +15,13 @@ from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.records import Block, Document
 from mineru_spark.spark import udfs
 from mineru_spark.spark.api.frames import lazy_options
-from mineru_spark.spark.schemas import named, spark_type
-from mineru_spark.worker import file_values
+from mineru_spark.spark.schemas import adapter, named, spark_type
+from mineru_spark.spark.versions import has_sql_functions
+from mineru_spark.worker import ai_parse, file_values
 from mineru_spark.worker.job import Job
 
 # A key would stand in the query's plan, and the others choose which program runs on the executors.
 _NOT_IN_A_MAP = ("api_key", "engine_python", "engine_args")
-
-_AI_ELEMENT_TYPES = {
-    "paragraph_title": "section_header",
-    "doc_title": "title",
-    "table": "table",
-    "image": "figure",
-    "chart": "figure",
-    "header": "page_header",
-    "footer": "page_footer",
-    "page_number": "page_number",
-    **dict.fromkeys(["caption", "table_caption", "image_caption", "code_caption"], "caption"),
-    **dict.fromkeys(["footnote", "page_footnote", "table_footnote", "image_footnote"], "footnote"),
-}
 
 
 @dataclass(frozen=True)
@@ -40,6 +29,7 @@ class _Defaults:
     """The options given to `register` or `parse_document`, which a row's own map adds to."""
 
     job: Job
+    translate: Callable[[dict[str, Any]], dict[str, Any]] = dict
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "_Defaults":
@@ -53,7 +43,7 @@ class _Defaults:
             yield job_for(json.dumps(options)), content, password
 
     def _job_for(self, options_json: str) -> Job:
-        added = {key: value for key, value in json.loads(options_json).items() if value is not None}
+        added = self.translate({key: value for key, value in json.loads(options_json).items() if value is not None})
         if refused := [key for key in _NOT_IN_A_MAP if key in added]:
             raise UsageError(f"{refused[0]} is not taken from SQL. Give it to mineru_spark.register instead.")
         base = self.job.options
@@ -68,20 +58,42 @@ class _Defaults:
         return Job(options, self.job.revision if same_model else Job.of(options).revision, id=self.job.id)
 
 
-def _parse_udf(defaults: _Defaults, function: Any, hint: Any, *, lateral: bool = False) -> Any:
-    def work(rows: udfs.Rows) -> Iterator[Any]:
-        parser = udfs.task_parser(defaults.job.options)
-        return parser.map(lambda row: function(parser, *row), defaults.with_jobs(rows))
+@dataclass(frozen=True)
+class _Function:
+    """`work` gives a list of `record` for each pair of a file and its options, as JSON."""
 
-    return udfs.row_udf(f"mineru_{function.__name__}", hint, work, lateral=lateral)
+    record: Any
+    work: Callable[[udfs.Rows], Iterable[list[Any]]]
+    is_table: bool = False
+
+    def udf(self, name: str) -> Any:
+        return udfs.row_udf(name, list[self.record], self.work, lateral=self.is_table)  # type: ignore[name-defined]
 
 
-def _file_udf(defaults: _Defaults, function: Any, hint: Any, *, lateral: bool = False) -> Any:
-    def work(rows: udfs.Rows) -> Iterator[Any]:
-        for job, content, password in defaults.with_jobs(rows):
-            yield [] if content is None else function(content, password, job.options)
+def _functions(defaults: _Defaults) -> dict[str, _Function]:
+    def parsing(function: Any, defaults: _Defaults = defaults) -> Callable[[udfs.Rows], Iterable[list[Any]]]:
+        def work(rows: udfs.Rows) -> Iterator[list[Any]]:
+            parser = udfs.task_parser(defaults.job.options)
+            return parser.map(lambda row: function(parser, *row), defaults.with_jobs(rows))
 
-    return udfs.row_udf(function.__name__, hint, work, lateral=lateral)
+        return work
+
+    def opening(function: Any) -> Callable[[udfs.Rows], Iterable[list[Any]]]:
+        def work(rows: udfs.Rows) -> Iterator[list[Any]]:
+            for job, content, password in defaults.with_jobs(rows):
+                yield [] if content is None else function(content, password, job.options)
+
+        return work
+
+    as_databricks = replace(defaults, translate=ai_parse.as_our_options)
+    return {
+        "mineru_parse": _Function(Document, parsing(file_values.document)),
+        "mineru_markdown": _Function(str | None, parsing(file_values.markdown)),
+        "mineru_ai_parse_document": _Function(ai_parse.Parsed, parsing(file_values.ai_parsed, as_databricks)),
+        "mineru_blocks": _Function(Block, parsing(file_values.blocks), is_table=True),
+        "pdf_info": _Function(file_values.Info, opening(file_values.info)),
+        "pdf_pages": _Function(file_values.PdfPage, opening(file_values.pages), is_table=True),
+    }
 
 
 def parse_document(content: Column | str, **options: Unpack[Keywords]) -> Column:
@@ -100,7 +112,7 @@ def parse_document(content: Column | str, **options: Unpack[Keywords]) -> Column
     defaults = _Defaults.of(options)
     password = defaults.job.options.password_column
     per_row = F.to_json(F.struct(named(password).alias("password"))) if password else F.lit("{}")
-    return F.get(_parse_udf(defaults, file_values.document, list[Document])(content, per_row), 0).alias("document")
+    return F.get(_functions(defaults)["mineru_parse"].udf("mineru_document")(content, per_row), 0).alias("document")
 
 
 def register(spark: SparkSession, **options: Unpack[Keywords]) -> None:
@@ -113,53 +125,49 @@ def register(spark: SparkSession, **options: Unpack[Keywords]) -> None:
     Raises:
         UsageError: An option is wrong.
     """
-    defaults = _Defaults.of(options)
-    spark.udf.register("_mineru_parse", _parse_udf(defaults, file_values.document, list[Document]))
-    spark.udf.register("_mineru_blocks", _parse_udf(defaults, file_values.blocks, list[Block], lateral=True))
-    spark.udf.register("_pdf_info", _file_udf(defaults, file_values.info, list[file_values.Info]))
-    spark.udf.register("_pdf_pages", _file_udf(defaults, file_values.pages, list[file_values.PdfPage], lateral=True))
-    arguments = "content, to_json(options)"
-    parsed = f"_mineru_parse({arguments})"
-    # A SQL function around a UDF gives it named arguments and a default.
-    for name, body in {
-        "mineru_parse": f"RETURN get({parsed}, 0)",
-        "mineru_markdown": f"RETURN get({parsed}, 0).markdown",
-        "mineru_ai_parse_document": f"RETURN get(transform({parsed}, d -> {_ai_parse_shape('d')}), 0)",
-        "pdf_info": f"RETURN get(_pdf_info({arguments}), 0)",
-        "mineru_blocks": _rows_of(f"_mineru_blocks({arguments})", Block),
-        "pdf_pages": _rows_of(f"_pdf_pages({arguments})", file_values.PdfPage),
-    }.items():
-        parameters = "content BINARY, options MAP<STRING, STRING> DEFAULT NULL"
-        spark.sql(f"CREATE OR REPLACE TEMPORARY FUNCTION {name}({parameters}) {body}")
+    add = _add_sql_function if has_sql_functions(spark) else _add_python_function
+    for name, function in _functions(_Defaults.of(options)).items():
+        add(spark, name, function)
 
 
-def _rows_of(array: str, record: type) -> str:
-    columns = ", ".join(f"{field.name} {field.dataType.simpleString()}" for field in spark_type(record))
-    return f"RETURNS TABLE ({columns}) RETURN SELECT inline({array})"
+def _add_sql_function(spark: SparkSession, name: str, function: _Function) -> None:
+    """A SQL function around a UDF gives it named arguments and a default."""
+    spark.udf.register(f"_{name}", function.udf(name))
+    values = f"_{name}(content, to_json(options))"
+    body = f"RETURN get({values}, 0)"
+    if function.is_table:
+        columns = ", ".join(f"{field.name} {field.dataType.simpleString()}" for field in spark_type(function.record))
+        body = f"RETURNS TABLE ({columns}) RETURN SELECT inline({values})"
+    parameters = "content BINARY, options MAP<STRING, STRING> DEFAULT NULL"
+    spark.sql(f"CREATE OR REPLACE TEMPORARY FUNCTION {name}({parameters}) {body}")
 
 
-def _ai_parse_shape(document: str) -> str:
-    """Databricks' `ai_parse_document` result, as a struct. Boxes are in points."""
-    page = f"filter({document}.pages, p -> p.page_index = b.page_index)[0]"
-    coord = f"transform(b.bbox, (v, at) -> int(round(v * if(at % 2 = 0, {page}.width, {page}.height))))"
-    kinds = " ".join(f"WHEN '{ours}' THEN '{theirs}'" for ours, theirs in _AI_ELEMENT_TYPES.items())
-    element = f"""named_struct(
-        'id', i,
-        'type', CASE b.type {kinds} WHEN 'title' THEN if(b.level = 1, 'title', 'section_header') ELSE 'text' END,
-        'content', b.content,
-        'bbox', array(named_struct('coord', {coord}, 'page_id', b.page_index)),
-        'description', string(NULL))"""
-    pages = f"transform({document}.pages, p -> named_struct('id', p.page_index, 'image_uri', string(NULL)))"
-    elements = f"transform(filter({document}.blocks, b -> b.type NOT IN ('list', 'image_block')), (b, i) -> {element})"
+def _add_python_function(spark: SparkSession, name: str, function: _Function) -> None:
+    """A pandas UDF can give neither rows nor a null struct, so those functions take one file at a time."""
+    record, work, returns = function.record, function.work, spark_type(function.record)
 
-    def status(error: str, page_id: str) -> str:
-        return f"named_struct('error_message', concat({error}.code, ': ', {error}.message), 'page_id', {page_id})"
+    def values(content: bytes | None, options: Any = None) -> list[Any]:
+        return [adapter(record).dump_python(each) for found in work(iter([_row(content, options)])) for each in found]
 
-    return f"""named_struct(
-        'document', named_struct('pages', {pages}, 'elements', {elements}),
-        'error_status', CASE
-            WHEN {document}.error IS NULL THEN NULL
-            WHEN size({document}.pages) = 0 THEN array({status(f"{document}.error", "int(NULL)")})
-            ELSE transform(filter({document}.pages, p -> p.error IS NOT NULL), p -> {status("p.error", "p.page_index")})
-        END,
-        'metadata', named_struct('id', {document}.content_sha256, 'version', '2.0'))"""
+    class Rows:
+        def eval(self, content: bytes | None, options: Any = None) -> Iterator[tuple[Any, ...]]:
+            return (tuple(each.values()) for each in values(content, options))
+
+    def first(content: bytes | None, options: Any = None) -> Any:
+        return next(iter(values(content, options)), None)
+
+    def firsts(batches: Iterator[tuple[pd.Series, ...]]) -> Iterator[pd.Series]:
+        columns = (batch if isinstance(batch, tuple) else (batch,) for batch in batches)
+        for found in work(_row(*row) for each in columns for row in zip(*each, strict=True)):
+            yield pd.Series(found or [None], dtype=object)
+
+    if function.is_table:
+        spark.udtf.register(name, F.udtf(Rows, returnType=returns, useArrow=False))  # type: ignore[arg-type]
+    elif is_dataclass(record):
+        spark.udf.register(name, F.udf(first, returns, useArrow=False).asNondeterministic())
+    else:
+        spark.udf.register(name, F.pandas_udf(firsts, returns).asNondeterministic())  # type: ignore[call-overload]
+
+
+def _row(content: bytes | None, options: Any = None) -> tuple[bytes | None, str]:
+    return None if content is None else bytes(content), json.dumps(dict(options or {}), default=str)

@@ -52,7 +52,7 @@ def parse_stream(
             "A stream sees each file once and never all files, so it takes no delete_missing or max_pages."
         )
     Inputs(pdfs, checked)
-    root = Output(pdfs.sparkSession, output, options.get("format"), checked.files_path).root
+    root = Output(pdfs.sparkSession, output, options.get("format"), checked.files_path, to_write=True).root
     # Over Spark Connect a batch runs on the server, which has not this process's environment.
     settled = {"progress": False, **checked.as_given()}
 

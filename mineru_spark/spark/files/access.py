@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from pyarrow import ArrowException
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -70,9 +71,11 @@ def _in_store(spark: SparkSession, root: str) -> Files:
         return TaskFiles(spark, mounted)
     if not (store := store_of(root, partial(_hadoop_setting, spark))):
         raise UsageError(f"{scheme_of(root)}: paths need a classic session; Spark Connect gives no access to them.")
+    if store.is_encrypted:
+        raise UsageError(f"{root} has encryption settings, which only a classic session can follow.")
     try:
         ArrowFiles(store).exists(root)
-    except OSError:  # the executors may have a role or a network that the client has not
+    except (OSError, ArrowException):  # the executors may have a role or a network that the client has not
         return TaskFiles(spark, ArrowFiles(store))
     return ArrowFiles(store)
 

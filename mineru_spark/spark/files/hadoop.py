@@ -1,15 +1,18 @@
 """The session's own Hadoop file systems. This is the one use of Spark's JVM handle."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, cast
 
+from py4j.protocol import Py4JJavaError
 from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
-from mineru_spark.core.errors import MineruSparkError
+from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.spark.files.base import Files, Listed
-from mineru_spark.spark.files.paths import renames_atomically
+from mineru_spark.spark.files.paths import renames_atomically, scheme_of
+from mineru_spark.spark.files.stores import S3_SCHEMES
 
 # About 2 MB of JSON.
 _FILES_PER_CALL = 10_000
@@ -21,7 +24,13 @@ class HadoopFiles(Files):
         self._conf = cast(Any, spark._jsparkSession).sessionState().newHadoopConf()
         self._hadoop = self._jvm.org.apache.hadoop.fs
         self._path = self._hadoop.Path
-        self._system = self._path(root).getFileSystem(self._conf)
+        try:
+            self._system = self._path(root).getFileSystem(self._conf)
+        except Py4JJavaError as error:
+            if not re.search("ClassNotFound|UnsupportedFileSystem", fault := error.java_exception.toString()):
+                raise
+            remedy = "get_spark(s3=True)" if scheme_of(root) in S3_SCHEMES else "its connector in spark.jars.packages"
+            raise UsageError(f"This session cannot open {scheme_of(root)}: paths. Start it with {remedy}. {fault}") from None
         self.qualified: str = self._system.makeQualified(self._path(root)).toString()
 
     def setting(self, name: str) -> str | None:

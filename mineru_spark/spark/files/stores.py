@@ -36,7 +36,7 @@ def store_of(path: str, settings: Settings) -> Store | None:
     if scheme in _AZURE_SCHEMES:
         return _azure(scheme, authority, settings)
     if scheme in ("gs", "gcs"):
-        return Store(scheme, authority, authority)
+        return Store(scheme, authority, authority, is_encrypted=bool(settings("fs.gs.encryption.key")))
     return Store(scheme, authority, "") if scheme == "hdfs" else None
 
 
@@ -81,11 +81,12 @@ def _azure(scheme: str, authority: str, settings: Settings) -> Store:
     if tenant := re.match(r"https://[^/]+/([^/]+)/", option("account.oauth2.client.endpoint") or ""):
         secrets = {f"client_{name}": option(f"account.oauth2.client.{name}") for name in ("id", "secret")}
         secrets["tenant_id"] = tenant[1]
-    elif token := option("sas.fixed.token") or option(f"sas.{container}"):
+    elif token := option(f"sas.fixed.token.{container}") or option("sas.fixed.token") or option(f"sas.{container}"):
         secrets = {"sas_token": f"?{token.removeprefix('?')}"}
     else:
         secrets = {"account_key": option("account.key")}
-    return Store(scheme, authority, container, _given(arguments | secrets))
+    is_encrypted = bool(option("encryption.encoded.client-provided-key") or option("encryption.context.provider.type"))
+    return Store(scheme, authority, container, _given(arguments | secrets), is_encrypted)
 
 
 def _given(arguments: dict[str, Any]) -> tuple[tuple[str, Any], ...]:

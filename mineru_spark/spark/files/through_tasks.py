@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from pyarrow import ArrowException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
@@ -17,7 +18,7 @@ def in_a_task(spark: SparkSession, work: Callable[[], Any], returns: str = "bool
     def attempt(_: int) -> tuple[Any, str | None]:
         try:
             return work(), None
-        except (OSError, MineruSparkError) as error:
+        except (OSError, ArrowException, MineruSparkError) as error:
             return None, str(error)
 
     call = F.udf(attempt, f"struct<value: {returns}, fault: string>", useArrow=False)

@@ -6,9 +6,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, Self
 
-from pyspark import inheritable_thread_target
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
+
+from mineru_spark.spark.versions import inheriting
 
 
 class Lanes:
@@ -45,8 +46,7 @@ class Lanes:
             return step()
 
         # So that the caller's job group and scheduler pool hold for the step, and cancelling the group ends it.
-        inherit = inheritable_thread_target(self._spark)
-        self._running[self._threads.submit(inherit(tagged) if callable(inherit) else tagged)] = then
+        self._running[self._threads.submit(inheriting(self._spark, tagged))] = then
 
     def finish_some(self) -> None:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:

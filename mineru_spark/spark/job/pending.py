@@ -8,14 +8,13 @@ from itertools import islice
 from typing import Any
 
 import pyarrow as pa
-from pyspark import StorageLevel
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.options import Options, digest
-from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.cluster import task_slots, try_to_cache
 from mineru_spark.spark.files import listing
 from mineru_spark.spark.hidden_columns import IS_NEW, OVERSIZE
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
@@ -69,14 +68,14 @@ class Pending:
         self.document_count = 0
 
     def __enter__(self) -> "Pending":
-        self.inventory.persist(StorageLevel.DISK_ONLY)
+        self._is_cached = try_to_cache(self.inventory)
         oversize = F.max(OVERSIZE).alias(OVERSIZE)
         counts = self.inventory.groupBy("doc_id").agg(F.count("*").alias("count"), oversize)
         bad = F.when((F.col("count") > 1) | F.isnull("doc_id"), F.struct("doc_id", "count"))
         overall = counts.agg(F.sum("count"), F.max(bad), oversize, F.max(F.isnull(OVERSIZE)))
         total, example, any_oversize, any_unsized = overall.collect()[0]
         if example:
-            self.inventory.unpersist()
+            self.__exit__()
             fault = (
                 "has no id" if example["doc_id"] is None else f"with the id {example['doc_id']!r} is not the only one"
             )
@@ -87,7 +86,8 @@ class Pending:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.inventory.unpersist()
+        if self._is_cached:
+            self.inventory.unpersist()
 
     def outstanding(self) -> DataFrame:
         """Rows of the inventory, with IS_NEW."""
@@ -169,7 +169,7 @@ class Pending:
         ours = {
             field.name: field.dataType.simpleString() for field in self.inputs.frame.select(*self.inputs.kept).schema
         }
-        self._documents.check_column_names(ours)
+        self._documents.check_columns(ours)
         for field in self._documents.read().schema if self._documents.exists() else []:
             if ours.get(field.name, stored := field.dataType.simpleString()) != stored:
                 raise UsageError(f"Column {field.name!r} is {ours[field.name]}, but {stored} in the output. Cast it.")

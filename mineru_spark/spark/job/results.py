@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 
-import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql import types as T
 
 from mineru_spark.core.errors import TRANSIENT_CODES, Code, LedgerError
 from mineru_spark.core.labels import Reason
@@ -188,11 +188,11 @@ def windows_for(files: DataFrame, piece: list[Work], slots: int) -> DataFrame:
     for work in sorted(piece, key=lambda work: -len(work.pages)):
         key = min(loads, key=loads.__getitem__)
         loads[key] += len(work.pages)
-        plan.append((work.doc_id, work.first_page, work.pages, key))
-    table = pa.table(list(map(list, zip(*plan, strict=True))), names=["doc_id", "first_page", "wanted", "task"])
-    placed = frame_of(files.sparkSession, table)
+        plan.append({"doc_id": work.doc_id, "first_page": work.first_page, "wanted": work.pages, "task": key})
+    schema = T.StructType().add("doc_id", files.schema["doc_id"].dataType).add("first_page", T.IntegerType())
+    placed = frame_of(files.sparkSession, plan, schema.add("wanted", spark_type(list[int])).add("task", T.LongType()))
     spread = windows_of(files).join(F.broadcast(placed), ["doc_id", "first_page"]).repartition(tasks, "task")
-    return spread.withColumn("window", F.col("window").withField("pages", F.col("wanted").cast("array<int>")))
+    return spread.withColumn("window", F.col("window").withField("pages", F.col("wanted")))
 
 
 def has_transient_error(error: str, *arrays: str) -> Column:

@@ -1,20 +1,21 @@
 """One round of a run: a lot of files, read and split once, with the pages that are still to be parsed."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import Any
 
-from pyspark import StorageLevel
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import Code, LedgerError
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Error, Source, Split
+from mineru_spark.spark.cluster import try_to_cache
 from mineru_spark.spark.hidden_columns import OVERSIZE, SOURCE, SPLIT, WINDOWS
 from mineru_spark.spark.job.pending import Lot, Pending
 from mineru_spark.spark.job.results import Results, Work
 from mineru_spark.spark.schemas import adapter, spark_type
+from mineru_spark.spark.storage.output import Output
 
 # Faults that say something of this run, such as its password or its limits, and nothing of the file's bytes.
 _FAULTS_OF_A_RUN = (Code.ENCRYPTED, Code.UNREADABLE, Code.TOO_LARGE, Code.TIMEOUT, Code.CRASHED)
@@ -25,7 +26,7 @@ class Round:
     lot: Lot
     # A row for each document of the lot, with its SOURCE and WINDOWS. `close` frees what they keep on disk.
     files: DataFrame
-    _kept: DataFrame
+    close: Callable[[], object]
     work: list[Work] = field(default_factory=list)
     hashes: dict[Any, str | None] = field(default_factory=dict)
     has_faults_of_the_run: bool = False
@@ -38,18 +39,22 @@ class Round:
     def contents(self) -> set[str]:
         return set(filter(None, self.hashes.values()))
 
-    def close(self) -> None:
-        self._kept.unpersist()
-
 
 def is_fault_of_the_run() -> Column:
     return F.coalesce(F.col(f"{SOURCE}.error.code").isin([code.value for code in _FAULTS_OF_A_RUN]), F.lit(False))
 
 
-def prepare(pending: Pending, lot: Lot, options: Options, under_way: Container[str], tasks: int | None = None) -> Round:
-    """`under_way` are the hashes of files that an earlier round is parsing. `tasks` limits the slots taken."""
-    kept = _split_files(pending, lot.rows(tasks)).persist(StorageLevel.DISK_ONLY)
-    prepared = Round(lot, kept, kept)
+def prepare(pending: Pending, lot: Lot, options: Options, under_way: Container[str], output: Output | None, tasks: int | None = None) -> Round:
+    """`under_way` are the hashes of files that an earlier round is parsing. `tasks` limits the slots taken.
+
+    Where Spark does not cache, the split files are set aside in the `output`, or without one are split again.
+    """
+    kept = _split_files(pending, lot.rows(tasks))
+    if try_to_cache(kept):
+        prepared = Round(lot, kept, kept.unpersist)
+    else:
+        prepared = Round(lot, *output.set_aside(kept)) if output else Round(lot, kept, lambda: None)
+        kept = prepared.files
     try:
         columns = (f"{SOURCE}.content_sha256", f"{WINDOWS}.first_page", f"{WINDOWS}.pages", is_fault_of_the_run())
         layout = sorted(kept.select("doc_id", *columns).collect(), key=lambda row: row[0])

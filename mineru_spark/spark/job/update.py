@@ -104,7 +104,7 @@ class Update:
         """A lot that is only counted, once the budget is spent."""
         if not (lot := next(self._lots, None)) or self._budget == 0:
             return lot
-        return prepare(self._pending, lot, self._options, under_way, slots)
+        return prepare(self._pending, lot, self._options, under_way, self._output, slots)
 
     def _on_prepared(self, prepared: Round | Lot | None) -> None:
         self._is_tending = False
@@ -180,7 +180,7 @@ class Update:
 
     def _create_tables(self) -> None:
         nothing = Lot([], lambda _: self._pending.inputs.frame.limit(0), all_new=True, is_last=True)
-        empty = prepare(self._pending, nothing, self._options, ())
+        empty = prepare(self._pending, nothing, self._options, (), self._output)
         self._publisher.publish(empty, 1, set())
         empty.close()
 

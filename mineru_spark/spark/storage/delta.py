@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Iterable
+from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,20 +12,19 @@ from pyspark.sql import functions as F
 from mineru_spark.core.errors import UsageError
 from mineru_spark.spark.hidden_columns import GONE
 from mineru_spark.spark.schemas import quoted
-from mineru_spark.spark.storage.table import DocIds, Place, Table
+from mineru_spark.spark.storage.table import Place
+from mineru_spark.spark.storage.transactional import TransactionalTable, existing_schema
 
 _SETTINGS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     "spark.databricks.delta.snapshotPartitions": "2",
-    "spark.jars.ivySettings": str(Path(__file__).with_name("ivysettings.xml")),
 }
 
 
-class DeltaTable(Table):
+class DeltaTable(TransactionalTable):
     FORMAT = "delta"
     PACKAGE = "delta-spark"
-    LIVES_IN_CATALOGS = True
 
     def __init__(self, place: Place, name: str) -> None:
         super().__init__(place, name)
@@ -33,31 +32,34 @@ class DeltaTable(Table):
         self._sql_name = self._catalog_name or f"delta.{quoted(self._path)}"
 
     @classmethod
-    def session_builder(cls, builder: SparkSession.Builder) -> SparkSession.Builder:
+    def session_settings(cls) -> dict[str, str]:
         if not find_spec("delta"):
             raise UsageError("Format 'delta' needs delta-spark. Install the extra 'delta'.")
         from delta import configure_spark_with_delta_pip
 
-        return configure_spark_with_delta_pip(builder.config(map={**_SETTINGS}))
+        return _SETTINGS | configure_spark_with_delta_pip(SparkSession.Builder())._options
+
+    @classmethod
+    def catalog_schema(cls, spark: SparkSession, name: str | None, *, to_write: bool) -> str | None:
+        if not name or name.count(".") > 1:
+            return None
+        if not (schema := existing_schema(spark, name)) and "." in name:
+            raise UsageError(f"There is no schema {name}. Create it, or write './{name}' for a folder.")
+        return schema
 
     @classmethod
     def is_in_folder(cls, folder: str) -> bool:
         return Path(folder, "documents", "_delta_log").is_dir()
 
     @classmethod
-    def check_column_names(cls, names: Iterable[str]) -> None:
-        if odd := [name for name in names if re.search(r"[ ,;{}()\n\t=]", name)]:
+    def check_columns(cls, types: Mapping[str, str]) -> None:
+        if odd := [name for name in types if re.search(r"[ ,;{}()\n\t=]", name)]:
             raise UsageError(f"Delta does not allow the column names {odd}. Rename them.")
 
     def exists(self) -> bool:
         if self._catalog_name:
             return self._spark.catalog.tableExists(self._catalog_name)
         return any(path.endswith(".json") for path, _, _ in self._files.walk(f"{self._path}/_delta_log"))
-
-    def read(self) -> DataFrame:
-        stored = self._stored()
-        absent = [field for field in self._declared if field.name not in stored.columns]
-        return stored.withColumns({field.name: F.lit(None).cast(field.dataType) for field in absent})
 
     def _stored(self) -> DataFrame:
         if self._catalog_name:
@@ -71,36 +73,7 @@ class DeltaTable(Table):
         else:
             writer.save(self._path)
 
-    def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
-        if not self.exists():
-            return self.append(rows)
-        old = self._stored()
-        if set(rows.columns) - set(old.columns):
-            self.append(rows.limit(0))
-        # One MERGE writes the new rows and removes those that a shorter document no longer has.
-        gone = ids.rows_in(old).select(*key).join(rows, key, "anti").withColumn(GONE, F.lit(True))
-        changes = rows.unionByName(gone, allowMissingColumns=True).unionByName(old.limit(0), allowMissingColumns=True)
-        columns = [quoted(name) for name in changes.columns if name != GONE]
-        view = f"mineru_spark_changes_{uuid.uuid4().hex}"
-        changes.createTempView(view)
-        try:
-            changes.sparkSession.sql(
-                f"MERGE INTO {self._sql_name} t USING {view} s "
-                f"ON t.doc_id BETWEEN {_sql_value(ids.first)} AND {_sql_value(ids.last)} "
-                f"AND {' AND '.join(f't.{name} = s.{name}' for name in key)} "
-                f"WHEN MATCHED AND s.{GONE} THEN DELETE "
-                f"WHEN MATCHED THEN UPDATE SET {', '.join(f't.{name} = s.{name}' for name in columns)} "
-                f"WHEN NOT MATCHED THEN INSERT ({', '.join(columns)}) VALUES ({', '.join(f's.{n}' for n in columns)})"
-            ).collect()
-        finally:
-            changes.sparkSession.catalog.dropTempView(view)
-
     def compact(self, key: list[str]) -> None:
         """Old versions stay for as long as the table's own retention says."""
         for command in ("OPTIMIZE", "VACUUM"):
             self._spark.sql(f"{command} {self._sql_name}").collect()
-
-
-def _sql_value(doc_id: str | int) -> str:
-    """In hex, so that no id is read as SQL."""
-    return f"CAST(X'{doc_id.encode().hex()}' AS STRING)" if isinstance(doc_id, str) else str(doc_id)

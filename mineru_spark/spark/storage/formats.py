@@ -1,10 +1,11 @@
 """The table formats."""
 
 from mineru_spark.spark.storage.delta import DeltaTable
+from mineru_spark.spark.storage.iceberg import IcebergTable
 from mineru_spark.spark.storage.parquet import ParquetTable
 from mineru_spark.spark.storage.table import Table
 
-FORMATS: dict[str, type[Table]] = {each.FORMAT: each for each in (ParquetTable, DeltaTable)}
+FORMATS: dict[str, type[Table]] = {each.FORMAT: each for each in (ParquetTable, DeltaTable, IcebergTable)}
 DEFAULT_IN_FOLDER: type[Table] = ParquetTable
 DEFAULT_IN_CATALOG: type[Table] = DeltaTable
 

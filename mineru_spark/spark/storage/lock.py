@@ -1,12 +1,14 @@
 """One writer to an output at a time."""
 
 import json
+import os
+import random
 import socket
 import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 from filelock import FileLock, Timeout
@@ -14,21 +16,28 @@ from filelock import FileLock, Timeout
 from mineru_spark.core.errors import OutputBusyError
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.files.local import LocalFiles, plain_disk_errors
-from mineru_spark.spark.files.paths import local_path
+from mineru_spark.spark.files.paths import local_path, scheme_of
 
 LEASE_SECONDS = 120
-SETTLE_SECONDS = 1.0
+# Two runs that meet both step back, for a random time that doubles. So many meetings in a row are no chance.
+_ATTEMPTS = 7
 
 
 @contextmanager
 def writing(files: Files, root: str) -> Iterator[None]:
     busy = OutputBusyError(f"Another run is writing to {root}. Run again when it has ended.")
-    path = f"{root}/_lock"
-    if not isinstance(files, LocalFiles):
-        with _lease(files, path, busy):
-            yield
-        return
-    # The system releases this one however the run ends.
+    with ExitStack() as held:
+        if has_flock := isinstance(files, LocalFiles):
+            held.enter_context(_flock(f"{root}/_lock", busy))
+        # A Spark Connect client that reaches a disk only through tasks cannot hold its flock, so a disk has both.
+        path = f"{root}/_lease" if scheme_of(root) == "file" else f"{root}/_lock"
+        held.enter_context(_Lease(files, path, busy, has_flock=has_flock).held())
+        yield
+
+
+@contextmanager
+def _flock(path: str, busy: OutputBusyError) -> Iterator[None]:
+    """The system releases it however the run ends."""
     lock = FileLock(local_path(path), timeout=0)
     with plain_disk_errors(path):
         try:
@@ -41,47 +50,84 @@ def writing(files: Files, root: str) -> Iterator[None]:
         lock.release()
 
 
-@contextmanager
-def _lease(files: Files, path: str, busy: OutputBusyError) -> Iterator[None]:
-    """An object store has no locks, so a run signs a file, sees that its signature stays, and keeps it fresh."""
-    ours = {"id": uuid.uuid4().hex, "host": socket.gethostname(), "pid": psutil.Process().pid}
+class _Lease:
+    """A store has no locks, so a run signs a file and keeps it fresh."""
 
-    def sign() -> None:
-        files.write(path, json.dumps({**ours, "time": time.time()}).encode())
+    def __init__(self, files: Files, path: str, busy: OutputBusyError, *, has_flock: bool) -> None:
+        self._files, self._path, self._busy, self._has_flock = files, path, busy, has_flock
+        self._id = uuid.uuid4().hex
 
-    def is_ours() -> bool:
-        return files.exists(path) and ours["id"].encode() in files.read(path)
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._alone():
+            if self._is_held():
+                raise self._busy
+            self._sign()
+        ended = threading.Event()
+        renewer = threading.Thread(target=self._renew, args=[ended], daemon=True)
+        renewer.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            renewer.join()
+            if kept := self._is_ours():
+                self._files.delete(self._path)
+        if not kept:
+            raise OutputBusyError(f"This run stalled and lost {self._path} to another. Run again when that has ended.")
 
-    def renew() -> None:
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Each run writes a claim and then lists them all. Of two at once, at least one sees the other."""
+        folder = f"{self._path}_claims"
+        claim = f"{folder}/{'flock-' if self._has_flock else ''}{self._id}"
+        for attempt in range(_ATTEMPTS):
+            started = time.monotonic()
+            self._files.write(claim, b"")
+            try:
+                if not self._has_rival(folder, claim):
+                    yield
+                    return
+            finally:
+                self._files.delete(claim)
+            time.sleep(random.SystemRandom().uniform(0, min(10, (time.monotonic() - started + 0.05) * 2**attempt)))
+        raise self._busy
+
+    def _has_rival(self, folder: str, claim: str) -> bool:
+        others = {path: written for path, _, written in self._files.walk(folder) if "/." not in path[len(folder) :]}
+        now = others.pop(claim)  # by the store's clock
+        for path, written in list(others.items()):
+            if now - written > LEASE_SECONDS or (self._has_flock and path.startswith(f"{folder}/flock-")):
+                self._files.delete(path)  # its run was killed
+                del others[path]
+        return bool(others)
+
+    def _sign(self) -> None:
+        holder = {"id": self._id, "host": socket.gethostname(), "pid": os.getpid(), "flock": self._has_flock}
+        self._files.write(self._path, json.dumps({**holder, "time": time.time()}).encode())
+
+    def _renew(self, ended: threading.Event) -> None:
         while not ended.wait(LEASE_SECONDS / 6):
             with suppress(Exception):  # a missed renewal is made good by the next
-                if not is_ours():
+                if not self._is_ours():
                     return
-                sign()
+                self._sign()
 
-    if files.exists(path) and _is_held(files, path):
-        raise busy
-    sign()
-    time.sleep(SETTLE_SECONDS)
-    if not is_ours():
-        raise busy
-    ended = threading.Event()
-    renewer = threading.Thread(target=renew, daemon=True)
-    renewer.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        renewer.join()
-        if kept := is_ours():
-            files.delete(path)
-    if not kept:
-        raise OutputBusyError(f"This run stalled and lost {path} to another. Run again when that has ended.")
+    def _signature(self) -> bytes | None:
+        try:
+            return self._files.read(self._path) if self._files.exists(self._path) else None
+        except Exception:  # each file system has its own for a file that went or changed just now
+            return self._files.read(self._path) if self._files.exists(self._path) else None
 
+    def _is_ours(self) -> bool:
+        return self._id.encode() in (self._signature() or b"")
 
-def _is_held(files: Files, path: str) -> bool:
-    if not (signed := files.read(path)):  # caught in the middle of a renewal, or killed there
-        return any(time.time() - modified < LEASE_SECONDS for _, _, modified in files.walk(path))
-    holder = json.loads(signed)
-    died_here = holder["host"] == socket.gethostname() and not psutil.pid_exists(holder["pid"])
-    return time.time() - holder["time"] < LEASE_SECONDS and not died_here
+    def _is_held(self) -> bool:
+        if (signed := self._signature()) is None:
+            return False
+        if not signed:  # caught in the middle of a renewal, or killed there
+            return any(time.time() - modified < LEASE_SECONDS for _, _, modified in self._files.walk(self._path))
+        holder = json.loads(signed)
+        died_here = holder["host"] == socket.gethostname() and not psutil.pid_exists(holder["pid"])
+        lost_flock = self._has_flock and holder.get("flock")
+        return time.time() - holder["time"] < LEASE_SECONDS and not (died_here or lost_flock)

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from functools import cached_property, reduce
+from collections.abc import Callable
+from functools import cached_property, partial, reduce
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,23 +14,29 @@ from mineru_spark.core.errors import UsageError
 from mineru_spark.core.records import FORMAT_VERSION
 from mineru_spark.spark.files.access import for_executors, locate
 from mineru_spark.spark.files.base import Files
+from mineru_spark.spark.files.paths import literal
 from mineru_spark.spark.schemas import quoted
+from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.commits import Commit, finish_commits
 from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.formats import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
 from mineru_spark.spark.storage.parquet import ParquetTable
 from mineru_spark.spark.storage.table import Place, Table
+from mineru_spark.spark.storage.transactional import existing_schema
 
-_CATALOG_NAME = re.compile(r"[\w-]+(\.[\w-]+)?")
+_CATALOG_NAME = re.compile(r"[\w-]+(\.[\w-]+)*")
+# Rows that hold whole files. Spark's reader would take 4,096 at once.
+ROWS_PER_READ = 128
 
 
 class Output:
     def __init__(
-        self, spark: SparkSession, where: str | os.PathLike[str], format: str | None, files_path: str | None = None
+        self, spark: SparkSession, where: str | os.PathLike[str], format: str | None, files_path: str | None = None,
+        *, to_write: bool = False,
     ) -> None:
         """With no `format`, the output's own is used, and Parquet for a new one."""
         self.spark, self.name = spark, os.fspath(where)
-        schema = _catalog_schema(spark, where, format)
+        schema = _catalog_schema(spark, where, format, to_write)
         if schema:
             location = unquote(spark.catalog.getDatabase(schema).locationUri or "")
             if not (files_path or location):
@@ -42,6 +49,7 @@ class Output:
         self.format = self._manifest().get("format") or format or default.FORMAT
         if format and format != self.format:
             raise UsageError(f"{self.name} holds {self.format} tables, not {format}. Choose another output.")
+        FORMATS[self.format].check_session(spark)
         self._place = Place(spark, self.files, self.root, schema)
         self.page_results = ParquetTable(self._place, "page_results")
 
@@ -99,6 +107,12 @@ class Output:
     def draft_commit(self, rows: DataFrame) -> Commit:
         return Commit.draft(self._place, self.format, rows)
 
+    def set_aside(self, rows: DataFrame) -> tuple[DataFrame, Callable[[], None]]:
+        """The rows, computed once, and how to drop them. After a crash the next run does. The lock must be held."""
+        folder = staging.new_folder(self._place)
+        rows.write.option("maxRecordsPerFile", ROWS_PER_READ).parquet(folder)
+        return self.spark.read.schema(rows.schema).parquet(literal(folder)), partial(self.files.delete, folder)
+
     def remove(self, doc_ids: DataFrame) -> int:
         """Take these documents out of every table, and say how many they were."""
         commit = self.draft_commit(doc_ids)
@@ -155,15 +169,9 @@ def open_output(spark: SparkSession, output: str | os.PathLike[str], *, files_pa
     return opened
 
 
-def _catalog_schema(spark: SparkSession, where: str | os.PathLike[str], format: str | None) -> str | None:
+def _catalog_schema(spark: SparkSession, where: str | os.PathLike[str], format: str | None, to_write: bool) -> str | None:
     """A name with no slash means a catalog's schema if there is one of that name, and the format allows it."""
-    if format and not FORMATS[format].LIVES_IN_CATALOGS:
-        return None
-    if not isinstance(where, str) or not _CATALOG_NAME.fullmatch(where):
-        return None
-    name = ".".join(map(quoted, where.split(".")))
-    if spark.catalog.databaseExists(name):
-        return name
-    if format and "." in where:
-        raise UsageError(f"There is no schema {where}. Create it, or write './{where}' for a folder.")
-    return None
+    name = where if isinstance(where, str) and _CATALOG_NAME.fullmatch(where) else None
+    if format:
+        return FORMATS[format].catalog_schema(spark, name, to_write=to_write)
+    return existing_schema(spark, name) if name else None

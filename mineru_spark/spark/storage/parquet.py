@@ -102,4 +102,7 @@ class ParquetTable(Table):
 
 def file_name(rows: DataFrame) -> Column:
     """Of each row of a table just read, also where the caller has a column named `_metadata`."""
-    return rows.metadataColumn("_metadata")["file_name"]
+    name, taken = "_metadata", {each.lower() for each in rows.columns}
+    while name in taken:  # Spark then gives its own one more underscore
+        name = f"_{name}"
+    return F.col(f"{name}.file_name")

@@ -1,7 +1,7 @@
 """What a table format offers: tables in which a document's rows can be replaced."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -35,12 +35,11 @@ class DocIds:
 
 
 class Table(ABC):
-    """One subclass is one format. Its name is the value of the option `format`, and of the extra that installs it."""
+    """One subclass is one format. Its name is the value of the option `format`."""
 
     FORMAT: ClassVar[str]
-    # The Python package that brings its jars to a session that we start.
+    # The Python package that brings its jars to a session that we start. The format's extra installs it.
     PACKAGE: ClassVar[str | None] = None
-    LIVES_IN_CATALOGS: ClassVar[bool] = False
 
     def __init__(self, place: Place, name: str) -> None:
         self._place, self._spark, self._files = place, place.spark, place.files
@@ -48,9 +47,19 @@ class Table(ABC):
         self._declared = declared_schema(name)
 
     @classmethod
-    def session_builder(cls, builder: SparkSession.Builder) -> SparkSession.Builder:
-        """Give a session that we start what this format needs."""
-        return builder
+    def session_settings(cls) -> dict[str, str]:
+        """What a session that we start needs for this format."""
+        return {}
+
+    @classmethod
+    def check_session(cls, spark: SparkSession) -> None:
+        """Raise UsageError if the session lacks this format's jars."""
+        return
+
+    @classmethod
+    def catalog_schema(cls, spark: SparkSession, name: str | None, *, to_write: bool) -> str | None:
+        """The schema, quoted, that an output's name means; None for a folder. `name` is None for a plain path."""
+        return None
 
     @classmethod
     def is_in_folder(cls, folder: str) -> bool:
@@ -58,8 +67,8 @@ class Table(ABC):
         return False
 
     @classmethod
-    def check_column_names(cls, names: Iterable[str]) -> None:
-        """Raise UsageError for a name that this format cannot store."""
+    def check_columns(cls, types: Mapping[str, str]) -> None:
+        """Raise UsageError for a name or a type that this format cannot store."""
         return
 
     @abstractmethod

@@ -1,4 +1,4 @@
-<!-- Maven Central alone: Spark's default adds a second repository that has none of Delta's jars. -->
+<!-- Maven Central alone: Spark's default adds a second repository that has none of the jars that we fetch. -->
 <ivysettings>
   <settings defaultResolver="central"/>
   <resolvers>

@@ -1,0 +1,67 @@
+"""What Delta and Iceberg share: catalogs, and MERGE."""
+
+import uuid
+from abc import abstractmethod
+from contextlib import suppress
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from mineru_spark.spark.hidden_columns import GONE
+from mineru_spark.spark.schemas import quoted
+from mineru_spark.spark.storage.table import DocIds, Table
+
+
+class TransactionalTable(Table):
+    """`append` must add the columns that the table lacks."""
+
+    _sql_name: str
+
+    @abstractmethod
+    def _stored(self) -> DataFrame: ...
+
+    def read(self) -> DataFrame:
+        stored = self._stored()
+        absent = [field for field in self._declared if field.name not in stored.columns]
+        return stored.withColumns({field.name: F.lit(None).cast(field.dataType) for field in absent})
+
+    def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
+        if not self.exists():
+            return self.append(rows)
+        old = self._stored()
+        if set(rows.columns) - set(old.columns):
+            self.append(rows.limit(0))
+        # One MERGE writes the new rows and removes those that a shorter document no longer has.
+        gone = ids.rows_in(old).select(*key).join(rows, key, "anti").withColumn(GONE, F.lit(True))
+        changes = rows.unionByName(gone, allowMissingColumns=True).unionByName(old.limit(0), allowMissingColumns=True)
+        columns = [quoted(name) for name in changes.columns if name != GONE]
+        view = f"mineru_spark_changes_{uuid.uuid4().hex}"
+        changes.createTempView(view)
+        try:
+            changes.sparkSession.sql(
+                f"MERGE INTO {self._sql_name} t USING {view} s "
+                f"ON t.doc_id BETWEEN {_sql_value(ids.first)} AND {_sql_value(ids.last)} "
+                f"AND {' AND '.join(f't.{name} = s.{name}' for name in key)} "
+                f"WHEN MATCHED AND s.{GONE} THEN DELETE "
+                f"WHEN MATCHED THEN UPDATE SET {', '.join(f't.{name} = s.{name}' for name in columns)} "
+                f"WHEN NOT MATCHED THEN INSERT ({', '.join(columns)}) VALUES ({', '.join(f's.{n}' for n in columns)})"
+            ).collect()
+        finally:
+            changes.sparkSession.catalog.dropTempView(view)
+
+
+def quoted_name(name: str) -> str:
+    return ".".join(map(quoted, name.split(".")))
+
+
+def existing_schema(spark: SparkSession, name: str) -> str | None:
+    with suppress(AnalysisException):  # more parts than the catalog has levels
+        if spark.catalog.databaseExists(quoted_name(name)):
+            return quoted_name(name)
+    return None
+
+
+def _sql_value(doc_id: str | int) -> str:
+    """In hex, so that no id is read as SQL."""
+    return f"CAST(X'{doc_id.encode().hex()}' AS STRING)" if isinstance(doc_id, str) else str(doc_id)
