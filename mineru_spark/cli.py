@@ -90,7 +90,9 @@ def spark_settings(conf: list[str] | None) -> dict[str, str]:
 
 
 @contextmanager
-def session(remote: str | None, conf: list[str] | None, output: str | None, options: dict[str, Any], *paths: str | None) -> Iterator[Any]:
+def session(
+    remote: str | None, conf: list[str] | None, output: str | None, options: dict[str, Any], *paths: str | None
+) -> Iterator[Any]:
     """The options are checked before Spark starts."""
     with exit_codes():
         format, settings = checked(options).format, spark_settings(conf)
@@ -98,7 +100,9 @@ def session(remote: str | None, conf: list[str] | None, output: str | None, opti
 
         # The rest is imported while the JVM starts.
         threading.Thread(target=import_module, args=["mineru_spark.spark.api.parse"]).start()
-        with command_session(format=format, output=output, paths=[*paths, options.get("files_path")], remote=remote, conf=settings) as spark:
+        with command_session(
+            format=format, output=output, paths=[*paths, options.get("files_path")], remote=remote, conf=settings
+        ) as spark:
             yield spark
 
 

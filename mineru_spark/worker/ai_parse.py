@@ -111,7 +111,9 @@ def _box(block: Block, page: PageRow) -> Box:
     if block.bbox is None or page.width is None or page.height is None:
         return Box(None, block.page_index)
     sides = (page.width, page.height) * 2
-    return Box([math.floor(share * side + 0.5) for share, side in zip(block.bbox, sides, strict=False)], block.page_index)
+    return Box(
+        [math.floor(share * side + 0.5) for share, side in zip(block.bbox, sides, strict=False)], block.page_index
+    )
 
 
 def _status(error: Error, page_index: int | None) -> ErrorStatus:

@@ -94,7 +94,8 @@ def test_iceberg_tables(spark, warehouse, server, model, tmp_path):
     assert_ledger_balances(output, 2)
     assert (len(server.requests), spark.table("ice.reports.runs.files").count()) == (7, 1)
     documents, blocks = (
-        StaticTable.from_metadata(str(warehouse / "reports" / name)).scan().to_arrow() for name in ("documents", "blocks")
+        StaticTable.from_metadata(str(warehouse / "reports" / name)).scan().to_arrow()
+        for name in ("documents", "blocks")
     )
     assert sorted(documents["markdown"].to_pylist()) == [marked_markdown(2, 2), marked_markdown(4, 1)]
     assert (documents["its source"].to_pylist(), len(blocks)) == ([{"a b": "feed"}] * 2, 3)

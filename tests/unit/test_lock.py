@@ -43,7 +43,9 @@ def test_a_run_that_is_slow_to_sign_keeps_the_next_out(tmp_path, monkeypatch):
 
 
 def test_what_a_killed_run_left_keeps_no_one_out(tmp_path):
-    (tmp_path / "_lease").write_text(json.dumps({"id": "x", "host": "gone", "pid": 1, "flock": True, "time": time.time()}))
+    (tmp_path / "_lease").write_text(
+        json.dumps({"id": "x", "host": "gone", "pid": 1, "flock": True, "time": time.time()})
+    )
     (claims := tmp_path / "_lease_claims").mkdir()
     for name in ("flock-just-now", "long-ago"):
         (claims / name).touch()

@@ -51,7 +51,9 @@ def _java() -> Finding:
     except OSError:
         return Finding("Java", f"{program} is missing", JAVA_ADVICE)
     found = re.search(r'version "((\d+)[^"]*)', said)
-    return Finding("Java", found[1] if found else said, None if found and int(found[2]) >= least_java() else JAVA_ADVICE)
+    return Finding(
+        "Java", found[1] if found else said, None if found and int(found[2]) >= least_java() else JAVA_ADVICE
+    )
 
 
 def _formats(options: Options) -> Iterator[Finding]:

@@ -19,15 +19,17 @@ from mineru_spark.spark.cluster import AMPLE_HEAP_MB
 from mineru_spark.spark.storage.delta import DeltaTable
 from mineru_spark.spark.storage.formats import format_to_start_with
 from mineru_spark.spark.storage.iceberg import IcebergTable
-from mineru_spark.spark.storage.table import Table
 from mineru_spark.spark.storage.output import ROWS_PER_READ
+from mineru_spark.spark.storage.table import Table
 from mineru_spark.spark.versions import least_java, s3_package
 
 JAVA_ADVICE = f"Spark needs Java {least_java()} or later: sudo apt-get install openjdk-17-jre-headless"
 _PACKAGES = "spark.jars.packages"
 _S3 = re.compile(r"\bs3a?://|\bfs\.s3a\.")
 _S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem"
-_SECRET = re.compile(r"(?i)^spark\.(hadoop|sql\.catalog|executorEnv)\..*(secret|password|token|credential$|key|\.sas\.)")
+_SECRET = re.compile(
+    r"(?i)^spark\.(hadoop|sql\.catalog|executorEnv)\..*(secret|password|token|credential$|key|\.sas\.)"
+)
 _HERE = Path(__file__).parent
 _JAVA_OPTIONS = (
     f"-Dlog4j2.configurationFile={(_HERE / 'quiet-log4j2.properties').as_uri()}",
@@ -130,7 +132,7 @@ def command_session(
     remote: str | None = None,
     conf: Mapping[str, str] | None = None,
 ) -> Iterator[SparkSession]:
-    """A session for the length of one command, that reaches `output` and `paths`. One that was already running is left running."""
+    """A session for the length of one command. One that was already running is left running."""
     was_running = SparkSession.getActiveSession() is not None and not remote
     s3 = any(_S3.match(path or "") for path in (output, *paths))
     try:

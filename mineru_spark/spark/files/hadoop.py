@@ -30,7 +30,9 @@ class HadoopFiles(Files):
             if not re.search("ClassNotFound|UnsupportedFileSystem", fault := error.java_exception.toString()):
                 raise
             remedy = "get_spark(s3=True)" if scheme_of(root) in S3_SCHEMES else "its connector in spark.jars.packages"
-            raise UsageError(f"This session cannot open {scheme_of(root)}: paths. Start it with {remedy}. {fault}") from None
+            raise UsageError(
+                f"This session cannot open {scheme_of(root)}: paths. Start it with {remedy}. {fault}"
+            ) from None
         self.qualified: str = self._system.makeQualified(self._path(root)).toString()
 
     def setting(self, name: str) -> str | None:

@@ -44,7 +44,14 @@ def is_fault_of_the_run() -> Column:
     return F.coalesce(F.col(f"{SOURCE}.error.code").isin([code.value for code in _FAULTS_OF_A_RUN]), F.lit(False))
 
 
-def prepare(pending: Pending, lot: Lot, options: Options, under_way: Container[str], output: Output | None, tasks: int | None = None) -> Round:
+def prepare(
+    pending: Pending,
+    lot: Lot,
+    options: Options,
+    under_way: Container[str],
+    output: Output | None,
+    tasks: int | None = None,
+) -> Round:
     """`under_way` are the hashes of files that an earlier round is parsing. `tasks` limits the slots taken.
 
     Where Spark does not cache, the split files are set aside in the `output`, or without one are split again.

@@ -1,16 +1,13 @@
 """Delta tables, in a folder or a catalog."""
 
 import re
-import uuid
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
-from mineru_spark.spark.hidden_columns import GONE
 from mineru_spark.spark.schemas import quoted
 from mineru_spark.spark.storage.table import Place
 from mineru_spark.spark.storage.transactional import TransactionalTable, existing_schema

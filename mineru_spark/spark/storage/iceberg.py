@@ -83,7 +83,9 @@ class IcebergTable(TransactionalTable):
             columns = ", ".join(f"{quoted(field.name)} {_sql_type(field.dataType)}" for field in added)
             self._spark.sql(f"ALTER TABLE {self._sql_name} ADD COLUMNS ({columns})").collect()
         known = {name.lower() for name in rows.columns}
-        absent = {field.name: F.lit(None).cast(field.dataType) for field in old.schema if field.name.lower() not in known}
+        absent = {
+            field.name: F.lit(None).cast(field.dataType) for field in old.schema if field.name.lower() not in known
+        }
         (rows.withColumns(absent) if absent else rows).writeTo(self._sql_name).append()
 
     def compact(self, key: list[str]) -> None:

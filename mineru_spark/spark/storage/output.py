@@ -15,7 +15,6 @@ from mineru_spark.core.records import FORMAT_VERSION
 from mineru_spark.spark.files.access import for_executors, locate
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.files.paths import literal
-from mineru_spark.spark.schemas import quoted
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.commits import Commit, finish_commits
 from mineru_spark.spark.storage.declared import TABLE_KEYS
@@ -31,8 +30,13 @@ ROWS_PER_READ = 128
 
 class Output:
     def __init__(
-        self, spark: SparkSession, where: str | os.PathLike[str], format: str | None, files_path: str | None = None,
-        *, to_write: bool = False,
+        self,
+        spark: SparkSession,
+        where: str | os.PathLike[str],
+        format: str | None,
+        files_path: str | None = None,
+        *,
+        to_write: bool = False,
     ) -> None:
         """With no `format`, the output's own is used, and Parquet for a new one."""
         self.spark, self.name = spark, os.fspath(where)
@@ -169,7 +173,9 @@ def open_output(spark: SparkSession, output: str | os.PathLike[str], *, files_pa
     return opened
 
 
-def _catalog_schema(spark: SparkSession, where: str | os.PathLike[str], format: str | None, to_write: bool) -> str | None:
+def _catalog_schema(
+    spark: SparkSession, where: str | os.PathLike[str], format: str | None, to_write: bool
+) -> str | None:
     """A name with no slash means a catalog's schema if there is one of that name, and the format allows it."""
     name = where if isinstance(where, str) and _CATALOG_NAME.fullmatch(where) else None
     if format:
