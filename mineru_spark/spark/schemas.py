@@ -63,3 +63,12 @@ def named(name: str) -> Column:
 
 def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
+
+
+def as_builtins(value: Any) -> Any:
+    """For a plain UDF, whose result the JVM unpickles."""
+    if is_dataclass(value):
+        return tuple(as_builtins(getattr(value, field.name)) for field in fields(value))
+    if isinstance(value, list):
+        return list(map(as_builtins, value))
+    return value.value if isinstance(value, StrEnum) else value

@@ -12,8 +12,12 @@ from filelock import FileLock
 from tests.platforms.lakehouse import HAS_ICEBERG, KEY, SECRET, free_port, listens
 from tests.support.running import wait_until
 
-# No client may look further than the keys that it is given.
-os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+# No client may look further than the keys and the endpoint that it is given.
+os.environ |= {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_REGION": "us-east-1",
+    "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
+}
 
 
 @pytest.fixture(scope="session")

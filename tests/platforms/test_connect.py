@@ -1,6 +1,7 @@
 """The SQL tests and the lakehouse's, against a real local Spark Connect server."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -12,13 +13,16 @@ from pyspark.sql.connect.session import SparkSession
 
 import mineru_spark as ms
 from mineru_spark.spark.files import mounted
+from mineru_spark.spark.files.local import LocalFiles
 from tests.platforms.lakehouse import *  # noqa: F403
 from tests.platforms.lakehouse import IS_SPARK_3, free_port, listens, markdown_of
 from tests.spark.test_sql import *  # noqa: F403
 from tests.support.pdfs import EXAMPLES, folder_of, marked_markdown, marked_pdf
 from tests.support.running import assert_ledger_balances, wait_until
 
-SERVER = "import json, sys, mineru_spark as ms; ms.get_spark(**json.loads(input())); sys.stdin.read()"
+SERVER = (
+    "import json, sys, mineru_spark as ms; ms.get_spark(**json.loads(input())); open('ready', 'w'); sys.stdin.read()"
+)
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +47,9 @@ def remote(servers_folder, session_arguments, jar_cache_lock):
         with jar_cache_lock:
             process.stdin.write(f"{arguments}\n".encode())
             process.stdin.flush()
-            assert wait_until(lambda: listens(port) or process.poll() is not None, 600) and listens(port)
+            assert wait_until(
+                lambda: (servers_folder / "ready").exists() or process.poll() is not None, 600
+            ) and listens(port)
         yield f"sc://127.0.0.1:{port}"
 
 
@@ -76,7 +82,11 @@ def test_a_session_that_refuses_caching_and_whose_disk_is_not_ours(spark, server
 
     for name in ("cache", "persist", "unpersist"):
         monkeypatch.setattr(DataFrame, name, refuse)
-    there = "/proc/self/cwd"  # each process has its own
+    # Both hold for this process only.
+    monkeypatch.setattr(socket, "gethostname", lambda: "a-laptop")
+    for name in ("exists", "walk", "read", "write", "move", "delete"):
+        monkeypatch.setattr(LocalFiles, name, lambda *_: pytest.fail("The client looked on its own disk."))
+    there = servers_folder
     for files in ({"a.pdf": marked_pdf(1, 2), "_b.pdf": marked_pdf(2, 1)}, {"a.pdf": marked_pdf(3, 1)}):
         folder_of(servers_folder / "in", files)
         pdfs = ms.read_pdfs(spark, f"{there}/in")

@@ -1,13 +1,10 @@
 """jobs/databricks.yml, as far as it can be checked without Databricks."""
 
-import json
-import os
 import re
-from pathlib import Path
 
-import jsonschema
 import pytest
 import yaml
+from databricks.bundles.jobs import Job
 
 from tests.support.pdfs import ROOT
 
@@ -24,11 +21,9 @@ def test_its_variables_are_declared_and_its_paths_resolve():
     assert (FILE.parent / task["libraries"][0]["whl"]).resolve().parent == project / "dist"
 
 
-def test_it_follows_the_published_schema():
-    if not (file := os.environ.get("DATABRICKS_BUNDLE_SCHEMA")):
-        pytest.skip("Save the output of `databricks bundle schema`, and name the file in DATABRICKS_BUNDLE_SCHEMA.")
-    # Python's expressions lack Go's classes of letters and digits.
-    schema = json.loads(Path(file).read_text().replace(r"\\p{L}", "a-zA-Z").replace(r"\\p{N}", "0-9"))
-    validator = jsonschema.Draft202012Validator(schema)
-    validator.validate(BUNDLE)
-    assert not validator.is_valid(yaml.safe_load(FILE.read_text().replace("python_file", "python_files")))
+def test_its_job_follows_databricks_own_models():
+    """They are generated from the published schema."""
+    job = BUNDLE["resources"]["jobs"]["parse_pdfs"]
+    assert Job.from_dict(job).as_dict() == job
+    with pytest.raises(ValueError, match="max_runs"):
+        Job.from_dict(job | {"max_runs": 1})

@@ -15,7 +15,7 @@ from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.records import Block, Document
 from mineru_spark.spark import udfs
 from mineru_spark.spark.api.frames import lazy_options
-from mineru_spark.spark.schemas import adapter, named, spark_type
+from mineru_spark.spark.schemas import adapter, as_builtins, named, spark_type
 from mineru_spark.spark.versions import has_sql_functions
 from mineru_spark.worker import ai_parse, file_values
 from mineru_spark.worker.job import Job
@@ -147,11 +147,13 @@ def _add_python_function(spark: SparkSession, name: str, function: _Function) ->
     record, work, returns = function.record, function.work, spark_type(function.record)
 
     def values(content: bytes | None, options: Any = None) -> list[Any]:
-        return [adapter(record).dump_python(each) for found in work(iter([_row(content, options)])) for each in found]
+        return [
+            as_builtins(each) for found in work(iter([_row(content, options)])) for each in _validated(record, found)
+        ]
 
     class Rows:
         def eval(self, content: bytes | None, options: Any = None) -> Iterator[tuple[Any, ...]]:
-            return (tuple(each.values()) for each in values(content, options))
+            return iter(values(content, options))
 
     def first(content: bytes | None, options: Any = None) -> Any:
         return next(iter(values(content, options)), None)
@@ -167,6 +169,11 @@ def _add_python_function(spark: SparkSession, name: str, function: _Function) ->
         spark.udf.register(name, F.udf(first, returns, useArrow=False).asNondeterministic())
     else:
         spark.udf.register(name, F.pandas_udf(firsts, returns).asNondeterministic())  # type: ignore[call-overload]
+
+
+def _validated(record: Any, found: list[Any]) -> list[Any]:
+    """Gives each value its declared type: Spark makes null of an integer where it expects a float."""
+    return [adapter(record).validate_python(adapter(record).dump_python(each)) for each in found]
 
 
 def _row(content: bytes | None, options: Any = None) -> tuple[bytes | None, str]:

@@ -9,12 +9,12 @@ from functools import partial
 from typing import Any
 
 from pyarrow import ArrowException
-from pyspark.errors import PySparkException
+from pyspark.errors import AnalysisException, PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
-from mineru_spark.spark.cluster import is_connect, is_local, setting
+from mineru_spark.spark.cluster import is_connect, is_local
 from mineru_spark.spark.files.arrow import ArrowFiles
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.files.hadoop import HadoopFiles
@@ -82,9 +82,11 @@ def _in_store(spark: SparkSession, root: str) -> Files:
 
 def _hadoop_setting(spark: SparkSession, name: str) -> str | None:
     """Of a Spark Connect session. SET also knows the server's XML files, but hides their secrets."""
-    if value := setting(spark, name) or setting(spark, f"spark.hadoop.{name}"):
-        return value
-    with suppress(PySparkException):
+    value = None
+    # Any other fault must be raised, or a store's default endpoint would be taken for the user's.
+    with suppress(AnalysisException):
+        if value := spark.conf.get(name, None) or spark.conf.get(f"spark.hadoop.{name}", None):
+            return value
         value = spark.sql(f"SET {quoted(name)}").collect()[0][1]
     return None if not value or value == "<undefined>" or value.startswith("***") else value
 

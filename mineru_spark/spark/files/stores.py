@@ -1,5 +1,6 @@
 """How Python reaches a store, from the settings that the session has for Hadoop's connector to it."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -98,7 +99,9 @@ def connect(store: Store) -> pyarrow.fs.FileSystem:
     """With no key in the settings, pyarrow asks the machine's own credentials, as Hadoop does."""
     arguments = dict(store.arguments)
     if store.scheme in S3_SCHEMES:
-        region = arguments.pop("region", None) or pyarrow.fs.resolve_s3_region(store.top)
+        region = (
+            arguments.pop("region", None) or os.environ.get("AWS_REGION") or pyarrow.fs.resolve_s3_region(store.top)
+        )
         return pyarrow.fs.S3FileSystem(region=region, **arguments)
     if store.scheme in _AZURE_SCHEMES:
         return pyarrow.fs.AzureFileSystem(**arguments)

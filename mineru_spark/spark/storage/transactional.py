@@ -24,7 +24,9 @@ class TransactionalTable(Table):
     def read(self) -> DataFrame:
         stored = self._stored()
         absent = [field for field in self._declared if field.name not in stored.columns]
-        return stored.withColumns({field.name: F.lit(None).cast(field.dataType) for field in absent})
+        return (
+            stored.withColumns({field.name: F.lit(None).cast(field.dataType) for field in absent}) if absent else stored
+        )
 
     def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
         if not self.exists():
