@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +19,8 @@ _ASSUMED_SCAN_DPI = 200
 _MAX_JPEG_EDGE = 65_500
 _COLLECTION = re.compile(rb"/Collection\s*(?:<<|\d+ \d+ R)")
 _open_pages: list[pdfium.PdfPage] = []
+# Whoever keeps anything that refers to the open page adds the function that forgets it.
+WHEN_THE_PAGE_CLOSES: list[Callable[[], None]] = []
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,8 @@ def open_page(pdf: bytes, index: int) -> pdfium.PdfPage:
     for page in _open_pages:
         page.close()
     _open_pages.clear()
-    open_page.cache_clear()
+    for forget in (open_page.cache_clear, *WHEN_THE_PAGE_CLOSES):
+        forget()
     _open_pages.append(open_window(pdf)[index])
     return _open_pages[0]
 

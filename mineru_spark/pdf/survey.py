@@ -17,7 +17,7 @@ from mineru_spark.pdf.forms import Widget, widgets_of
 from mineru_spark.pdf.glyphs import Glyphs, read_glyphs
 from mineru_spark.pdf.layout.lines import body_size
 from mineru_spark.pdf.layout.parts import UNTICKED, Rect, Word
-from mineru_spark.pdf.opening import open_page, open_window
+from mineru_spark.pdf.opening import WHEN_THE_PAGE_CLOSES, open_page, open_window
 from mineru_spark.pdf.page_objects import PageObjects, PageSpace, objects_of, refuse_undrawn
 from mineru_spark.pdf.render import draw
 from mineru_spark.pdf.soundness import garbled_glyphs, math_share
@@ -90,6 +90,9 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     words += undrawn_typed_words(as_filed, words, em)
     widgets = list(widgets_of(open_window(pdf), as_filed, words))
     return Evidence(page, size, objects, drawn, glyphs, int((~visible).sum()), garbled, is_vertical, words, em, widgets)
+
+
+WHEN_THE_PAGE_CLOSES.append(evidence.cache_clear)
 
 
 def _scale(size: tuple[float, float], glyphs: Glyphs) -> float:

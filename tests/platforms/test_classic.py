@@ -34,6 +34,7 @@ def test_no_key_is_on_a_command_line_or_in_a_plan(spark, bucket):
     put(bucket, "plan", {"a.pdf": b"a"})
     lines = [" ".join(each.cmdline()) for each in psutil.Process().children() if each.name() == "java"]
     assert lines and "fs.s3a.endpoint" in lines[0] and SECRET not in lines[0]
+    assert not [each for each in sys.path if "bundle" in each]
     assert SECRET not in ms.read_pdfs(spark, "s3a://lake/plan")._jdf.queryExecution().toString()
 
 

@@ -9,12 +9,13 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 
 from mineru_spark import Options
-from mineru_spark.pdf import supervisor
+from mineru_spark.core.page_facts import SurveyDrawing
+from mineru_spark.pdf import render, supervisor
 from mineru_spark.pdf.survey import survey
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 from mineru_spark.worker.pdf_steps import split_file
-from tests.support.pdfs import PROSE, changed, drawn, marked_pdf, write_lines
+from tests.support.pdfs import PROSE, changed, drawn, marked_pdf, text_pdf, write_lines
 from tests.support.running import codes_of, parse_file
 
 
@@ -109,3 +110,10 @@ def test_memory_does_not_grow_with_3000_pages_of_images(server, model):
         server.requests.clear()
         used.append([process.memory_info().rss >> 20 for process in (psutil.Process(), pdfium_child())])
     assert len(used) == 100 and all(last - early < 60 for early, last in zip(used[20], used[-1], strict=True))
+
+
+def test_a_page_can_be_read_again_after_another_was_drawn():
+    first, drawing = text_pdf(["The first file."]), SurveyDrawing(100, False)
+    before = survey(first, 0, drawing)
+    render.figures(text_pdf(["Another file."]), 0, 72, [])
+    assert survey(first, 0, drawing) == before

@@ -25,6 +25,8 @@ from mineru_spark.spark.versions import least_java, s3_package
 
 JAVA_ADVICE = f"Spark needs Java {least_java()} or later: sudo apt-get install openjdk-17-jre-headless"
 _PACKAGES = "spark.jars.packages"
+_PYTHON_FILES = "spark.submit.pyFiles"
+_AMAZONS_JAR = re.compile(r"(awssdk_|aws-java-sdk-)bundle")
 _S3 = re.compile(r"\bs3a?://|\bfs\.s3a\.")
 _S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem"
 _SECRET = re.compile(
@@ -97,9 +99,15 @@ def _session(
     if is_short_lived and not any(key.startswith("spark.jars") for key in chosen):
         settings["spark.driver.extraJavaOptions"] += f" {_SKIP_VERIFIER}"
     settings |= chosen
-    if len(plain := [(key, value) for key, value in settings.items() if not _SECRET.search(key)]) < len(settings):
-        # The settings that a JVM starts with stand on its command line. The others reach it through its socket.
-        SparkContext._ensure_initialized(conf=SparkConf().setAll(plain))
+    # The settings that a JVM starts with stand on its command line. Secrets reach it afterwards, through its socket.
+    plain = [(key, value) for key, value in settings.items() if not _SECRET.search(key)]
+    SparkContext._ensure_initialized(conf=SparkConf().setAll(plain))
+    # Spark puts fetched jars on Python's path too, and each task reads their indexes again: seconds, for Amazon's.
+    python_files = (
+        (SparkConf().get(_PYTHON_FILES) or "").split(",") if _PACKAGES in conf else [conf.get(_PYTHON_FILES, "")]
+    )
+    if _PACKAGES in settings:
+        settings[_PYTHON_FILES] = ",".join(each for each in python_files if not _AMAZONS_JAR.search(each))
     return SparkSession.builder.config(map={**settings}).getOrCreate()
 
 
