@@ -45,7 +45,8 @@ def members(kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith("mineru_spark")]
     found = {"bases": dict.fromkeys((base.__name__ for base in kind.__mro__ if issubclass(base, Exception)), True)}
     for name in {name for base in ours for name in vars(base) if not name.startswith(("_", "model_"))}:
-        found[name] = signature(member) if inspect.isroutine(member := getattr(kind, name)) else "value"
+        member = getattr(kind, name)
+        found[name] = signature(member) if inspect.isroutine(member) and callable(member) else "value"
     if dataclasses.is_dataclass(kind):
         found |= {field.name: "value" for field in dataclasses.fields(kind)}
     return found
