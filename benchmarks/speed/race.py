@@ -44,6 +44,7 @@ class Lap:
     cpu_seconds: dict[str, float]
     peak_mb: dict[str, int]
     busy_share: float | None
+    least_seconds: float | None
     texts: dict[str, str]
     facts: dict[str, Any]
 
@@ -54,6 +55,7 @@ class Lap:
     def __str__(self) -> str:
         roles = ", ".join(f"{role} {each / self.pages:.3f}" for role, each in sorted(self.cpu_seconds.items()) if each)
         busy = "" if self.busy_share is None else f", engine busy {self.busy_share:.0%}"
+        busy += f", {self.least_seconds / self.seconds:.2f} of its limit" if self.least_seconds else ""
         errors = f", errors {found}" if (found := self.facts.get("page_errors")) else ""
         return (
             f"{self.pages} pages in {self.seconds:.1f} s ({self.pages / self.seconds:.3g} a second), "
@@ -71,10 +73,10 @@ def argument_parser(description: str) -> argparse.ArgumentParser:
 
 
 class Race:
-    def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
+    def __init__(self, args: argparse.Namespace, scratch: Path, warm_up_pages: int) -> None:
         self.scratch, self._repeats = scratch, args.repeats
         self._conf = dict(each.split("=", 1) for each in args.conf)
-        self._warm_up = workloads.notes(scratch / "warm-up", 2)
+        self._warm_up = workloads.notes(scratch / "warm-up", warm_up_pages)
         self.laps: dict[str, list[Lap]] = {}
 
     def run(
@@ -122,6 +124,7 @@ class Race:
             tree = ProcessTree(process.pid)
             warm = _time_of(WARM, process)
             tree.look()
+            load.look()
             before = tree.cpu_seconds()
             with every(0.5, tree.look), every(0.05, load.look):
                 done = _time_of(DONE, process)
@@ -133,13 +136,15 @@ class Race:
             texts = {name: _text_of_doctags(text) for name, text in texts.items()}
         cpu = {role: seconds - before.get(role, 0) for role, seconds in tree.cpu_seconds().items()}
         pages = workloads.page_count(contender.folder)
-        return Lap(pages, warm - started, done - warm, cpu, tree.peak_mb, load.busy_share(), texts, facts)
+        return Lap(
+            pages, warm - started, done - warm, cpu, tree.peak_mb, load.busy_share(), load.least_seconds(), texts, facts
+        )
 
 
 @contextmanager
-def racing(args: argparse.Namespace) -> Iterator[Race]:
+def racing(args: argparse.Namespace, warm_up_pages: int = 2) -> Iterator[Race]:
     with tempfile.TemporaryDirectory(dir=args.scratch) as scratch:
-        yield Race(args, Path(scratch).absolute())
+        yield Race(args, Path(scratch).absolute(), warm_up_pages)
 
 
 def spread(values: list[float]) -> str:

@@ -7,7 +7,7 @@ from benchmarks.speed.race import Contender, argument_parser, racing
 from benchmarks.speed.simulator import STAND_IN_LIBRARY, simulating
 
 LENGTHS = [12, 1, 40, 3, 500, 1, 20, 8, 100, 2, 5, 1, 7]
-NAMES = ["ours", "ours-http", "native", "flash"]
+NAMES = ["ours", "ours-http", "native"]
 PAIRS = [(ours, baseline) for ours in NAMES[:2] for baseline in NAMES[2:]]
 
 
@@ -31,7 +31,7 @@ def main() -> None:
         contenders = [
             *([Contender("ours", "ours", folder, options | resident, library=STAND_IN_LIBRARY)] if resident else []),
             Contender("ours-http", "ours", folder, remote),
-            *(Contender(name, "mineru_client", folder, remote, {"schedule": name}) for name in ("native", "flash")),
+            Contender("native", "mineru_client", folder, remote),
         ]
         race.run([each for each in contenders if each.name in args.only], PAIRS, url)
 

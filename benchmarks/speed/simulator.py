@@ -5,7 +5,6 @@ H200, as others quote its report. How that time divides between the three costs 
 """
 
 import asyncio
-import base64
 import heapq
 import io
 import itertools
@@ -15,24 +14,24 @@ import socket
 import subprocess
 import sys
 import time
-import zlib
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pybase64
 from aiohttp import web
 from PIL import Image
+
+from benchmarks.speed.answers import answer, layout
 
 SECONDS_PER_IMAGE_TOKEN = 0.035e-3
 SECONDS_PER_STEP = 4e-3
 SECONDS_PER_SEQUENCE_AND_STEP = 0.04e-3
 MAX_SEQUENCES = 256
 MAX_IMAGE_TOKENS_PER_STEP = 16384
-PIXELS_PER_IMAGE_TOKEN = 28 * 28
-PIXELS_PER_WORD = 2800
-TOKENS_PER_LAYOUT_ENTRY = 20
 STAND_IN_LIBRARY = Path(__file__).with_name("stand_in")
 
 
@@ -43,9 +42,13 @@ class Accelerator:
         self._arrival = asyncio.Event()
         # A heap, by the step at which each sequence ends.
         self.running: list[tuple[int, int, asyncio.Event]] = []
+        # The simulator's limit: what its requests so far would have taken had every batch been full.
+        self.least_seconds = 0.0
 
     async def generate(self, image_tokens: int, new_tokens: int) -> None:
         self._waiting.append((image_tokens, new_tokens, finished := asyncio.Event()))
+        per_token = SECONDS_PER_SEQUENCE_AND_STEP + SECONDS_PER_STEP / MAX_SEQUENCES
+        self.least_seconds += (image_tokens * SECONDS_PER_IMAGE_TOKEN + new_tokens * per_token) * self._scale
         self._arrival.set()
         await finished.wait()
 
@@ -69,74 +72,67 @@ class Accelerator:
                 heapq.heappop(self.running)[2].set()
 
 
-def layout(chance: random.Random, count: int) -> list[str]:
-    """Blocks of uneven heights in two columns."""
-    entries = []
-    for left, blocks in ((80, count - count // 2), (520, count // 2)):
-        edges = sorted(chance.sample(range(100, 920, 20), max(blocks - 1, 0)))
-        for top, bottom in itertools.pairwise([80, *edges, 920] if blocks else []):
-            box = f"<|box_start|>{left} {top} {left + 400} {bottom - 6}<|box_end|>"
-            entries.append(f"{box}<|ref_start|>text<|ref_end|><|rotate_up|>")
-    return entries
-
-
-def answer(prompt: str, data: str, instant: bool) -> tuple[str, int, int]:
-    """The text, the image tokens and the generated tokens. Equal pixels get equal answers."""
+def answer_to(prompt: str, data: str, instant: bool) -> tuple[str, int, int]:
     if instant and "docling" in prompt:
         return "<doctag><text><loc_40><loc_40><loc_460><loc_460>Some text.</text></doctag>", 1, 1
     if instant:
         return layout(random.Random(0), 1)[0] if "Layout" in prompt else "Some text.", 1, 1
     # A crop's size is in its first bytes.
-    image = Image.open(io.BytesIO(base64.b64decode(data if "Layout" in prompt else data[:400])))
-    pixels = image.width * image.height
-    if "Layout" in prompt:
-        chance = random.Random(zlib.crc32(image.tobytes()))
-        entries = layout(chance, chance.randint(6, 22))
-        return "\n".join(entries), pixels // PIXELS_PER_IMAGE_TOKEN, len(entries) * TOKENS_PER_LAYOUT_ENTRY
-    chance = random.Random(pixels)
-    words = [f"w{chance.randrange(9999)}" for _ in range(1 + pixels // PIXELS_PER_WORD)]
-    return " ".join(words) + ".", pixels // PIXELS_PER_IMAGE_TOKEN, len(words)
+    return answer(prompt, Image.open(io.BytesIO(pybase64.b64decode(data if "Layout" in prompt else data[:2000]))))
 
 
-async def serve(scale: float, listener: socket.socket, unix_socket: str) -> None:
-    accelerator = Accelerator(scale)
+async def serve(scale: float, listener: socket.socket, folder: Path, devices: int) -> None:
+    """Each device has a socket in the folder. The listener is the first device's too."""
+    accelerators = [Accelerator(scale) for _ in range(devices)]
 
-    async def complete(request: web.Request) -> web.Response:
+    async def complete(accelerator: Accelerator, request: web.Request) -> web.Response:
         parts: list[dict[str, Any]] = json.loads(await request.read())["messages"][-1]["content"]
         data = next(part["image_url"]["url"] for part in parts if "image_url" in part).partition(",")[2]
-        text, image_tokens, new_tokens = answer("".join(part.get("text", "") for part in parts), data, not scale)
+        text, image_tokens, new_tokens = answer_to("".join(part.get("text", "") for part in parts), data, not scale)
         if scale:
             await accelerator.generate(image_tokens, new_tokens)
         choice = {"finish_reason": "stop", "message": {"role": "assistant", "content": text}}
         usage = {"prompt_tokens": image_tokens, "completion_tokens": new_tokens}
         return web.json_response({"object": "chat.completion", "choices": [choice], "usage": usage})
 
+    async def generate(request: web.Request) -> web.Response:
+        accelerator = accelerators[int(request.match_info["device"])]
+        await asyncio.gather(*itertools.starmap(accelerator.generate, json.loads(await request.read())))
+        return web.Response()
+
     async def models(_: web.Request) -> web.Response:
         return web.json_response({"data": [{"id": "simulated"}]})
 
     async def metrics(_: web.Request) -> web.Response:
-        return web.Response(text=f"vllm:num_requests_running {len(accelerator.running)}\n")
+        lines = [
+            f'vllm:num_requests_running{{engine="{at}"}} {len(each.running)}' for at, each in enumerate(accelerators)
+        ]
+        least = sum(each.least_seconds for each in accelerators) / devices
+        return web.Response(text="\n".join([*lines, f"simulator:least_seconds {least}", ""]))
 
-    app = web.Application(client_max_size=1 << 30)
-    app.router.add_post("/v1/chat/completions", complete)
-    app.router.add_get("/v1/models", models)
-    app.router.add_get("/metrics", metrics)
-    runner = web.AppRunner(app)
-    await runner.setup()
-    await web.UnixSite(runner, unix_socket, backlog=1024).start()
-    await web.SockSite(runner, listener, backlog=1024).start()
+    for device, accelerator in enumerate(accelerators):
+        app = web.Application(client_max_size=1 << 30)
+        app.router.add_post("/v1/chat/completions", partial(complete, accelerator))
+        app.router.add_post("/generate/{device}", generate)
+        app.router.add_get("/v1/models", models)
+        app.router.add_get("/metrics", metrics)
+        runner = web.AppRunner(app)
+        await runner.setup()
+        await web.UnixSite(runner, str(folder / f"socket-{device}"), backlog=1024).start()
+        if not device:
+            await web.SockSite(runner, listener, backlog=1024).start()
     print("ready", flush=True)
-    await accelerator.work()
+    await asyncio.gather(*(each.work() for each in accelerators))
 
 
 @contextmanager
-def simulating(scale: float, scratch: Path) -> Iterator[tuple[str, dict[str, str]]]:
+def simulating(scale: float, scratch: Path, devices: int = 1) -> Iterator[tuple[str, dict[str, str]]]:
     """Its URL, and the options that make it our resident engine. At a `scale` of 0 it answers at once."""
     model = scratch / "model"
     model.mkdir()
     (model / "config.json").write_text("{}")
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [sys.executable, __file__, str(scale), str(listener.fileno()), model / "socket"]
+        command = [sys.executable, "-m", __name__, str(scale), str(listener.fileno()), model, str(devices)]
         with subprocess.Popen(command, pass_fds=[listener.fileno()], stdout=subprocess.PIPE) as process:
             try:
                 process.stdout.readline()
@@ -146,4 +142,4 @@ def simulating(scale: float, scratch: Path) -> Iterator[tuple[str, dict[str, str
 
 
 if __name__ == "__main__":
-    asyncio.run(serve(float(sys.argv[1]), socket.socket(fileno=int(sys.argv[2])), sys.argv[3]))
+    asyncio.run(serve(float(sys.argv[1]), socket.socket(fileno=int(sys.argv[2])), Path(sys.argv[3]), int(sys.argv[4])))

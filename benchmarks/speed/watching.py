@@ -5,10 +5,12 @@ import threading
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from statistics import fmean
 
 import psutil
 
 _RUNNING = re.compile(r"^vllm:num_requests_running(?:\{.*\})? (\S+)$", re.MULTILINE)
+_LEAST = re.compile(r"^simulator:least_seconds (\S+)$", re.MULTILINE)
 _ROLES = {"org.apache.spark": "JVM", "pyspark.daemon": "worker", "pdf.child": "PDFium", "contenders": "driver"}
 
 
@@ -53,14 +55,22 @@ class ProcessTree:
 
 class EngineLoad:
     def __init__(self, url: str | None) -> None:
-        self._url, self._samples = url, ""
+        self._url = url
+        self._shares: list[float] = []
+        self._least: list[float] = []
 
     def look(self) -> None:
         if self._url:
             with urllib.request.urlopen(f"{self._url}/metrics") as response:
-                self._samples += "#" if any(map(float, _RUNNING.findall(response.read().decode()))) else " "
+                metrics = response.read().decode()
+            self._shares.append(fmean([float(each) > 0 for each in _RUNNING.findall(metrics)] or [0]))
+            self._least += map(float, _LEAST.findall(metrics))
 
     def busy_share(self) -> float | None:
-        """Of the time between the first request and the last, the share with a request running."""
-        span = self._samples.strip()
-        return span.count("#") / len(span) if span else None
+        """Of the devices' time between the first request and the last, the share with a request running."""
+        busy = [at for at, share in enumerate(self._shares) if share]
+        return fmean(self._shares[busy[0] : busy[-1] + 1]) if busy else None
+
+    def least_seconds(self) -> float | None:
+        """What a simulator would have needed for the same requests, with every batch full."""
+        return self._least[-1] - self._least[0] if self._least else None

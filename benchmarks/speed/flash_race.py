@@ -1,0 +1,70 @@
+"""Ours beside the flash-mineru package, on simulated accelerators. scripts/flash-race sets it up."""
+
+import math
+import os
+import random
+import shutil
+from pathlib import Path
+
+import pypdfium2 as pdfium
+
+from benchmarks.speed import workloads
+from benchmarks.speed.race import Contender, argument_parser, racing
+from benchmarks.speed.simulator import STAND_IN_LIBRARY, simulating
+
+SETS = ("dpbench", "icdar2013", "olmocr", "readoc")
+NAMES = ["vlm", "auto", "flash", "flash-across"]
+PAGES_PER_STEP = 128
+# From flash-mineru's README.
+DOCUMENTS_PER_BATCH = 16
+# What docs/speed.md advises for a GPU: four tasks of 32 pages. Two cores hold that as two tasks.
+PAGES_IN_FLIGHT_PER_DEVICE = 64
+
+
+def mixed(corpus: Path, folder: Path, pages: int) -> Path:
+    """Whole documents of every set, in a seeded order, until there are that many pages."""
+    files = sorted(file for name in SETS for file in (corpus / name).glob("*.pdf"))
+    folder.mkdir()
+    for number, file in enumerate(random.Random(0).sample(files, len(files))):
+        if pages > 0:
+            pages -= len(pdfium.PdfDocument(shutil.copyfile(file, folder / f"{number:04}.pdf")))
+    return folder
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--flash-python", required=True)
+    parser.add_argument("--devices", type=int, default=1)
+    parser.add_argument("--scale", type=float, help="multiplies the simulator's costs; default: the number of devices")
+    parser.add_argument("--pages", type=int, default=1000)
+    parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES)
+    args = parser.parse_args()
+    devices, scale = args.devices, args.scale or args.devices
+    if devices > 1:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, range(devices)))
+    with racing(args, warm_up_pages=2 * devices) as race, simulating(scale, race.scratch, devices) as (url, resident):
+        folder = mixed(args.pdfs, race.scratch / "pdfs", args.pages)
+        documents, pages = len(list(folder.iterdir())), workloads.page_count(folder)
+        print(f"{documents} documents of {pages} pages; {devices} simulated devices at scale {scale:g}")
+        options = {"pipeline": "v2.5", "max_in_flight": PAGES_IN_FLIGHT_PER_DEVICE * devices, **resident}
+        contenders = [
+            Contender(mode, "ours", folder, options | {"mode": mode}, {"markdown": True}, library=STAND_IN_LIBRARY)
+            for mode in NAMES[:2]
+        ]
+        # Equal batches that give each replica about one step's pages.
+        for_steps = math.ceil(documents / max(1, round(pages / PAGES_PER_STEP / devices)))
+        for name, batch_size in zip(NAMES[2:], (DOCUMENTS_PER_BATCH, for_steps), strict=True):
+            given = {
+                "url": url,
+                "devices": devices,
+                "batch_size": batch_size,
+                "step": PAGES_PER_STEP * (name != "flash"),
+            }
+            library = STAND_IN_LIBRARY.with_name("stand_in_llm")
+            contenders.append(Contender(name, "flash_on_ray", folder, {}, given, args.flash_python, library))
+        pairs = [(ours, theirs) for ours in NAMES[:2] for theirs in NAMES[2:]]
+        race.run([each for each in contenders if each.name in args.only], pairs, url)
+
+
+if __name__ == "__main__":
+    main()
