@@ -8,7 +8,7 @@ from mineru_spark.assemble.passages import passages_of
 from mineru_spark.core.errors import LedgerError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options, digest
-from mineru_spark.core.records import FIGURE_TYPES, Document, Error, Page, Source
+from mineru_spark.core.records import CROPPED_TYPES, Document, Error, Page, Source
 
 
 def finish_page(page: Page) -> Page:
@@ -35,7 +35,7 @@ def assemble(source: Source, pages: list[Page], options: Options) -> Document:
     blocks = [block for page in pages for block in page.blocks]
     for block in blocks:
         block.block_id = f"{(source.content_sha256 or '')[:16]}-p{block.page_index}-b{block.block_index}"
-        if options.images and block.type in FIGURE_TYPES:
+        if options.images and block.type in CROPPED_TYPES:
             place = digest(source.content_sha256, block.page_index, block.bbox, block.angle, options.dpi)
             block.image_path = f"images/{block.block_id}-{place[:8]}.jpg"
     set_headings(blocks)

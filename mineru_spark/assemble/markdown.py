@@ -15,6 +15,8 @@ from mineru_spark.core.records import FIGURE_TYPES, HEADING_TYPES, Block
 _BULLET = re.compile(r"[•·▪■●○◦‣►➢✓\uf0a7\uf0b7]\s*(?=\S)|(?:\\-|–)\s+(?=[^\s\d])")
 _BULLET_IN_LIST = re.compile(rf"{_BULLET.pattern}|(?:\\[-*+]|–)\s+(?=\S)")
 _OWN_MARKER = re.compile(r"\(?\w{1,4}[.)]\s|\[\d+\]")
+# An answer that was cut off has no closing fence.
+_MODELS_FENCE = re.compile(r"\s*(`{3,}) ?(?P<language>[\w+#.-]*)[^\n`]*\n(?P<code>.*?)(\n?\1\s*)?", re.DOTALL)
 _NEXT_ITEM = re.compile(r"\n(?=(?:[-•]|[0-9]{1,3}[.)]) )")
 
 
@@ -54,7 +56,7 @@ def body(passage: Passage) -> str:
     if block.type == "table" and passage.rows:
         return tables.table_html(passage.rows)
     if block.type in ("table", "code"):
-        return fenced(verbatim_text(passage))
+        return fenced(verbatim_text(passage), code_of(block)[1])
     if not is_text(block):
         latex = "\n".join(filter(str.strip, tagless(content).replace("$$", "$ $").splitlines()))
         return f"$$\n{latex}\n$$" if latex else ""
@@ -71,8 +73,15 @@ def body(passage: Passage) -> str:
 
 def verbatim_text(passage: Passage) -> str:
     """Of code, or of a table that came without cells."""
-    text = "\n".join((part.content or "").strip("\n") for part in passage.parts)
+    text = "\n".join(code_of(part)[0].strip("\n") for part in passage.parts)
     return html.unescape(text.removeprefix("<pre>").removesuffix("</pre>")) if passage.type == "table" else text
+
+
+def code_of(block: Block) -> tuple[str, str]:
+    """The code and its language, without the fence that a model may have put around it. A page's own fence stays."""
+    content = block.content or ""
+    found = _MODELS_FENCE.fullmatch(content) if (block.type, block.source) == ("code", BlockSource.VLM) else None
+    return (found["code"], found["language"]) if found else (content, "")
 
 
 def fenced(code: str, language: str = "") -> str:

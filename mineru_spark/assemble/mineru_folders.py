@@ -7,9 +7,7 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from typing import Any
 
-from mineru_spark.assemble import tables
-from mineru_spark.assemble.passages import Passage, passages_of
-from mineru_spark.core.labels import BlockSource
+from mineru_spark.assemble.content_list import content_list, spans_of, with_whole_figures
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block, Page
 
 LAYOUTS = ("2.5", "4")
@@ -36,57 +34,17 @@ def _stem(doc_id: str) -> str:
 
 def document_files(name: str, markdown: str, pages: list[Page], layout: str) -> tuple[str, dict[str, str]]:
     """The folder that holds `images/`, and the text of each file in it."""
+    pages = list(map(with_whole_figures, pages))
     if layout == "4":
-        return name, {"markdown.md": markdown, "middle_json.json": _middle_json(pages)}
-    content_list = json.dumps([each for page in pages for each in _content_list(page)], ensure_ascii=False, indent=2)
-    return f"{name}/vlm", {f"{name}.md": markdown, f"{name}_content_list.json": content_list}
+        return name, {"markdown.md": markdown, **_json_files(pages)}
+    entries = json.dumps([each for page in pages for each in content_list(page)], ensure_ascii=False, indent=2)
+    return f"{name}/vlm", {f"{name}.md": markdown, f"{name}_content_list.json": entries}
 
 
-def _content_list(page: Page) -> list[dict[str, Any]]:
-    passages = passages_of([page], join=False)
-    entries = [(passage.parts[0], _entry(passage)) for passage in passages if not _is_all_struck(passage.parts[0])]
-    furniture = [block for block in page.blocks if block.type in FURNITURE_TYPES]
-    entries += [(block, {"type": block.type, "text": block.content or ""}) for block in furniture]
-    return [
-        {**entry, "bbox": [round(value * 1000) for value in block.bbox], "page_idx": page.page_index}
-        for block, entry in entries
-    ]
-
-
-def _is_all_struck(block: Block) -> bool:
-    return bool(block.markdown) and not block.content
-
-
-def _plain_table(content: str) -> str:
-    """As MinerU writes one: with neither styles nor header cells."""
-    rows = tables.parse_rows(content)
-    return tables.table_html(list(map(tables.as_body, rows))) if rows else content
-
-
-def _entry(passage: Passage) -> dict[str, Any]:
-    block = passage.parts[0]
-    text = block.content or ""
-
-    def notes(role: str) -> list[str]:
-        return [each.content or "" for each in (*passage.before, *passage.after) if each.type.endswith(role)]
-
-    if block.type in (*FIGURE_TYPES, "image_block", "table"):
-        kind = "table" if block.type == "table" else "image"
-        entry = {"type": kind, "img_path": block.image_path or ""}
-        body = {"table_body": _plain_table(text)} if kind == "table" else {}
-        return {**entry, f"{kind}_caption": notes("caption"), f"{kind}_footnote": notes("footnote"), **body}
-    if block.type == "equation" and block.source == BlockSource.VLM:
-        return {"type": "equation", "text": f"$$\n{text}\n$$", "text_format": "latex"}
-    if block.type in ("code", "algorithm"):
-        return {"type": "code", "sub_type": block.type, "code_caption": notes("caption"), "code_body": text}
-    if block.type in HEADING_TYPES:
-        return {"type": "text", "text": text, "text_level": block.level}
-    return {"type": "page_footnote" if block.type == "page_footnote" else "text", "text": text}
-
-
-def _middle_json(pages: list[Page]) -> str:
-    """Built by docvortex, MinerU 4's own engine, so that it is what MinerU 4's readers accept."""
+def _json_files(pages: list[Page]) -> dict[str, str]:
+    """Built by docvortex, MinerU 4's own engine, so that they are what MinerU 4's readers accept."""
     from docvortex.postprocess.document import model_json_to_middle_json
+    from docvortex.render import render_structured_content
     from docvortex.schema import ModelJson
 
     model = ModelJson.model_validate(
@@ -96,7 +54,9 @@ def _middle_json(pages: list[Page]) -> str:
             "metadata": {"file_suffix": "pdf", "producer": {"name": "mineru-spark", "version": "1"}},
         }
     )
-    return model_json_to_middle_json(model).to_json()
+    middle = model_json_to_middle_json(model)
+    structured = json.dumps(render_structured_content(middle), ensure_ascii=False, indent=2)
+    return {"middle_json.json": middle.to_json(), "structured_content.json": structured}
 
 
 def _model_block(block: Block) -> dict[str, Any] | None:
@@ -104,13 +64,14 @@ def _model_block(block: Block) -> dict[str, Any] | None:
     bbox = [min(x0, 0.999), min(y0, 0.999), min(1.0, max(x1, x0 + 0.001)), min(1.0, max(y1, y0 + 0.001))]
     entry: dict[str, Any] = {"type": block.type, "bbox": bbox, "angle": block.angle}
     if block.type in (*FIGURE_TYPES, "table", "equation", "code"):
-        return entry | {"content": block.content or ""} | ({"image_path": block.image_path} if block.image_path else {})
+        given = {"image_path": block.image_path, "sub_type": block.sub_type}
+        return entry | {"content": block.content or ""} | {name: value for name, value in given.items() if value}
     if not block.content:
-        return None
+        return entry if block.type == "list" else None
     if block.type in HEADING_TYPES:
         entry |= {"type": "doc_title" if block.level == 1 else "paragraph_title", "level": block.level}
     elif block.type != "page_footnote" and block.type.endswith(("caption", "footnote")):
         entry["type"] = block.type.rpartition("_")[2]
-    elif block.type not in (*FURNITURE_TYPES, "page_footnote", "ref_text"):
+    elif block.type not in (*FURNITURE_TYPES, "page_footnote", "ref_text", "algorithm"):
         entry["type"] = "text"
-    return entry | {"content": [{"type": "text", "content": block.content}], "lines": [{"bbox": bbox}]}
+    return entry | {"content": spans_of(block), "lines": [{"bbox": bbox}]}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from mineru_spark.assemble import table_joins, tables
 from mineru_spark.assemble.sentences import ends_sentence
+from mineru_spark.core.boxes import share_inside
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Page
 
 # A table that ends above this share of its page's height was not stopped by the page's end.
@@ -75,9 +76,19 @@ def _unjoined(blocks: list[Block]) -> list[Passage]:
     for block in attached:
         owner = passages[block.parent_index or 0]
         box = owner.parts[0].bbox
-        above = block.bbox[1] + block.bbox[3] < box[1] + box[3] and block.type.endswith("caption")
+        place, owners_place = (
+            (block.bbox[1] + block.bbox[3], block.block_index),
+            (box[1] + box[3], block.parent_index or 0),
+        )
+        above = place < owners_place and block.type.endswith("caption")
+        if owner.type == "image_block" and not above:  # its images follow it, as passages of their own
+            owner = [each for each in passages.values() if is_within(each.parts[0], owner.parts[0])][-1]
         (owner.before if above else owner.after).append(block)
     return [passage for passage in passages.values() if passage.type != "list" or passage.parts[0].content]
+
+
+def is_within(block: Block, container: Block) -> bool:
+    return block is container or share_inside(block.bbox, container.bbox) >= 0.8
 
 
 def _is_annotation(block: Block) -> bool:

@@ -5,14 +5,18 @@ import re
 from dataclasses import dataclass, replace
 
 import nh3
+from markdown_it import MarkdownIt
 
 from mineru_spark.core.inline import safe_link
 from mineru_spark.core.records import Block
 
-_TAGS = {"table", "tr", "td", "th", "sup", "sub", "br", "img", "eq"}
+_TAGS = {"table", "tr", "td", "th", "sup", "sub", "br", "img"}
 # Only the text layer knows styles and links. In a model's answer they would be the page's text, copied.
 _STYLE_TAGS = {"b", "i", "del", "a"}
 _ATTRIBUTES = {"td": {"rowspan", "colspan"}, "th": {"rowspan", "colspan"}, "img": {"src"}, "a": {"href"}}
+_LEFT_TO_NH3 = _TAGS | _STYLE_TAGS | {"script", "style"}
+_TAG = re.compile(r"</?([A-Za-z]\w*)[^<>]*>")
+_FORMULA = re.compile(r"<eq>(.*?)</eq>", re.DOTALL)
 _ROW = re.compile(r"<tr>(.*?)</tr>", re.DOTALL)
 _CELL = re.compile(r"<t([dh])\b([^>]*)>(.*?)</t[dh]>", re.DOTALL)
 
@@ -35,20 +39,33 @@ Row = list[Cell]
 def rows_of(block: Block) -> list[Row]:
     if block.markdown and block.markdown.startswith("<table"):
         return parse_rows(block.markdown, styled=True)
+    if block.type == "chart" and _is_pipe_table(block.content or ""):  # as MinerU gives a chart's figures
+        return parse_rows(MarkdownIt("zero").enable("table").render(block.content or ""))
     return parse_rows(block.content)
 
 
+def _is_pipe_table(text: str) -> bool:
+    """Markdown drops the cells that a row has beyond its header's."""
+    lines = text.strip().splitlines()
+    return len(lines) > 2 and all(line.startswith("|") and line.count("|") <= lines[0].count("|") for line in lines)
+
+
 def parse_rows(content: str | None, *, styled: bool = False) -> list[Row]:
+    # nh3 drops a tag that has a name of MathML or SVG, such as <eq> or <text>, with all that it holds.
+    content = _FORMULA.sub(
+        lambda found: f"${html.escape(html.unescape(found[1]).strip(), quote=False)}$", content or ""
+    )
+    content = _TAG.sub(lambda tag: tag[0] if tag[1].lower() in _LEFT_TO_NH3 else "", content)
     # After nh3 the markup is well formed and holds nothing but the tags above.
     clean = nh3.clean(
-        content or "",
+        content,
         tags=_TAGS | _STYLE_TAGS if styled else _TAGS,
         attributes=_ATTRIBUTES,
         url_schemes={"data", "http", "https", "mailto"},
         attribute_filter=_safe_attribute,
         link_rel=None,
     )
-    clean = " ".join(re.sub(r"</?eq>", "$", clean).split())
+    clean = " ".join(clean.split())
     return [
         [
             Cell(inner.strip(), _span(given, "rowspan"), _span(given, "colspan"), is_header=kind == "h")

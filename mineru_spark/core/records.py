@@ -13,6 +13,8 @@ READER_VERSION = 2
 HEADING_TYPES = frozenset({"title", "doc_title", "paragraph_title"})
 FIGURE_TYPES = frozenset({"image", "chart"})
 FURNITURE_TYPES = frozenset({"header", "footer", "page_number", "aside_text"})
+# With `images`, these get a crop. Only a figure's is linked from the Markdown.
+CROPPED_TYPES = FIGURE_TYPES | {"table", "image_block"}
 CONTAINER_TYPES = frozenset({"list", "image_block"})
 
 
@@ -53,6 +55,8 @@ class Block:
     markdown: str | None = None
     # Of a list item: 0 at the outermost level.
     list_depth: int | None = None
+    # Of a figure: what kind the model says it is, such as "flowchart" or "line".
+    sub_type: str | None = None
 
 
 @dataclass

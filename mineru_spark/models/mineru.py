@@ -140,4 +140,5 @@ def _block(entry: Any) -> Block:
         content=None if error and not content else content,
         error=error,
         continues_previous=entry.get("merge_prev", False),
+        sub_type=entry.get("sub_type") or None,
     )

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from mineru_spark.assemble.mineru_folders import LAYOUTS, document_files, folder_name, shared_names
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.labels import Status
-from mineru_spark.core.records import Block, Page, PageRow
+from mineru_spark.core.records import FIGURE_TYPES, Block, Page, PageRow
 from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.files.access import for_each_row, for_executors, locate
 from mineru_spark.spark.files.base import Files
@@ -63,10 +63,10 @@ class _Writer:
         folder, texts = document_files(folder_name(doc_id, self.shared_names), markdown, pages, self.layout)
         for name, text in texts.items():
             self.target.write(f"{self.target_root}/{folder}/{name}", text.encode())
-        for figure in (block for page in pages for block in page.blocks if block.type in ("image", "chart")):
-            if figure.image_path and self.source.exists(saved := f"{self.source_root}/{figure.image_path}"):
-                self.target.write(f"{self.target_root}/{folder}/{figure.image_path}", self.source.read(saved))
-            else:
+        for block in (block for page in pages for block in page.blocks):
+            if block.image_path and self.source.exists(saved := f"{self.source_root}/{block.image_path}"):
+                self.target.write(f"{self.target_root}/{folder}/{block.image_path}", self.source.read(saved))
+            elif block.type in FIGURE_TYPES:
                 missing += 1
         return doc_id, folder, missing
 
