@@ -194,12 +194,19 @@ def prepare(
 
 @app.command()
 @with_option_flags
-def doctor(remote: Remote = None, conf: Conf = None, **options: Any) -> None:
+def doctor(
+    remote: Remote = None,
+    conf: Conf = None,
+    deep: Annotated[
+        bool, typer.Option(help="Also start the engine on each executor, and have it read test pages.")
+    ] = False,
+    **options: Any,
+) -> None:
     """Report what the driver and each executor have for a run with these options, and how to mend what is wrong."""
     with exit_codes():
         from mineru_spark.spark.api.doctor import examine
 
-        places = examine(checked(options), remote, spark_settings(conf))
+        places = examine(checked(options), remote, spark_settings(conf), deep=deep)
     for place, findings in places.items():
         print(place)
         for each in findings:

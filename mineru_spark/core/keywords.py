@@ -12,6 +12,7 @@ class Keywords(TypedDict, total=False):
     mode: Literal["auto", "vlm", "text"] | None
     dpi: int | None
     max_tokens: int | None
+    prompt: str | None
     page_range: str | int | None
     backend: str | None
     server_url: str | Sequence[str] | None

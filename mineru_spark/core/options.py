@@ -33,6 +33,7 @@ class Options(BaseModel):
     mode: Literal["auto", "vlm", "text"] = Field("auto", description="Which pages and regions go to the model.")
     dpi: int = Field(200, ge=36, le=600, description="Resolution of the page images that the model sees.")
     max_tokens: int | None = Field(None, ge=1, description="Longest answer to one request.")
+    prompt: str | None = Field(None, description="For pipeline 'markdown': what the model is asked. It may be empty.")
     page_range: str | None = Field(None, description="Pages to parse, from 1: '1-3, 7' or '5-'.")
 
     backend: Backend = Field("auto", description="What runs the model.")
@@ -162,6 +163,10 @@ class Options(BaseModel):
             raise ValueError(f"server_url implies backend 'http', not {self.backend!r}")
         if self.mode == "vlm" and not self.uses_model:
             raise ValueError(f"pipeline {self.pipeline!r} has no model, so mode cannot be 'vlm'")
+        if self.prompt is not None and PIPELINES[self.pipeline].prompt is None:
+            raise ValueError(f"pipeline {self.pipeline!r} has prompts of its own, so it takes no prompt")
+        if self.uses_model and not (self.checkpoint or self.registered.checkpoint or self.stack or self.server_url):
+            raise ValueError(f"pipeline {self.pipeline!r} needs model or server_url")
         if self.backend == "llama-cpp" and self.uses_model and not (self.checkpoint or self.stack):
             raise ValueError(f"no GGUF of {self.pipeline!r} is known, so backend 'llama-cpp' needs model")
         if self.stack and self.backend in self.stack.refused_backends:
@@ -208,7 +213,7 @@ class Options(BaseModel):
             return digest("text")
         model = (folder_revision(self.checkpoint) or self.checkpoint, self.revision, self.served_model_name)
         settings = self.engine_args if self.stack else (self.dpi, self.max_tokens)
-        return digest(self.pipeline, model, self.mode, *settings)
+        return digest(self.pipeline, model, self.mode, *settings, *([] if self.prompt is None else [self.prompt]))
 
 
 def digest(*parts: object) -> str:

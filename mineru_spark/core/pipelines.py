@@ -32,12 +32,20 @@ class Pipeline:
     turns_pages_itself: bool = False
     # Whether it also describes figures, and marks formulas inside tables.
     describes_figures: bool = False
+    # Whether its blocks have boxes. If not, its reading is checked against the page as a whole.
+    gives_boxes: bool = True
+    # Whether it is known to need only part of a card, so that another engine fits beside it.
+    is_small: bool = False
+    # What it runs in on a card without bfloat16.
+    dtype_on_old_cards: str = "float16"
+    # The prompt that the option `prompt` replaces, where the protocol takes any.
+    prompt: str | None = None
     stack: Stack | None = None
 
 
 # It carries out `no_repeat_ngram_size`, for any request that asks for it.
 _NGRAM_BAN = ("--logits-processors", "mineru_vl_utils:MinerULogitsProcessor")
-_MINERU = Pipeline("mineru", vllm_flags=_NGRAM_BAN, served_name_hint="mineru", turns_pages_itself=True)
+_MINERU = Pipeline("mineru", vllm_flags=_NGRAM_BAN, served_name_hint="mineru", turns_pages_itself=True, is_small=True)
 _MINERU_PRO = replace(_MINERU, describes_figures=True)
 
 
@@ -59,6 +67,13 @@ PIPELINES = {
         gguf="ibm-granite/granite-docling-258M-GGUF",
         vllm_flags=_NGRAM_BAN,
         served_name_hint="docling",
+        is_small=True,
+        dtype_on_old_cards="float32",  # it overflows float16, and answers "!!!!"
+    ),
+    "markdown": Pipeline(
+        "markdown",
+        gives_boxes=False,
+        prompt="Transcribe this image as Markdown, word for word. Write tables as HTML and mathematics as LaTeX.",
     ),
     TEXT_PIPELINE: Pipeline(None),
     "v4-basic": _mineru4("medium"),

@@ -10,6 +10,8 @@ from typing import Any
 import pybase64
 from PIL import Image
 
+from mineru_spark.engine.png import png_of
+
 # A shorter key, such as "EMPTY" or "password", may well be a word of a document.
 SHORTEST_UNMISTAKABLE_KEY = 12
 MASK = "***"
@@ -26,6 +28,7 @@ class Request:
     sampling: Mapping[str, Any] = field(default_factory=dict)
     # Lets an engine of ours cut the image into fewer tiles. Other servers may refuse such a field.
     longest_edge: int | None = None
+    needs_special_tokens: bool = True
 
 
 @dataclass(frozen=True)
@@ -42,22 +45,31 @@ class Reply:
 
 def body_of(request: Request, model: str, *, for_our_engine: bool) -> bytes:
     if isinstance(request.image, bytes):
-        encoded, media_type = io.BytesIO(request.image), "application/pdf"
+        encoded, media_type = request.image, "application/pdf"
         attachment = {"type": "file", "file": {"file_data": "<image>"}}
     else:
         # Nothing is gained by compressing for a local socket.
-        encoded, media_type = io.BytesIO(), "image/bmp" if for_our_engine else "image/png"
-        request.image.save(encoded, media_type.removeprefix("image/"), compress_level=1)
+        encoded, media_type = (
+            (_bmp_of(request.image), "image/bmp") if for_our_engine else (png_of(request.image), "image/png")
+        )
         attachment = {"type": "image_url", "image_url": {"url": "<image>"}}
-    content = [attachment, {"type": "text", "text": request.prompt}]
+    content = [attachment, *([{"type": "text", "text": request.prompt}] if request.prompt else [])]
     system = [{"role": "system", "content": request.system}] if request.system else []
     messages = [*system, {"role": "user", "content": content}]
-    body = {"messages": messages, "model": model, **request.sampling, "skip_special_tokens": False}
+    body = {"messages": messages, "model": model, **request.sampling}
+    if request.needs_special_tokens:
+        body["skip_special_tokens"] = False
     if request.longest_edge and for_our_engine:
         body["mm_processor_kwargs"] = {"size": {"longest_edge": request.longest_edge}}
     # Spliced in afterwards, to spare the JSON encoder megabytes that need no escaping.
     before, _, after = json.dumps(body).encode().partition(b"<image>")
-    return b"".join([before, b"data:%b;base64," % media_type.encode(), pybase64.b64encode(encoded.getbuffer()), after])
+    return b"".join([before, b"data:%b;base64," % media_type.encode(), pybase64.b64encode(encoded), after])
+
+
+def _bmp_of(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "bmp")
+    return file.getvalue()
 
 
 def reply_of(text: str, key: str | None = None) -> Reply:

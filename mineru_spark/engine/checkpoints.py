@@ -14,6 +14,7 @@ from mineru_spark.core.errors import EngineError, UsageError
 from mineru_spark.core.keywords import PrepareKeywords
 from mineru_spark.core.options import Options
 from mineru_spark.core.pipelines import Stack
+from mineru_spark.engine import hubs
 from mineru_spark.engine.spec import environment_for
 
 _SOURCE_FILE = ".mineru-spark-source"
@@ -99,11 +100,11 @@ def _download(name: str, revision: str | None, folder: Path) -> None:
     import huggingface_hub
 
     try:
-        commit = huggingface_hub.model_info(name, revision=revision).sha
+        commit = revision if hubs.uses_modelscope() else huggingface_hub.model_info(name, revision=revision).sha
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / _SOURCE_FILE).exists():
             (folder / _SOURCE_FILE).write_text(json.dumps([name, commit, revision]))
-        huggingface_hub.snapshot_download(name, revision=commit, local_dir=folder)
+        hubs.download(name, commit, folder)
     except Exception as error:
         raise EngineError(f"{name} could not be downloaded to {folder}: {error}") from None
 

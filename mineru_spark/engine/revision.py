@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from mineru_spark.core.options import Options, folder_revision
+from mineru_spark.engine.hubs import uses_modelscope
 
 
 def resolve_revision(options: Options) -> str | None:
@@ -15,7 +16,7 @@ def resolve_revision(options: Options) -> str | None:
         return options.revision
     if local := folder_revision(options.checkpoint):
         return local
-    if not options.checkpoint:  # a stack fetches its own
+    if not options.checkpoint or uses_modelscope():  # a stack fetches its own, and ModelScope has other commits
         return options.revision
     if re.fullmatch(r"[0-9a-f]{40}", options.revision or ""):
         return options.revision

@@ -3,10 +3,10 @@
 The engine's own environment imports this module, so it needs the standard library only.
 """
 
+import fcntl
 import json
 import os
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,6 +30,10 @@ class EngineSpec:
     idle_timeout: float
     stall_timeout: float
     vllm_flags: list[str] = field(default_factory=list)
+    is_small: bool = False
+    dtype_on_old_cards: str = "float16"
+    # Names the executor whose tasks share it.
+    executor: str = ""
     # For a stack only: its file among the back ends, its tier, and the server that runs its VLM.
     stack: str | None = None
     tier: str | None = None
@@ -59,6 +63,14 @@ class EngineFolder:
         # Exists while an engine that was given a device runs on the CPU.
         self.cpu_fallback = path / "cpu-fallback"
 
+    def host_is_alive(self) -> bool:
+        with self.alive_lock.open("a") as alive:
+            try:
+                fcntl.flock(alive, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
     def read_spec(self) -> EngineSpec:
         return EngineSpec(**json.loads(self.spec.read_text()))
 
@@ -71,8 +83,6 @@ def environment_for(python: str, scratch: Path) -> dict[str, str]:
         (library / "mineru_spark").symlink_to(Path(__file__).parents[1])
     inherited = os.environ.get("PYTHONPATH") if python == sys.executable else None
     path = os.pathsep.join(filter(None, [str(library), inherited]))
-    return {**_ALLOCATOR_DEFAULTS, **os.environ, "PYTHONPATH": path}
-
-
-def tail(log: Path, lines: int = 15, redact: Callable[[str], str] = str) -> str:
-    return "\n".join(redact(line)[:400] for line in log.read_text(errors="replace").splitlines()[-lines:])
+    # An environment that is not activated does not find its own programs, such as ninja.
+    programs = os.pathsep.join(filter(None, [os.path.dirname(python), *os.get_exec_path()]))
+    return {**_ALLOCATOR_DEFAULTS, **os.environ, "PYTHONPATH": path, "PATH": programs}

@@ -1,6 +1,7 @@
 """The accelerators that PyTorch knows, in MinerU's order. Only an engine's process may probe them."""
 
 import contextlib
+import math
 import os
 import sys
 from collections.abc import Callable
@@ -48,13 +49,14 @@ VENDORS = {
 @dataclass(frozen=True)
 class Device:
     kind: str = "cpu"
-    # What the card has, and what we may use of it.
+    # What the card has, and what is free for us of it.
     card_gb: float = 0
     memory_gb: float = 0
+    has_bfloat16: bool = True
 
     @property
     def batch_ratio(self) -> int:
-        return next(ratio for least, ratio in _BATCH_RATIOS if round(self.memory_gb) >= least)
+        return next(ratio for least, ratio in _BATCH_RATIOS if math.ceil(self.memory_gb) >= least)
 
     def release_cache_if_small(self) -> None:
         if self.kind != "cpu" and round(self.memory_gb) <= SMALL_CARD_GB:
@@ -94,7 +96,12 @@ def measure(kind: str) -> Device:
     except Exception as error:
         print(f"The memory of the {kind} device is unknown: {error!r}", file=sys.stderr)
         card_gb = float(virtual or 0)
-    return Device(kind, card_gb, float(virtual or card_gb))
+    free_gb, has_bfloat16 = card_gb, True
+    with contextlib.suppress(Exception):  # not every vendor tells
+        free_gb = VENDORS[kind].module.mem_get_info()[0] / 2**30
+    with contextlib.suppress(Exception):  # before Ampere, NVIDIA's cards only emulate it
+        has_bfloat16 = kind != "cuda" or VENDORS[kind].module.get_device_capability()[0] >= 8
+    return Device(kind, card_gb, min(float(virtual or free_gb), free_gb), has_bfloat16)
 
 
 def binding(kind: str, address: str) -> dict[str, str]:

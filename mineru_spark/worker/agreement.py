@@ -42,6 +42,22 @@ def says_the_same(blocks: list[Block], layer_text: str | None) -> bool:
     return numbers == layer_numbers and differing.total() <= MAX_DIFFERING_LETTERS * layer_letters.total()
 
 
+def check_as_a_whole(blocks: list[Block], layer_text: str | None) -> None:
+    """For blocks with no boxes: each gets the figures of all of them, held against the whole page."""
+    read = [block for block in blocks if block.content and block.type not in FIGURE_TYPES]
+    together = Block(content=" ".join(map(_plain, read)))
+    check_against_layer(together, layer_text)
+    for block in read:
+        block.text_agreement, block.digits_differ = together.text_agreement, together.digits_differ
+
+
+def has_only_the_pages_numbers(block: Block, layer_text: str | None) -> bool:
+    read, layer = (
+        Counter(_NUMBER.findall(unicodedata.normalize("NFKC", each))) for each in (_plain(block), layer_text or "")
+    )
+    return not layer_text or read <= layer
+
+
 def _plain(block: Block) -> str:
     content = block.content or ""
     text = (

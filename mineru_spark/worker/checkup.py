@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -15,14 +16,18 @@ import huggingface_hub
 import psutil
 
 from mineru_spark.core.errors import MineruSparkError
-from mineru_spark.core.options import Options
+from mineru_spark.core.options import Options, digest
 from mineru_spark.engine.checkpoints import faults_of, prepare_pipeline
 from mineru_spark.engine.client.remote_endpoint import served_model
 from mineru_spark.engine.devices import addresses_among, task_devices
-from mineru_spark.engine.host.resident import executor_and_owner
+from mineru_spark.engine.host.resident import executor_and_owner, private_root
+from mineru_spark.engine.hubs import uses_modelscope
 from mineru_spark.engine.spec import environment_for
+from mineru_spark.engine.vendors import VENDORS
+from mineru_spark.worker import trial
 
 LEAST_MEMORY_GB = 4
+TRIAL = "test page"
 
 
 @dataclass
@@ -48,10 +53,31 @@ def machine() -> Iterator[Finding]:
     yield Finding("memory", f"{memory_gb:.0f} GB, {os.cpu_count()} cores", remedy)
 
 
-def executor_report(options: Options, resources: Mapping[str, Sequence[str]]) -> str:
-    """The executor's name and findings, as JSON."""
-    findings = [*machine(), *_engine(options, addresses_among(resources, options.gpu_resource))]
+def executor_report(options: Options, resources: Mapping[str, Sequence[str]], trial_id: str | None = None) -> str:
+    """The executor's name and findings, as JSON. With a `trial_id`, one task for each device also reads pages."""
+    addresses = addresses_among(resources, options.gpu_resource)
+    findings = [*machine(), *_engine(options, addresses)]
+    if trial_id and options.uses_model and not any(each.remedy for each in findings) and _is_first(trial_id, addresses):
+        findings.append(_trial(options, addresses))
     return json.dumps([f"{socket.gethostname()}, process {executor_and_owner()[0].pid}", list(map(astuple, findings))])
+
+
+def _is_first(trial_id: str, addresses: Sequence[str]) -> bool:
+    with suppress(FileExistsError):
+        (private_root() / f"trial-{digest(trial_id, executor_and_owner()[0].pid, addresses)}").touch(exist_ok=False)
+        return True
+    return False
+
+
+def _trial(options: Options, addresses: Sequence[str]) -> Finding:
+    try:
+        start_seconds, pace = trial.read_pages(options, addresses)
+    except MineruSparkError as error:
+        return Finding(
+            TRIAL, str(error), "Mend what this says. If the words are wrong, check pipeline, model and --dtype."
+        )
+    where = f" on device {', '.join(addresses)}" if addresses else ""
+    return Finding(TRIAL, f"read right{where}: the first after {start_seconds:.0f} s, then {pace:.2g} pages a second")
 
 
 def _engine(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
@@ -86,7 +112,8 @@ def _backend_and_device(options: Options, addresses: Sequence[str]) -> Iterator[
     name, device = json.loads(probe.stdout.splitlines()[-1])
     yield Finding("back end", name)
     given = ", ".join(filter(None, task_devices(addresses)))
-    remedy = f"Install the device's driver, and a build of {name} for it." if given and device == "cpu" else None
+    is_unusable = (given and device == "cpu") or device in [f"{kind} with 0 GB" for kind in VENDORS]
+    remedy = f"Install the device's driver, and a build of {name} for it." if is_unusable else None
     yield Finding("devices", f"{device}; given {given}" if given else device, remedy)
 
 
@@ -106,6 +133,8 @@ def _model(options: Options) -> Finding:
         return (
             Finding("model", f"{name}: {'; '.join(faults)}", remedy) if faults else Finding("model", f"{name} is here")
         )
+    if uses_modelscope():
+        return Finding("model", f"{name} will be fetched from ModelScope at first use")
     try:
         cached = huggingface_hub.snapshot_download(name, revision=options.revision, local_files_only=True)
         if not faults_of(Path(cached)):

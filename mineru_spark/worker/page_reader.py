@@ -15,7 +15,12 @@ from mineru_spark.core.page_facts import Draft, Layer
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Error, Page
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, ran_on
-from mineru_spark.worker.agreement import check_against_layer, says_the_same
+from mineru_spark.worker.agreement import (
+    check_against_layer,
+    check_as_a_whole,
+    has_only_the_pages_numbers,
+    says_the_same,
+)
 from mineru_spark.worker.form_values import add_form_values
 from mineru_spark.worker.pdf_steps import PdfiumThread
 from mineru_spark.worker.routing import PageRouter, Routed, needs_model
@@ -39,6 +44,7 @@ class PageReader:
         self._router = router
         self._pdfium = pdfium
         self._model = model
+        self._has_boxes = router.options.registered.gives_boxes
         self._reasons = [Reason.UNREADABLE]
 
     async def read(self) -> Page:
@@ -63,12 +69,20 @@ class PageReader:
             await self._read_whole(routed, routed.image)
         else:
             page.status = Status.BLANK
-        if routed.layer:
+        if routed.layer and page.route == Route.VLM and not self._has_boxes:
+            self._check_without_boxes(routed.layer.text_in([0, 0, 1, 1]))
+        elif routed.layer:
             for block in page.blocks:
                 if block.source == BlockSource.VLM:
                     check_against_layer(block, routed.layer.text_in(block.bbox))
         if page.route == Route.VLM:
             add_form_values(page.blocks, survey.fields)
+
+    def _check_without_boxes(self, page_text: str | None) -> None:
+        check_as_a_whole(self.page.blocks, page_text)
+        for block in self.page.blocks:
+            if block.type == "table" and not has_only_the_pages_numbers(block, page_text):
+                block.error = block.error or _MISREAD
 
     async def _read_whole(self, routed: Routed, image: Image.Image) -> None:
         page, angle = self.page, routed.angle
@@ -82,7 +96,7 @@ class PageReader:
         page.blocks, page.error = reading.blocks, reading.error
         for block in page.blocks:
             block.bbox, block.angle = turned(block.bbox, angle), (block.angle + angle) % 360
-        if routed.layer:
+        if routed.layer and self._has_boxes:
             await self._keep_tables_that_hold(routed.layer)
         if not page.blocks and not page.error:
             if routed.survey.ink_share > SPECKS_INK_SHARE:
@@ -114,7 +128,7 @@ class PageReader:
 
     async def _complete(self, drafts: list[Draft], image: Image.Image | None, layer: Layer | None) -> None:
         """Take the text layer's blocks. With an image, the model settles what is in doubt."""
-        if image and any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in drafts):
+        if image and self._has_boxes and any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in drafts):
             drafts = await self._in_models_order(drafts, image)
         for draft in drafts:
             draft.block.error = Error.caught(needs_model(draft.doubt)) if draft.doubt else None

@@ -87,6 +87,8 @@ class PageRouter:
             error = facts.text_error
             return whole(Reason.TEXT_LAYER_FAILED, InputError(Code(error.code), error.message) if error else None)
         doubts = sorted({draft.doubt for draft in facts.drafts if draft.doubt})
+        if Reason.DOUBTFUL_ORDER in doubts and not self.options.registered.gives_boxes:  # it has no layout to give
+            return whole(Reason.DOUBTFUL_ORDER)
         route = Route.HYBRID if doubts and uses_model else Route.TEXT
         return Routed(survey, route, doubts or [Reason.SOUND_TEXT_LAYER], drafts=facts.drafts)
 

@@ -1,17 +1,21 @@
 """Every vendor, through a stand-in for its torch module."""
 
 import json
+import os
 import runpy
+import socket
 import sys
 from types import ModuleType
 
 import pytest
 
 from mineru_spark import EngineError
+from mineru_spark.core.options import Options
 from mineru_spark.engine import vendors
 from mineru_spark.engine.devices import addresses_among, task_devices
+from mineru_spark.worker import checkup
 from tests.support.pdfs import ROOT, marked_markdown, marked_pdf
-from tests.support.running import parse_file
+from tests.support.running import parse_file, wait_until
 
 ORDER = ["cuda", "mps", "npu", "xpu", "gcu", "musa", "mlu", "sdaa"]
 
@@ -85,7 +89,9 @@ def test_each_engine_is_bound_by_its_vendors_variable(vllm, machine, kind, varia
 @pytest.mark.parametrize(
     ("card", "variables", "args", "expected"),
     [
-        (80, {}, "", ("256", "0.90")),
+        (80, {}, "", ("256", "0.45")),
+        (80, {"FAKE_TORCH_USED": "62"}, "", ("128", "0.20")),
+        (16, {}, "", ("128", "0.50")),
         (8, {}, "", ("64", "0.75")),
         (80, {"MINERU_VIRTUAL_VRAM_SIZE": "18"}, "", ("128", "0.20")),
         (80, {}, "--gpu-memory-utilization 0.3", ("256", "0.3")),
@@ -128,3 +134,56 @@ def test_lmdeploy_is_set_up_for_the_device(vllm, machine, devices, variables, ex
 def test_lmdeploy_without_a_device_says_so(vllm):
     with pytest.raises(EngineError, match="cannot run there"):
         parse_file(marked_pdf(1, 1), **vllm.options, backend="lmdeploy")
+
+
+def test_vllm_starts_with_no_compiler_and_a_long_tmpdir(vllm, machine, tmp_path):
+    (long := tmp_path / ("long" * 25)).mkdir()
+    machine("cuda=24", TMPDIR=str(long))
+    assert parse_file(marked_pdf(1, 1), **vllm.options).status == "ok"
+    assert vllm.starts()[0]["env"]["PATH"].split(os.pathsep)[0] == str(vllm.python.parent)
+
+
+def test_flashinfers_sampler_is_used_if_asked_for(vllm, machine):
+    machine("cuda=24", VLLM_USE_FLASHINFER_SAMPLER="1")
+    with pytest.raises(EngineError, match=r"(?s)Could not find nvcc.*Install gcc"):
+        parse_file(marked_pdf(1, 1), **vllm.options)
+
+
+@pytest.mark.parametrize(
+    ("cause", "remedy"),
+    [
+        ("RuntimeError: The NVIDIA driver on your system is too old (found version 12020).", "driver 580"),
+        ("ValueError: Free memory on device cuda:0 (2.1/23.6 GiB) on startup is less than desired", "Too little"),
+    ],
+)
+def test_a_failed_start_gives_the_root_cause_its_remedy_and_the_log(vllm, cause, remedy):
+    with pytest.raises(EngineError) as raised:
+        parse_file(marked_pdf(1, 1), **vllm.options, engine_args=["--core-fails-with", cause])
+    _, said, advice, log, _ = str(raised.value).splitlines()
+    assert said == cause and remedy in advice and log.endswith(f"engine.log on {socket.gethostname()}.")
+
+
+@pytest.mark.parametrize(
+    "variables", [{"FAKE_VLLM_DEVICE": "cuda"}, {"MINERU_DEVICE_MODE": "cuda", "FAKE_VLLM_DEVICE": "cuda"}]
+)
+def test_doctor_faults_a_gpu_that_torch_does_not_see(vllm, machine, variables):
+    machine("", **variables)
+    _, findings = json.loads(checkup.executor_report(Options.of(vllm.options), {}))
+    assert [subject for subject, _, remedy in findings if remedy and "driver" in remedy]
+
+
+def test_our_idle_engine_makes_room_for_the_next(vllm, machine):
+    machine("cuda=24", CUDA_VISIBLE_DEVICES="5")
+    for pipeline in ("granite-docling", "v2.5"):
+        parse_file(marked_pdf(1, 1), **vllm.options | {"pipeline": pipeline}, engine_args=f"--note {pipeline}")
+    assert len(vllm.starts()) == 2 and wait_until(lambda: vllm.running() == [vllm.starts()[1]["pid"]], 5)
+
+
+@pytest.mark.parametrize(
+    ("capability", "pipeline", "dtype"),
+    [("7", "granite-docling", "float32"), ("7", "v2.5", None), ("8", "granite-docling", None)],
+)
+def test_the_dtype_follows_the_card(vllm, machine, capability, pipeline, dtype):
+    machine("cuda=15", FAKE_TORCH_CAPABILITY=capability)
+    parse_file(marked_pdf(1, 1), **vllm.options | {"pipeline": pipeline})
+    assert vllm.last_flags().get("--dtype") == dtype

@@ -9,7 +9,7 @@ import select
 import socketserver
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -18,6 +18,20 @@ from typing import Any, NoReturn
 from PIL import Image
 
 from mineru_spark.engine.spec import SERVED_NAME
+
+_MANY = 2**63 - 1
+# vLLM's limits. A top_k of -1 or 0 means all.
+_RANGES = {
+    "temperature": (float, 0, 100),
+    "top_p": (float, 0, 1),
+    "top_k": (int, -1, _MANY),
+    "max_tokens": (int, 1, _MANY),
+    "seed": (int, -_MANY, _MANY),
+    "presence_penalty": (float, -2, 2),
+    "frequency_penalty": (float, -2, 2),
+    "repetition_penalty": (float, 0, 100),
+}
+_LOOP_RANGES = dict.fromkeys(["min_count", "min_pattern_size", "max_pattern_size"], (int, 1, _MANY))
 
 
 @dataclass
@@ -112,7 +126,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         try:
             completion = _completion(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        except (ValueError, KeyError, OSError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, OSError, Image.DecompressionBombError) as error:
             self._send(400, json.dumps({"error": {"message": repr(error)}}))
             return
         self.server.waiting.put(completion)
@@ -135,7 +149,21 @@ class _Handler(BaseHTTPRequestHandler):
         """The log is kept for faults."""
 
 
+def _check_numbers(given: dict[str, Any], ranges: Mapping[str, tuple[type, int, int]]) -> None:
+    """A bad one would raise in the middle of a batch, and end the engine."""
+    for name, value in given.items():
+        if name in ranges:
+            kind, least, most = ranges[name]
+            if type(value) not in (int, kind) or not least <= value <= most:
+                raise ValueError(f"{name} must be of type {kind.__name__}, from {least} to {most}.")
+
+
 def _completion(body: dict[str, Any]) -> Completion:
+    body = {name: value for name, value in body.items() if value is not None}
+    _check_numbers(body, _RANGES)
+    _check_numbers(body.get("vllm_xargs", {}), {"no_repeat_ngram_size": (int, 0, _MANY)})
+    if loop := body.get("repetition_detection"):
+        _check_numbers({name: loop[name] for name in _LOOP_RANGES}, _LOOP_RANGES)
     messages = body.pop("messages")
     images: list[Image.Image] = []
     for message in messages:

@@ -54,6 +54,8 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
     args = ["--model", models[0], "--mmproj", projectors[0], "--alias", SERVED_NAME, "--host", loading]
     args += ["--parallel", slots, "--ctx-size", slots * SLOT_TOKENS, "--threads", cpu_threads()]
     args += ["--special", "--metrics", "--no-webui", "--cache-ram", 0]
+    # Any text fits this grammar, but half a character does not. The server fails a request that ends in one.
+    args += ["--grammar", "root ::= .*"]
     args += ["--device", "none", "--no-mmproj-offload"] if device.kind == "cpu" else ["--n-gpu-layers", 99]
     vulkan = {"GGML_VK_VISIBLE_DEVICES": spec.device} if spec.device and device.kind == "vulkan" else {}
     server = subprocess.Popen(list(map(str, [_program(), *args, *spec.args])), env=os.environ | vulkan)

@@ -4,11 +4,13 @@ import argparse
 import json
 import os
 import sys
+import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
 from mineru_spark.engine.cpu import cpu_dtype, cpu_threads
+from mineru_spark.engine.diagnosis import OLD_DRIVER
 from mineru_spark.engine.spec import SERVED_NAME, EngineSpec
 from mineru_spark.engine.vendors import Device, detect_kind, measure, named_device
 
@@ -16,6 +18,8 @@ SEQUENCES_PER_RATIO = 16
 # Left free for the image encoder's peaks and the driver.
 HEADROOM_GB = 2
 MAX_MEMORY_SHARE = 0.9
+# A small model takes under half of a card, so that a second engine fits. With less than these GB its batches shrink.
+SMALL_MODELS_SHARE, SMALL_MODELS_GB = 0.45, 8
 _ENVIRONMENT = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "VLLM_HOST_IP": "127.0.0.1"}
 _CPU_DEFAULTS = {
     "VLLM_CPU_KVCACHE_SPACE": "2",
@@ -50,8 +54,14 @@ def usable_device() -> Device | None:
         return Device() if named_device()[0] in ("", "cpu") else None
     if not current_platform.device_type or named_device()[0] == "cpu":
         return None
-    # vLLM also has ports for devices that are not in our table.
-    return Device(current_platform.device_type) if (kind := detect_kind()) == "cpu" else measure(kind)
+    if (kind := detect_kind()) != "cpu":
+        return measure(kind)
+    if current_platform.device_type != "cuda":  # vLLM also has ports for devices that are not in our table
+        return Device(current_platform.device_type)
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return None
+    # vLLM asks the driver, which answers however old it is.
+    sys.exit(f"This machine has a GPU, but PyTorch cannot use it. {OLD_DRIVER}")
 
 
 def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> NoReturn:
@@ -61,25 +71,37 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
     args += spec.vllm_flags
     # No image is ever sent twice, so caching them only costs.
     args += ["--mm-processor-cache-gb", "0", "--disable-uvicorn-access-log"]
-    defaults = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
+    defaults = {
+        "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+        # FlashInfer's sampler is compiled as vLLM warms up, which takes nvcc and ninja. Greedy sampling gains nothing.
+        "VLLM_USE_FLASHINFER_SAMPLER": "0",
+    }
+    # vLLM makes sockets there, and their paths end at 107 bytes.
+    if len(tempfile.gettempdir()) > len(str(socket.parent)):
+        os.environ["TMPDIR"] = str(socket.parent)
     if device.kind == "cpu":
         defaults |= _CPU_DEFAULTS | {"OMP_NUM_THREADS": str(cpu_threads())}
     # Of two equal flags the later counts.
-    args += [*_flags_for(device), *spec.args]
+    args += [*_flags_for(device, spec), *spec.args]
     args += _lighter(args, spec.halvings, device) if spec.halvings else []
     command = [sys.executable, "-u", "-m", "vllm.entrypoints.openai.api_server", *args]
     os.execve(sys.executable, command, defaults | dict(os.environ))
 
 
-def _flags_for(device: Device) -> list[str]:
+def _flags_for(device: Device, spec: EngineSpec) -> list[str]:
     if device.kind == "cpu":
         return ["--enforce-eager", "--max-num-seqs", "16", "--dtype", cpu_dtype()]
     if (port := os.environ.get("MINERU_VLLM_DEVICE", "").strip().lower()) not in _PORT_FLAGS:
         sys.exit(f"MINERU_VLLM_DEVICE is {port!r}, which is neither 'corex' nor 'kxpu'.")
     flags = [*_PORT_FLAGS[port]]
+    # vLLM would take float16 by itself, which its ports and most models do well with.
+    if not device.has_bfloat16 and not port and spec.dtype_on_old_cards != "float16":
+        flags += ["--dtype", spec.dtype_on_old_cards]
     if device.card_gb:
         flags += ["--max-num-seqs", str(SEQUENCES_PER_RATIO * device.batch_ratio)]
         budget_gb = max(device.memory_gb - HEADROOM_GB, 0.75 * device.memory_gb)
+        if spec.is_small and not os.environ.get("MINERU_VIRTUAL_VRAM_SIZE"):
+            budget_gb = min(budget_gb, max(SMALL_MODELS_SHARE * device.card_gb, SMALL_MODELS_GB))
         flags += ["--gpu-memory-utilization", f"{min(MAX_MEMORY_SHARE, budget_gb / device.card_gb):.2f}"]
     return flags
 

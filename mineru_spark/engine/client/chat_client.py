@@ -93,9 +93,9 @@ class ChatClient:
             except EngineDiedError as death:
                 self._culprits_in_a_row += 1
                 if self._culprits_in_a_row > MAX_CULPRITS_IN_A_ROW:
-                    raise EngineError(f"The engine dies on page after page. Its log ended:\n{death}") from None
+                    raise EngineError(f"The engine dies on page after page. Its log says:\n{death}") from None
                 endpoint.blame_page_for_deaths(DEATHS_BEFORE_SUSPICION + 1)
-                message = f"This kills the engine, also when it is sent alone. The log ended: {str(death)[-300:]}"
+                message = f"This kills the engine, also when it is sent alone. Its log says: {str(death)[-600:]}"
                 raise InputError(Code.CRASHED, message) from None
 
     def _refuse_unreachable(self, failures: int, error: RequestError) -> None:

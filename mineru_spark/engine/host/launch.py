@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mineru_spark.engine import backends, vendors
+from mineru_spark.engine import backends, hubs, vendors
 from mineru_spark.engine.spec import EngineFolder, EngineSpec
 
 _DEFAULTS = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "PYTORCH_ENABLE_MPS_FALLBACK": "1"}
@@ -41,11 +41,9 @@ def _checkpoint_folder(spec: EngineSpec) -> str:
         if not ((folder / "config.json").is_file() or any(folder.glob("*.gguf"))):
             sys.exit(f"{folder} is not a folder with a config.json or GGUF files on {os.uname().nodename}.")
         return spec.checkpoint
-    from huggingface_hub import snapshot_download
-
     try:
-        return snapshot_download(spec.checkpoint, revision=spec.revision)
-    except (OSError, ValueError) as error:
+        return hubs.download(spec.checkpoint, spec.revision)
+    except Exception as error:
         sys.exit(f"The download failed: {error}")
 
 

@@ -82,7 +82,7 @@ class LocalEndpoint(Endpoint):
                 deaths = len(self._logs_of_dead)
                 if deaths - (self._blamed_on_pages() - self._blamed_before) > MAX_RESTARTS:
                     last_log = list(self._logs_of_dead.values())[-1]
-                    raise EngineError(f"The engine died {deaths} times. Its log ended:\n{last_log}")
+                    raise EngineError(f"The engine died {deaths} times. Its log says:\n{last_log}")
                 self._host = await asyncio.to_thread(self._engine.ensure_running)
                 self._cpu_fallback = self._folder.cpu_fallback.exists()
                 if self._cpu_fallback:

@@ -5,7 +5,6 @@ import fcntl
 import json
 import logging
 import os
-import re
 import signal
 import socket
 import stat
@@ -22,13 +21,14 @@ from filelock import FileLock
 from mineru_spark.core.errors import EngineError
 from mineru_spark.core.options import Options, digest
 from mineru_spark.engine.chat import without_key
-from mineru_spark.engine.spec import EngineFolder, EngineSpec, tail
+from mineru_spark.engine.diagnosis import last_words, ran_out_of_memory
+from mineru_spark.engine.host.sharing import room_on_device
+from mineru_spark.engine.spec import EngineFolder, EngineSpec
 
 # Spark retries a failed task within seconds; those retries get the first failure, not another load.
 FAILURE_MEMORY_SECONDS = 120
 SECONDS_TO_DIE = 15
 _log = logging.getLogger(__name__)
-_OUT_OF_MEMORY = re.compile(r"(?i)out ?of ?memory|MemoryError|can(no|')t allocate memory|bad_alloc")
 _WORKER_ONLY_VARIABLES = ("PYTHON_WORKER_FACTORY_SECRET", "OMP_NUM_THREADS")
 _ADVICE = (
     "Point `model` at a local folder from `mineru-spark prepare`, or `server_url` at a server that runs the model, "
@@ -38,6 +38,9 @@ _ADVICE = (
 
 class ResidentEngine:
     def __init__(self, options: Options, revision: str | None, device: str | None, job_id: str) -> None:
+        executor, self._owner = executor_and_owner()
+        # Counted from boot, because a process's time of creation moves whenever the clock is set.
+        started = round(executor.create_time() - psutil.boot_time(), 2)
         self.spec = EngineSpec(
             backend=options.backend,
             checkpoint=options.checkpoint,
@@ -48,18 +51,18 @@ class ResidentEngine:
             idle_timeout=options.engine_idle_timeout,
             stall_timeout=options.engine_stall_timeout,
             vllm_flags=list(options.registered.vllm_flags),
+            is_small=options.registered.is_small,
+            dtype_on_old_cards=options.registered.dtype_on_old_cards,
+            executor=f"{executor.pid} {started}",
             stack=options.stack.backend if options.stack else None,
             tier=options.stack.tier if options.stack else None,
             server_url="".join(options.server_url),
             served_model_name=(options.server_url and options.served_model_name) or "",
         )
         self.server_key = options.api_key.get_secret_value().strip() if options.api_key and options.server_url else ""
-        executor, self._owner = executor_and_owner()
         spec = self.spec
-        # Counted from boot, because a process's time of creation moves whenever the clock is set.
-        started = round(executor.create_time() - psutil.boot_time(), 2)
         name = digest(
-            (executor.pid, started),
+            spec.executor,
             (spec.backend, spec.checkpoint, spec.revision, spec.python, spec.args, device),
             (spec.vllm_flags, spec.stack, spec.tier, spec.server_url, spec.served_model_name, self.server_key),
         )
@@ -77,7 +80,7 @@ class ResidentEngine:
     def ensure_running(self) -> int:
         """Return the host's process id once the engine listens. A new id means that it was restarted."""
         with FileLock(self.folder.start_lock):
-            while self._host_is_alive():
+            while self.folder.host_is_alive():
                 if self._listens():
                     return int(self.folder.alive_lock.read_text())
                 if not self._owner.is_running():
@@ -87,16 +90,17 @@ class ResidentEngine:
                     self._end_leftovers()
                 time.sleep(0.1)
             self._raise_recent_failure()
-            return self._start()
+            with room_on_device(self.folder, self.spec):
+                return self._start()
 
     def runs(self, host: int) -> bool:
-        return self._host_is_alive() and self.folder.alive_lock.read_text() == str(host)
+        return self.folder.host_is_alive() and self.folder.alive_lock.read_text() == str(host)
 
     def _last_words(self, log: Path) -> str:
-        return tail(log, redact=lambda line: without_key(line, self.server_key))
+        return last_words(log, lambda line: without_key(line, self.server_key))
 
     def wait_for_end(self, host: int) -> str:
-        """Wait for a failing engine to end, or end it. Returns the end of its log."""
+        """Wait for a failing engine to end, or end it. Returns what its log says of the cause."""
         deadline = time.monotonic() + SECONDS_TO_DIE
         while self.runs(host):
             if time.monotonic() > deadline:
@@ -110,7 +114,7 @@ class ResidentEngine:
         """Each death for lack of memory counts, for as long as this executor lives."""
         if not self.folder.log.exists():
             return 0
-        return self.folder.read_spec().halvings + bool(_OUT_OF_MEMORY.search(tail(self.folder.log, 300)))
+        return self.folder.read_spec().halvings + ran_out_of_memory(self.folder.log)
 
     def _start(self) -> int:
         self._end_leftovers()
@@ -162,14 +166,6 @@ class ResidentEngine:
             failure = json.loads(self.folder.failure.read_text())
             if failure["job"] == self._job_id and time.time() - failure["time"] < FAILURE_MEMORY_SECONDS:
                 raise EngineError(failure["message"])
-
-    def _host_is_alive(self) -> bool:
-        with self.folder.alive_lock.open("a") as alive:
-            try:
-                fcntl.flock(alive, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return True
-        return False
 
     def _listens(self) -> bool:
         with socket.socket(socket.AF_UNIX) as probe:

@@ -5,6 +5,7 @@ import os
 import pickle
 import re
 import subprocess
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 
@@ -24,7 +25,9 @@ from mineru_spark.worker.checkup import Finding
 _NOT_INSTALLED = "Install mineru-spark in the executors' Python, or name one that has it in spark.pyspark.python."
 
 
-def examine(options: Options, remote: str | None, conf: Mapping[str, str] | None = None) -> dict[str, list[Finding]]:
+def examine(
+    options: Options, remote: str | None, conf: Mapping[str, str] | None = None, *, deep: bool = False
+) -> dict[str, list[Finding]]:
     """The findings of each place. A driver needs no model, so only executors are asked for one."""
     has_own_jvm = not (remote or os.environ.get("SPARK_REMOTE"))
     needed_to_start = [*([_java()] if has_own_jvm else []), *_formats(options)]
@@ -36,7 +39,7 @@ def examine(options: Options, remote: str | None, conf: Mapping[str, str] | None
             spark = stack.enter_context(command_session(format=options.format, remote=remote, conf=conf))
             where = "local mode" if is_local(spark) else "a cluster"
             driver.append(Finding("Spark", f"{spark.version}, {where}, {task_slots(spark)} task slots"))
-            return {"driver": driver, **dict(_executors(spark, options))}
+            return {"driver": driver, **_executors(spark, options, deep)}
         except UsageError:
             raise
         except Exception as error:
@@ -69,9 +72,9 @@ def _formats(options: Options) -> Iterator[Finding]:
             yield Finding(name.title(), f"{tables.PACKAGE} is not installed; only format {name!r} needs it", remedy)
 
 
-def _executors(spark: SparkSession, options: Options) -> Iterator[tuple[str, list[Finding]]]:
+def _executors(spark: SparkSession, options: Options, deep: bool) -> dict[str, list[Finding]]:
     # This function travels by value and names nothing of ours, so that it also runs where the package is missing.
-    pickled, remedy = pickle.dumps(options), _NOT_INSTALLED
+    pickled, remedy, trial_id = pickle.dumps(options), _NOT_INSTALLED, uuid.uuid4().hex if deep else None
 
     def report(_: int) -> str:
         import socket
@@ -87,13 +90,19 @@ def _executors(spark: SparkSession, options: Options) -> Iterator[tuple[str, lis
             return json.dumps([socket.gethostname(), [["mineru-spark", f"{error}, in {sys.executable}", remedy]]])
         context = TaskContext.get()
         resources = {name: each.addresses for name, each in context.resources().items()} if context else {}
-        return executor_report(pickle.loads(pickled), resources)
+        return executor_report(pickle.loads(pickled), resources, trial_id)
 
     slots = task_slots(spark)
     tasks = on_gpus(spark.range(slots, numPartitions=slots), options)
     java_version = F.expr("java_method('java.lang.System', 'getProperty', 'java.version')")
     reports = tasks.select(F.udf(report, "string", useArrow=False)("id"), java_version).collect()
     heap = Finding("heap", f"{task_heap_mb(spark)} MB")
+    places: dict[str, list[Finding]] = {}
     for text, java in sorted(reports):
-        place, findings = json.loads(text)
-        yield f"executor {place}", [*(Finding(*each) for each in findings), Finding("Java", java), heap]
+        place, listed = json.loads(text)
+        findings = [Finding(*each) for each in listed]
+        general = [*(each for each in findings if each.subject != checkup.TRIAL), Finding("Java", java), heap]
+        places.setdefault(f"executor {place}", general).extend(
+            each for each in findings if each.subject == checkup.TRIAL
+        )
+    return places

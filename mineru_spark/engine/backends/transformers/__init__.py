@@ -27,7 +27,8 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
     on_cpu = device.kind == "cpu"
     parser = argparse.ArgumentParser(prog="engine_args")
     parser.add_argument("--batch-size", type=int, default=CPU_BATCH if on_cpu else BATCH_PER_RATIO * device.batch_ratio)
-    parser.add_argument("--dtype", default=cpu_dtype() if on_cpu else "bfloat16")
+    on_a_card = "bfloat16" if device.has_bfloat16 else spec.dtype_on_old_cards
+    parser.add_argument("--dtype", default=cpu_dtype() if on_cpu else on_a_card)
     args = parser.parse_args(spec.args)
     engine = TransformersEngine(checkpoint, device.kind, getattr(torch, args.dtype))
     batch_size = max(1, args.batch_size >> spec.halvings)

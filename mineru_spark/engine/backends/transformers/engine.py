@@ -30,25 +30,31 @@ class TransformersEngine:
         self._batch, self._processor, self._device = RunningBatch(model), processor, model.device
         self._context = model.config.get_text_config().max_position_embeddings
         ends = model.generation_config.eos_token_id
-        self._end_tokens = set(ends) if isinstance(ends, list) else {ends}
+        self._end_tokens = {*(ends if isinstance(ends, list) else [ends]), processor.tokenizer.eos_token_id}
 
     def admit(self, completion: Completion) -> None:
         try:
-            prompt = self._processor.apply_chat_template(
-                completion.messages, add_generation_prompt=True, tokenize=False
-            )
-            images, sizing = (
-                [image.convert("RGB") for image in completion.images],
-                completion.body.get("mm_processor_kwargs", {}),
-            )
-            inputs = self._processor(text=[prompt], images=[images], return_tensors="pt", **sizing).to(self._device)
+            inputs = self._inputs(completion)
+        except MemoryError:
+            raise
+        except (
+            Exception
+        ) as error:  # no model has run yet, so whatever the template or the processor says is the request's
+            return completion.refuse(f"{type(error).__name__}: {error}")
+        try:
             if (length := inputs["input_ids"].shape[1]) >= self._context:
                 raise ValueError(f"The prompt has {length} tokens and the model takes {self._context}.")
-            scores = self._batch.join(inputs)
+            scores = self._batch.join(inputs.to(self._device))
         except ValueError as error:
             return completion.refuse(str(error))
         self.answers.append(Answer(completion, length, self._context))
         self._choose(len(self.answers) - 1, scores)
+
+    def _inputs(self, completion: Completion) -> Any:
+        prompt = self._processor.apply_chat_template(completion.messages, add_generation_prompt=True, tokenize=False)
+        images = [[image.convert("RGB") for image in completion.images]] if completion.images else None
+        sizing = completion.body.get("mm_processor_kwargs", {})
+        return self._processor(text=[prompt], images=images, return_tensors="pt", **sizing)
 
     def step(self) -> None:
         scores = self._batch.step([answer.tokens[-1] for answer in self.answers])

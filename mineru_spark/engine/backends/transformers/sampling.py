@@ -33,6 +33,6 @@ class Answer:
             scores[banned] = -torch.inf
         if body.get("temperature") and body.get("top_k") != 1:
             # The largest score after Gumbel noise is a sample, so the batch can stay greedy.
-            best, places = scores.topk(body.get("top_k") or len(scores))
+            best, places = scores.topk(top_k if 0 < (top_k := body.get("top_k", 0)) < len(scores) else len(scores))
             noise = torch.empty(len(best)).exponential_(generator=self._chance).log().to(scores.device)
             scores.fill_(-torch.inf)[places] = best / body["temperature"] - noise

@@ -21,5 +21,6 @@ def __getattr__(kind):
         module.recommended_max_memory = memory
     else:
         module.get_device_properties = lambda _: SimpleNamespace(total_memory=memory())
+        module.mem_get_info = lambda: (memory() - float(os.environ.get("FAKE_TORCH_USED", 0)) * 2**30, memory())
         module.get_device_capability = lambda: (int(os.environ.get("FAKE_TORCH_CAPABILITY", 9)), 0)
     return module
