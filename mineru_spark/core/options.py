@@ -66,7 +66,7 @@ class Options(BaseModel):
     page_memory_mb: int = Field(4096, ge=256, description="Memory that the PDFium process may use.")
 
     format: Literal["parquet", "delta", "iceberg"] = Field("parquet", description="The format of the tables.")
-    images: bool = Field(False, description="Save figure crops beside the tables, linked from the Markdown.")
+    images: bool = Field(False, description="Save crops of figures and tables. The Markdown links the figures.")
     chunk_size: int = Field(2000, ge=50, description="Most characters in a chunk.")
     files_path: str | None = Field(None, description="For catalog tables: the folder for images and the lock.")
     max_pages: int | None = Field(None, ge=1, description="Stop after parsing this many new pages.")

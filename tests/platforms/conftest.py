@@ -86,3 +86,11 @@ def session_arguments(s3_conf, warehouse, tmp_path_factory):
 def jar_cache_lock(tmp_path_factory):
     """Two test processes must not download into one cache at once."""
     return FileLock(tmp_path_factory.getbasetemp().parent / "jars.lock")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """CI has time for Delta on S3 in one kind of session for each Spark."""
+    for item in items:
+        if item.name == "test_a_job_on_s3[delta]" and (item.path.stem == "test_classic") == HAS_ICEBERG:
+            item.add_marker(pytest.mark.slow)

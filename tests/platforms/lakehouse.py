@@ -56,11 +56,11 @@ def test_a_job_on_s3(spark, bucket, server, model, format):
     assert_ledger_balances(run, 3)
     assert [markdown_of(run)[name] for name in ODD_NAMES] == [marked_markdown(3, 1), marked_markdown(2, 1)]
     assert (run.summary.documents_written, len(server.requests)) == (1, 5)
-    assert len(keys(bucket, f"{format}/out/images")) == 1
+    assert len(keys(bucket, f"{format}/out/images")) == 2
     assert not [key for key in keys(bucket, f"{format}/out") if "/_lock" in key or "/_staging" in key]
     if format == "parquet":
         ms.export(run, f"{root}/folders")
-        assert sorted(key[-3:] for key in keys(bucket, f"{format}/folders")) == [".md"] * 3 + ["jpg"] + ["son"] * 3
+        assert sorted(key[-3:] for key in keys(bucket, f"{format}/folders")) == [".md"] * 3 + ["jpg"] * 2 + ["son"] * 3
 
 
 def test_a_stream_on_s3(spark, bucket, server, model):

@@ -67,6 +67,7 @@ def test_a_file_that_another_client_overwrote_is_read_anew(spark, bucket):
         assert files.read(f"{root}/note") == content
 
 
+@pytest.mark.slow
 def test_the_command_fetches_the_jars_for_its_paths(spark, s3_conf, bucket):
     put(bucket, "command/in", {"a.pdf": text_pdf()})
     flags = ["--mode=text", *(f"--conf={key}={value}" for key, value in s3_conf.items())]

@@ -64,13 +64,14 @@ def spark(remote):
         session.stop()
 
 
+@pytest.mark.slow
 def test_the_command_uses_the_remote_spark(spark, remote, server, model, tmp_path):
     folder = folder_of(
         tmp_path / "in", {"a.pdf": marked_pdf(1, 2), "b.pdf": (EXAMPLES / "pump-report.pdf").read_bytes()}
     )
     flags = ["--remote", remote, "--pipeline", "granite-docling", "--server-url", server.url, "--images"]
     subprocess.run([sys.executable, "-m", "mineru_spark", "parse", folder, tmp_path / "out", *flags], check=True)
-    assert len(server.requests) == 3 and len(list((tmp_path / "out/images").iterdir())) == 1
+    assert len(server.requests) == 3 and len(list((tmp_path / "out/images").iterdir())) == 2
     output = ms.open_output(spark, tmp_path / "out")
     assert "Pump Station Report" in ms.preview(output, "b.pdf").html
     assert len(ms.export(output, tmp_path / "folders").folders) == 2
@@ -96,6 +97,7 @@ def test_a_session_that_refuses_caching_and_whose_disk_is_not_ours(spark, server
     assert ms.estimate(pdfs, **model).pages_to_parse == 2
 
 
+@pytest.mark.slow
 def test_dbfs_paths_go_through_the_executors_mount(spark, servers_folder, model, monkeypatch):
     monkeypatch.setattr(mounted, "MOUNTS", {"dbfs:/Volumes/": f"file:{servers_folder}/volumes/"})
     (servers_folder / "volumes").mkdir()

@@ -102,7 +102,7 @@ def test_figures_are_saved_on_a_hadoop_file_system_and_exported(spark, server, m
     ms.parse(pdfs, "viewfs://lake/data/figures", **model)
     run = ms.parse(pdfs, "viewfs://lake/data/figures", **model, images=True)
     assert len(server.requests) == 1 and run.documents.count() == 3
-    (link,) = {row.image_path for row in run.blocks.where("image_path IS NOT NULL").collect()}
+    (link,) = {row.image_path for row in run.blocks.where("type = 'image'").collect()}
 
     exported = ms.export(run, tmp_path / "a/b/old")
     assert len(set(exported.folders.values())) == 3 and [each.name for each in tmp_path.iterdir()] == ["a"]

@@ -79,4 +79,4 @@ def test_executors_write_crops_and_exports_where_they_can(spark, tmp_path, monke
     ms.parse(pdfs, f"{root}/out", mode="text")
     ms.export(ms.parse(pdfs, f"{root}/out", mode="text", images=True), f"{root}/folders")
     written = {path for path, _, _ in files.walk(root) if path.endswith((".jpg", ".md"))}
-    assert len(written) == 3 and written & set(by_driver) == (set() if place == "disk" else written)
+    assert len(written) == 5 and written & set(by_driver) == (set() if place == "disk" else written)

@@ -80,7 +80,7 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
         found = Estimate(documents=pending.document_count, documents_done=pending.document_count)
         if opened.table("pages").exists():
             done = pending.inventory.select("doc_id").join(pending.outstanding(), "doc_id", "anti")
-            found.pages = found.pages_done = opened.pages.join(done, "doc_id", "semi").count()
+            found.pages = found.pages_done = int(opened.pages.join(done, "doc_id", "semi").count())
         if opened.table("documents").exists():
             unchanged = pending.inventory.join(opened.documents, ["doc_id", "input_key"], "semi")
             kept = opened.pages.join(unchanged, "doc_id", "semi")

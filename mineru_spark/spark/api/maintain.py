@@ -55,7 +55,7 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
             stored = opened.page_results.read()
             before = stored.count()
             opened.page_results.keep_only(without_superseded(stored), by="content_sha256")
-            done.results_dropped = before - opened.page_results.read().count()
+            done.results_dropped = int(before - opened.page_results.read().count())
         if opened.table("blocks").exists():
             done.images_dropped = _drop_unlinked_images(opened)
     return done

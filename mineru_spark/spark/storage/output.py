@@ -120,7 +120,7 @@ class Output:
     def remove(self, doc_ids: DataFrame) -> int:
         """Take these documents out of every table, and say how many they were."""
         commit = self.draft_commit(doc_ids)
-        count = commit.rows.count()
+        count = int(commit.rows.count())  # numpy's, over Spark Connect 3.5
         if count:
             commit.apply()
         else:
