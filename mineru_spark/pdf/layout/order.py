@@ -40,6 +40,9 @@ def flows(items: list[Item], em: float, rules: list[Rule], depth: int = 0) -> It
         if split := _break_between_storeys(strips, gutter, em) or _break_at_table(strips, gutter):
             parts = [_flat(strips[:split]), _flat(strips[split:])]
         else:
+            if not _sides([strips[gutter.first]], gutter)[1] and _ends_paragraph_above(strips, gutter.first):
+                gutter.first += 1
+                sides = _sides(strips[gutter.first : gutter.stop], gutter)
             leftwards = sum(isinstance(each, Line) and each.words[-1].leftwards for each in items) > len(items) / 2
             parts = [
                 _flat(strips[: gutter.first]),
@@ -120,8 +123,6 @@ def _orders(items: list[Item]) -> list[int]:
 def _trim(gutter: _Gutter, strips: list[Strip], em: float) -> None:
     """What stands above or below the columns may happen to leave their gutter free. The order of drawing tells."""
     two_sided = [at for at in range(gutter.first, gutter.stop) if all(_sides([strips[at]], gutter))]
-    if two_sided and 0 < gutter.first < two_sided[0] and _ends_paragraph_above(strips, gutter.first):
-        gutter.first += 1
     left, right = map(_orders, _sides(strips[two_sided[0] : two_sided[-1] + 1], gutter)) if two_sided else ([], [])
     if not (left and right):
         return
@@ -140,7 +141,7 @@ def _trim(gutter: _Gutter, strips: list[Strip], em: float) -> None:
 def _ends_paragraph_above(strips: list[Strip], at: int) -> bool:
     """A paragraph's short last line leaves a gutter free. It is nearer to the line above than to what follows."""
     above, line = strips[at - 1][0], strips[at][0]
-    if not (isinstance(above, Line) and isinstance(line, Line) and is_prose(above)):
+    if not (at and isinstance(above, Line) and isinstance(line, Line) and is_prose(above)):
         return False
     is_alike = abs(above.size - line.size) < 0.3 and abs(above.x0 - line.x0) < 3 * line.size
     return is_alike and _space_above(strips, at) < min(0.6 * line.size, _space_above(strips, at + 1) - 0.2 * line.size)
