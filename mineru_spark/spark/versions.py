@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pyspark
+from pyspark.errors import ParseException, UnsupportedOperationException
 from pyspark.resource import ResourceProfile
 from pyspark.sql import DataFrame, SparkSession
 
@@ -26,8 +27,13 @@ def least_java() -> int:
 
 
 def has_sql_functions(spark: SparkSession) -> bool:
-    """Whether it knows CREATE FUNCTION ... RETURN."""
-    return _numbers(spark.version) >= (4, 0)
+    """Whether CREATE FUNCTION ... RETURN works. It does not on Spark 3.5, nor with Iceberg's extensions."""
+    try:
+        spark.sql("CREATE OR REPLACE TEMPORARY FUNCTION _mineru_probe(value INT DEFAULT NULL) RETURN value")
+    except (ParseException, UnsupportedOperationException):
+        return False
+    spark.sql("DROP TEMPORARY FUNCTION _mineru_probe")
+    return True
 
 
 def with_profile(rows: DataFrame, profile: Callable[[], ResourceProfile]) -> DataFrame:
@@ -53,6 +59,12 @@ def iceberg_package(spark_version: str = pyspark.__version__) -> str:
         sparks = ", ".join(".".join(map(str, each)) for each in _ICEBERG_RUNTIMES)
         raise UsageError(f"Iceberg {_ICEBERG} has no runtime for Spark {spark_version}, only for {sparks}.")
     return f"org.apache.iceberg:iceberg-spark-runtime-{runtime}:{_ICEBERG}"
+
+
+def iceberg_extensions() -> str:
+    """Spark 3.5 needs them for CALL. On Spark 4 they would break CREATE FUNCTION."""
+    is_needed = _numbers(pyspark.__version__) < (4, 0)
+    return "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions" if is_needed else ""
 
 
 def s3_package(spark_home: Path) -> str:

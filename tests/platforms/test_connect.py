@@ -15,7 +15,7 @@ import mineru_spark as ms
 from mineru_spark.spark.files import mounted
 from mineru_spark.spark.files.local import LocalFiles
 from tests.platforms.lakehouse import *  # noqa: F403
-from tests.platforms.lakehouse import IS_SPARK_3, free_port, listens, markdown_of
+from tests.platforms.lakehouse import HAS_ICEBERG, IS_SPARK_3, free_port, listens, markdown_of
 from tests.spark.test_sql import *  # noqa: F403
 from tests.support.pdfs import EXAMPLES, folder_of, marked_markdown, marked_pdf
 from tests.support.running import assert_ledger_balances, wait_until
@@ -42,6 +42,8 @@ def remote(servers_folder, session_arguments, jar_cache_lock):
         "spark.hadoop.fs.viewfs.mounttable.default.link./Volumes": (servers_folder / "volumes").as_uri(),
         **({"spark.jars.packages": f"org.apache.spark:spark-connect_2.12:{pyspark.__version__}"} if IS_SPARK_3 else {}),
     }
+    if HAS_ICEBERG:  # as Iceberg's own guide has them; the SQL functions must then do without CREATE FUNCTION
+        conf["spark.sql.extensions"] = "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"
     arguments = json.dumps(session_arguments | {"conf": session_arguments["conf"] | conf})
     with subprocess.Popen([sys.executable, "-c", SERVER], stdin=subprocess.PIPE, cwd=servers_folder) as process:
         with jar_cache_lock:

@@ -15,7 +15,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.spark.cluster import is_connect, is_local
-from mineru_spark.spark.files.arrow import ArrowFiles
+from mineru_spark.spark.files.arrow import ArrowFiles, ArrowFilesInTask
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.files.hadoop import HadoopFiles
 from mineru_spark.spark.files.local import LocalFiles
@@ -69,14 +69,19 @@ def _disk_of(root: str) -> str:
 def _in_store(spark: SparkSession, root: str) -> Files:
     if mounted := MountedFiles.of(root):
         return TaskFiles(spark, mounted)
-    if not (store := store_of(root, partial(_hadoop_setting, spark))):
+    seen: dict[str, str | None] = {}
+    if not (store := store_of(root, lambda name: seen.setdefault(name, _hadoop_setting(spark, name)))):
         raise UsageError(f"{scheme_of(root)}: paths need a classic session; Spark Connect gives no access to them.")
     if store.is_encrypted:
         raise UsageError(f"{root} has encryption settings, which only a classic session can follow.")
     try:
         ArrowFiles(store).exists(root)
-    except (OSError, ArrowException):  # the executors may have a role or a network that the client has not
-        return TaskFiles(spark, ArrowFiles(store))
+    except (
+        OSError,
+        ValueError,
+        ArrowException,
+    ):  # the executors may have keys, a role or a network that the client has not
+        return TaskFiles(spark, ArrowFilesInTask(store, seen))
     return ArrowFiles(store)
 
 
@@ -85,9 +90,8 @@ def _hadoop_setting(spark: SparkSession, name: str) -> str | None:
     value = None
     # Any other fault must be raised, or a store's default endpoint would be taken for the user's.
     with suppress(AnalysisException):
-        if value := spark.conf.get(name, None) or spark.conf.get(f"spark.hadoop.{name}", None):
-            return value
-        value = spark.sql(f"SET {quoted(name)}").collect()[0][1]
+        value = spark.conf.get(name, None) or spark.conf.get(f"spark.hadoop.{name}", None)
+        value = value or spark.sql(f"SET {quoted(name)}").collect()[0][1]
     return None if not value or value == "<undefined>" or value.startswith("***") else value
 
 

@@ -1,12 +1,13 @@
 """Files in a store, through pyarrow: for tasks and for Spark Connect's clients, which have no JVM to ask."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow.fs
+from pyspark import TaskContext
 
 from mineru_spark.spark.files.base import Files, Listed
-from mineru_spark.spark.files.stores import Store, connect
+from mineru_spark.spark.files.stores import Store, connect, store_of
 
 
 @dataclass
@@ -59,3 +60,18 @@ class ArrowFiles(Files):
     def _make_folder_for(self, path: str) -> None:
         if self._system.type_name not in ("s3", "gcs"):  # these have no folders, and would store a marker for each
             self._system.create_dir(self._inner(path).rpartition("/")[0])
+
+
+@dataclass
+class ArrowFilesInTask(ArrowFiles):
+    """Spark Connect 4.3 hides a session's keys from its client. They stay on the cluster, where a task has them."""
+
+    clients_settings: dict[str, str | None] = field(repr=False)
+
+    @property
+    def _system(self) -> pyarrow.fs.FileSystem:
+        return connect(store_of(self._root, self._setting) or self.store)
+
+    def _setting(self, name: str) -> str | None:
+        task = TaskContext.get()
+        return self.clients_settings.get(name) or (task.getLocalProperty(f"spark.hadoop.{name}") if task else None)

@@ -1,7 +1,8 @@
 """Iceberg tables, in a catalog's namespace."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -9,12 +10,13 @@ from pyspark.sql import types as T
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.spark.cluster import setting
+from mineru_spark.spark.files.paths import literal
 from mineru_spark.spark.schemas import quoted
+from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.table import Place
 from mineru_spark.spark.storage.transactional import TransactionalTable, existing_schema, quoted_name
-from mineru_spark.spark.versions import iceberg_package
+from mineru_spark.spark.versions import iceberg_extensions, iceberg_package
 
-_EXTENSIONS = "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"
 _METADATA_COLUMNS = ("_file", "_pos", "_deleted", "_spec_id", "_partition")
 # Iceberg lacks these, or stores them as another type, which the next run would take for a change.
 _FOREIGN_TYPE = re.compile(r"(^|[<,:])(tinyint|smallint|void|interval|variant)\b(?!:)")
@@ -29,7 +31,7 @@ class IcebergTable(TransactionalTable):
 
     @classmethod
     def session_settings(cls) -> dict[str, str]:
-        return {"spark.jars.packages": iceberg_package(), "spark.sql.extensions": _EXTENSIONS}
+        return {"spark.jars.packages": iceberg_package(), "spark.sql.extensions": iceberg_extensions()}
 
     @classmethod
     def check_session(cls, spark: SparkSession) -> None:
@@ -87,6 +89,14 @@ class IcebergTable(TransactionalTable):
             field.name: F.lit(None).cast(field.dataType) for field in old.schema if field.name.lower() not in known
         }
         (rows.withColumns(absent) if absent else rows).writeTo(self._sql_name).append()
+
+    @contextmanager
+    def _as_source(self, changes: DataFrame) -> Iterator[DataFrame]:
+        """Spark 4.1 cannot plan a MERGE whose source is a view that reads a catalog's table."""
+        folder = staging.new_folder(self._place)
+        staging.write_parquet(self._place, changes, folder)
+        yield self._spark.read.schema(changes.schema).parquet(literal(folder))
+        self._files.delete(folder)
 
     def compact(self, key: list[str]) -> None:
         """Old snapshots stay for as long as the table's own retention says."""

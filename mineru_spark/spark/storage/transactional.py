@@ -2,7 +2,7 @@
 
 import uuid
 from abc import abstractmethod
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
@@ -28,6 +28,9 @@ class TransactionalTable(Table):
             stored.withColumns({field.name: F.lit(None).cast(field.dataType) for field in absent}) if absent else stored
         )
 
+    def _as_source(self, changes: DataFrame) -> AbstractContextManager[DataFrame]:
+        return nullcontext(changes)
+
     def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
         if not self.exists():
             return self.append(rows)
@@ -37,6 +40,10 @@ class TransactionalTable(Table):
         # One MERGE writes the new rows and removes those that a shorter document no longer has.
         gone = ids.rows_in(old).select(*key).join(rows, key, "anti").withColumn(GONE, F.lit(True))
         changes = rows.unionByName(gone, allowMissingColumns=True).unionByName(old.limit(0), allowMissingColumns=True)
+        with self._as_source(changes) as source:
+            self._merge(source, ids, key)
+
+    def _merge(self, changes: DataFrame, ids: DocIds, key: list[str]) -> None:
         columns = [quoted(name) for name in changes.columns if name != GONE]
         view = f"mineru_spark_changes_{uuid.uuid4().hex}"
         changes.createTempView(view)
