@@ -34,9 +34,9 @@ class TransactionalTable(Table):
     def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
         if not self.exists():
             return self.append(rows)
-        old = self._stored()
-        if set(rows.columns) - set(old.columns):
+        if set(rows.columns) - set(self._stored().columns):
             self.append(rows.limit(0))
+        old = self._stored()
         # One MERGE writes the new rows and removes those that a shorter document no longer has.
         gone = ids.rows_in(old).select(*key).join(rows, key, "anti").withColumn(GONE, F.lit(True))
         changes = rows.unionByName(gone, allowMissingColumns=True).unionByName(old.limit(0), allowMissingColumns=True)
