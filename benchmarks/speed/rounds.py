@@ -27,10 +27,15 @@ def rows_scanned(events: Path) -> int:
     )
 
 
+def versions_in(output: Path) -> set[tuple[Path, int]]:
+    """A file that is replaced keeps its name."""
+    return {(file, file.stat().st_mtime_ns) for file in output.rglob("*.parquet")}
+
+
 @contextmanager
 def counting(events: Path, output: Path) -> Iterator[Counter[str]]:
     counts, send = Counter[str](), GatewayClient.send_command
-    rows_before, files_before = rows_scanned(events), set(output.rglob("*.parquet"))
+    rows_before, files_before = rows_scanned(events), versions_in(output)
 
     def counted(*call: object, **keywords: object) -> object:
         counts["JVM calls"] += 1
@@ -39,7 +44,7 @@ def counting(events: Path, output: Path) -> Iterator[Counter[str]]:
     with patch.object(GatewayClient, "send_command", counted):
         yield counts
     counts["rows scanned"] = rows_scanned(events) - rows_before
-    counts["files written"] = len(set(output.rglob("*.parquet")) - files_before)
+    counts["files written"] = len(versions_in(output) - files_before)
 
 
 def main() -> None:

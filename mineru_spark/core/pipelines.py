@@ -73,7 +73,7 @@ PIPELINES = {
     "markdown": Pipeline(
         "markdown",
         gives_boxes=False,
-        prompt="Transcribe this image as Markdown, word for word. Write tables as HTML and mathematics as LaTeX.",
+        prompt="Transcribe the text of this page as Markdown.",
     ),
     TEXT_PIPELINE: Pipeline(None),
     "v4-basic": _mineru4("medium"),
