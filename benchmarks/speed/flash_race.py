@@ -17,7 +17,7 @@ NAMES = ["vlm", "auto", "flash", "flash-across"]
 PAGES_PER_STEP = 128
 # From flash-mineru's README.
 DOCUMENTS_PER_BATCH = 16
-# What docs/speed.md advises for a GPU: four tasks of 32 pages. Two cores hold that as two tasks.
+# For each of two tasks. Together that is what a GPU gets from the four tasks of 32 that docs/speed.md advises.
 PAGES_IN_FLIGHT_PER_DEVICE = 64
 
 
@@ -52,7 +52,7 @@ def main() -> None:
             for mode in NAMES[:2]
         ]
         # Equal batches that give each replica about one step's pages.
-        for_steps = math.ceil(documents / max(1, round(pages / PAGES_PER_STEP / devices)))
+        for_steps = math.ceil(documents / math.ceil(pages / PAGES_PER_STEP / devices))
         for name, batch_size in zip(NAMES[2:], (DOCUMENTS_PER_BATCH, for_steps), strict=True):
             given = {
                 "url": url,

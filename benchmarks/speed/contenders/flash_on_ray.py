@@ -41,12 +41,14 @@ def main() -> None:
     if given["step"]:
         AcrossDocuments.step = given["step"]
         dag_pipeline.ProcessImagesOp = AcrossDocuments
+    # Its default is four batches in flight. Two of the large ones keep a replica fed, and are all that 24 GB hold.
     engine = MineruEngine(
         model=str(model),
         save_dir=str(output),
         batch_size=given["batch_size"],
         replicas=replicas,
         num_gpus_per_replica=0,
+        inflight=2 if given["step"] else 4,
     )
     timed(lambda folder: engine.run(sorted(map(str, folder.iterdir()))))
     names = sorted(path.stem for path in Path(given["folder"]).iterdir())
