@@ -64,15 +64,23 @@ class EngineFolder:
         self.cpu_fallback = path / "cpu-fallback"
 
     def host_is_alive(self) -> bool:
-        with self.alive_lock.open("a") as alive:
-            try:
-                fcntl.flock(alive, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return True
-        return False
+        return _is_barred(self.alive_lock, fcntl.LOCK_SH)
+
+    def is_in_use(self) -> bool:
+        return _is_barred(self.use_lock, fcntl.LOCK_EX)
 
     def read_spec(self) -> EngineSpec:
         return EngineSpec(**json.loads(self.spec.read_text()))
+
+
+def _is_barred(path: Path, kind: int) -> bool:
+    """Whether another holds a lock on the file that excludes one of this kind."""
+    with path.open("a") as lock:
+        try:
+            fcntl.flock(lock, kind | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def environment_for(python: str, scratch: Path) -> dict[str, str]:

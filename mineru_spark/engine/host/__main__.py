@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import fcntl
 import os
 import re
 import shutil
@@ -49,7 +48,7 @@ def _watch(server: subprocess.Popen[bytes], folder: EngineFolder, spec: EngineSp
     while server.poll() is None and _is_alive(owner):
         time.sleep(0.1)
         now = time.monotonic()
-        if _in_use(folder):
+        if folder.is_in_use():
             last_use = now
         elif now - last_use > spec.idle_timeout:
             return
@@ -80,15 +79,6 @@ def _tokens_while_busy(folder: EngineFolder) -> float | None:
     if not any(float(value) for name, value in metrics if "requests" in name):
         return None
     return sum(float(value) for name, value in metrics if name.endswith("_total"))
-
-
-def _in_use(folder: EngineFolder) -> bool:
-    with folder.use_lock.open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
 
 
 def _is_alive(process: psutil.Process) -> bool:

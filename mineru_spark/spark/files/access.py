@@ -76,11 +76,8 @@ def _in_store(spark: SparkSession, root: str) -> Files:
         raise UsageError(f"{root} has encryption settings, which only a classic session can follow.")
     try:
         ArrowFiles(store).exists(root)
-    except (
-        OSError,
-        ValueError,
-        ArrowException,
-    ):  # the executors may have keys, a role or a network that the client has not
+    except (OSError, ValueError, ArrowException):
+        # The executors may have keys, a role or a network that the client has not.
         return TaskFiles(spark, ArrowFilesInTask(store, seen))
     return ArrowFiles(store)
 

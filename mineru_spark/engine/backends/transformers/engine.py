@@ -37,9 +37,7 @@ class TransformersEngine:
             inputs = self._inputs(completion)
         except MemoryError:
             raise
-        except (
-            Exception
-        ) as error:  # no model has run yet, so whatever the template or the processor says is the request's
+        except Exception as error:  # no model has run yet, so the fault is the request's
             return completion.refuse(f"{type(error).__name__}: {error}")
         try:
             if (length := inputs["input_ids"].shape[1]) >= self._context:
