@@ -51,6 +51,7 @@ class Reason(StrEnum):
     DOUBTFUL_TABLE = auto()
     DOUBTFUL_ORDER = auto()
     PICTURE_OF_TEXT = auto()
+    LABELLED_PICTURE = auto()
     MINERU4 = auto()
     MODEL_LOOPED = auto()
     DRAWN_ROUGHLY = auto()

@@ -32,6 +32,8 @@ class Pipeline:
     turns_pages_itself: bool = False
     # Whether it also describes figures, and marks formulas inside tables.
     describes_figures: bool = False
+    # Whether it reads the labels in a picture of a chart. granite-docling, asked to, gives nothing or invents them.
+    reads_labels: bool = False
     # Whether its blocks have boxes. If not, its reading is checked against the page as a whole.
     gives_boxes: bool = True
     # Whether it is known to need only part of a card, so that another engine fits beside it.
@@ -46,7 +48,7 @@ class Pipeline:
 # It carries out `no_repeat_ngram_size`, for any request that asks for it.
 _NGRAM_BAN = ("--logits-processors", "mineru_vl_utils:MinerULogitsProcessor")
 _MINERU = Pipeline("mineru", vllm_flags=_NGRAM_BAN, served_name_hint="mineru", turns_pages_itself=True, is_small=True)
-_MINERU_PRO = replace(_MINERU, describes_figures=True)
+_MINERU_PRO = replace(_MINERU, describes_figures=True, reads_labels=True)
 
 
 def _mineru4(effort: str) -> Pipeline:
@@ -72,6 +74,7 @@ PIPELINES = {
     ),
     "markdown": Pipeline(
         "markdown",
+        reads_labels=True,
         gives_boxes=False,
         prompt="Transcribe the text of this page as Markdown.",
     ),

@@ -8,7 +8,7 @@ from mineru_spark.core.labels import BlockSource, Reason, Route, Status
 
 FORMAT_VERSION = 1
 # Raise this when pages are read better, so that `refresh` finds those stored before. It is in no fingerprint.
-READER_VERSION = 2
+READER_VERSION = 3
 
 HEADING_TYPES = frozenset({"title", "doc_title", "paragraph_title"})
 FIGURE_TYPES = frozenset({"image", "chart"})

@@ -13,6 +13,9 @@ _CONTRAST = 48
 _LINE_HEIGHTS = (4, 40)
 _LETTER_GAP = 9
 _CLEAR_BIAS = 3
+# Of 255: a step that is an edge, the least contrast of a label, and the most that plain ground around it varies.
+_EDGE, _LABEL_CONTRAST, _PLAIN_GROUND = 16, 70, 24
+_LABEL_HEIGHTS = (5, 24)
 
 
 @dataclass
@@ -79,6 +82,22 @@ def writing_in(ink: np.ndarray) -> list[Writing]:
                 box = (x / width, y / height, (x + w) / width, (y + h) / height)
                 found.append(Writing(box, max(1, strokes * 2 // 3), int(band.sum())))
     return found
+
+
+def label_letters(grey: np.ndarray) -> int:
+    """About how many letters stand on plain ground of any shade, as a chart's do. A photograph has no such ground."""
+    edges = np.zeros(grey.shape, bool)
+    edges[1:] = np.maximum(grey[1:], grey[:-1]) - np.minimum(grey[1:], grey[:-1]) > _EDGE
+    edges[:, 1:] |= np.maximum(grey[:, 1:], grey[:, :-1]) - np.minimum(grey[:, 1:], grey[:, :-1]) > _EDGE
+    lumps = _components(without_rules(edges))
+    width, height, pixels = lumps.T[2:]
+    are_dense = (_LABEL_HEIGHTS[0] <= height) & (height <= _LABEL_HEIGHTS[1]) & (pixels > 0.45 * width * height)
+    letters = 0
+    for x, y, w, h, _ in lumps[are_dense & (width > 2)].tolist():
+        above_and_below = grey[max(0, y - 2) : y + h + 2, x : x + w][[0, -1]]
+        if np.ptp(grey[y : y + h, x : x + w]) > _LABEL_CONTRAST and np.ptp(above_and_below) < _PLAIN_GROUND:
+            letters += max(1, round(1.3 * w / h))
+    return letters
 
 
 def without_rules(ink: np.ndarray) -> np.ndarray:

@@ -15,6 +15,10 @@ MIN_LETTERS_IN_THE_FLOW = 8
 LOGO_WIDTH = 0.2
 # A chart has labels too; in a picture of text, writing is most of the ink.
 PICTURED_WRITING_SHARE = 0.6
+# The corpus's charts have more, and five in six of its photographs fewer.
+MIN_LABEL_LETTERS = 12
+# Of the page's height. A picture that keeps to this margin is a logo or a letterhead.
+LETTERHEAD_DEPTH = 0.15
 
 
 def mark_pictured_text(drafts: list[Draft], seen: Evidence) -> None:
@@ -22,9 +26,18 @@ def mark_pictured_text(drafts: list[Draft], seen: Evidence) -> None:
     for draft in holders:
         if _pictures_text(seen, draft.block.bbox):
             draft.doubt = Reason.PICTURE_OF_TEXT
+        elif draft.block.type != "table" and not draft.doubt and _has_drawn_labels(seen, draft.block.bbox):
+            draft.doubt = Reason.LABELLED_PICTURE
     for box in _unclaimed_writing(seen, [draft.block for draft in drafts]):
         block = Block(type="image", bbox=box, source=BlockSource.TEXT)
         drafts.insert(position_for(block, [draft.block for draft in drafts]), Draft(block, Reason.PICTURE_OF_TEXT))
+
+
+def _has_drawn_labels(seen: Evidence, box: list[float]) -> bool:
+    """Labels that are pixels or curves, and so not among the figure's words."""
+    if seen.drawn.background is None or box[3] < LETTERHEAD_DEPTH or box[1] > 1 - LETTERHEAD_DEPTH:
+        return False
+    return ink.label_letters(ink.within(seen.drawn.background, box)) >= MIN_LABEL_LETTERS
 
 
 def _unclaimed_writing(seen: Evidence, blocks: list[Block]) -> list[list[float]]:

@@ -36,7 +36,7 @@ def says_the_same(blocks: list[Block], layer_text: str | None) -> bool:
     if not layer_text:
         return True
     texts = [unicodedata.normalize("NFKC", text) for text in (" ".join(map(_plain, blocks)), layer_text)]
-    numbers, layer_numbers = (Counter(_NUMBER.findall(text)) for text in texts)
+    numbers, layer_numbers = map(_numbers, texts)
     letters, layer_letters = (Counter(filter(str.isalpha, text)) for text in texts)
     differing = (letters - layer_letters) + (layer_letters - letters)
     return numbers == layer_numbers and differing.total() <= MAX_DIFFERING_LETTERS * layer_letters.total()
@@ -52,10 +52,15 @@ def check_as_a_whole(blocks: list[Block], layer_text: str | None) -> None:
 
 
 def has_only_the_pages_numbers(block: Block, layer_text: str | None) -> bool:
-    read, layer = (
-        Counter(_NUMBER.findall(unicodedata.normalize("NFKC", each))) for each in (_plain(block), layer_text or "")
-    )
-    return not layer_text or read <= layer
+    return not layer_text or _numbers(_plain(block)) <= _numbers(layer_text)
+
+
+def has_the_numbers(blocks: list[Block], layer_text: str | None) -> bool:
+    return _numbers(layer_text or "") <= _numbers(" ".join(map(_plain, blocks)))
+
+
+def _numbers(text: str) -> Counter[str]:
+    return Counter(_NUMBER.findall(unicodedata.normalize("NFKC", text)))
 
 
 def _plain(block: Block) -> str:

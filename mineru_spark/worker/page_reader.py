@@ -19,6 +19,7 @@ from mineru_spark.worker.agreement import (
     check_against_layer,
     check_as_a_whole,
     has_only_the_pages_numbers,
+    has_the_numbers,
     says_the_same,
 )
 from mineru_spark.worker.form_values import add_form_values
@@ -179,7 +180,7 @@ class PageReader:
             reading = Reading(error=Error.caught(error))
         error_found = reading.error or next((each.error for each in reading.blocks if each.error), None)
         found = [each for each in reading.blocks if each.content]
-        if not found or (error_found and block.content):
+        if not found or (error_found and (block.content or block.type in FIGURE_TYPES)):
             is_only_a_picture = block.type in FIGURE_TYPES and not error_found
             nothing = Error.of(Code.MODEL_OUTPUT, "The model found nothing in the region.")
             block.error = None if is_only_a_picture else error_found or nothing
@@ -193,10 +194,12 @@ class PageReader:
             # The edge of a crop is not the edge of the page.
             each.type = "text" if each.type in ("header", "footer", "page_number") else each.type
         found[-1].error = found[-1].error or reading.error
-        if block.type in FIGURE_TYPES:
-            block.content = block.error = None
-            return [block, *found]
-        return found
+        if block.type not in FIGURE_TYPES:
+            return found
+        # The labels that the text layer has are given up only for a reading that has their numbers too.
+        block.content, block.error = None if has_the_numbers(found, block.content) else block.content, None
+        is_described = any(each.type in FIGURE_TYPES for each in found)
+        return found if is_described and not block.content else [block, *found]
 
     async def _ask(self, request: Request) -> Reply:
         reply = await self._model()[1](request)

@@ -1,7 +1,7 @@
 """Chooses a page's route, and gets from PDFium all that the route needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from PIL import Image
 
@@ -63,10 +63,17 @@ class PageRouter:
         """The text layer's reading, for a page that went to the model whole."""
         drafts = in_child(self.options, text_layer.read_text)(self.pdf, self.position, self._drawing)
         mark_furniture(drafts, list)
-        return drafts
+        return self._for_this_model(drafts)
 
     def filled(self, layout: list[Block]) -> list[Draft]:
-        return in_child(self.options, text_layer.fill_layout)(self.pdf, self.position, self._drawing, layout)
+        fill = in_child(self.options, text_layer.fill_layout)
+        return self._for_this_model(fill(self.pdf, self.position, self._drawing, layout))
+
+    def _for_this_model(self, drafts: list[Draft]) -> list[Draft]:
+        """A model that reads no labels would leave such a picture a picture, so it is not asked."""
+        if not self.options.uses_model or self.options.registered.reads_labels:
+            return drafts
+        return [replace(each, doubt=None) if each.doubt == Reason.LABELLED_PICTURE else each for each in drafts]
 
     def _choose(self, facts: PageFacts) -> Routed:
         survey, uses_model = facts.survey, self.options.uses_model
@@ -89,8 +96,9 @@ class PageRouter:
         doubts = sorted({draft.doubt for draft in facts.drafts if draft.doubt})
         if Reason.DOUBTFUL_ORDER in doubts and not self.options.registered.gives_boxes:  # it has no layout to give
             return whole(Reason.DOUBTFUL_ORDER)
-        route = Route.HYBRID if doubts and uses_model else Route.TEXT
-        return Routed(survey, route, doubts or [Reason.SOUND_TEXT_LAYER], drafts=facts.drafts)
+        drafts = self._for_this_model(facts.drafts)
+        route = Route.HYBRID if uses_model and any(draft.doubt for draft in drafts) else Route.TEXT
+        return Routed(survey, route, doubts or [Reason.SOUND_TEXT_LAYER], drafts=drafts)
 
     def _draw(self, routed: Routed) -> None:
         options, page = self.options, (self.pdf, self.position)

@@ -6,6 +6,7 @@ import pytest
 from pyspark.sql import functions as F
 
 import mineru_spark as ms
+from mineru_spark.core.records import READER_VERSION
 from mineru_spark.spark.storage.parquet import ParquetTable
 from tests.support.pdfs import ROOT, folder_of, marked_markdown, marked_pdf, text_pdf
 
@@ -51,7 +52,7 @@ def test_text_spends_nothing_and_all_does_the_rest(job, server):
     assert (run.summary.pages_parsed, run.summary.pages_outdated, server.requests) == (2, 1, [])
     now = pages(run)
     assert (now["paid.pdf"].markdown, now["paid.pdf"].reader_version) == (marked_markdown(1, 1), None)
-    assert (now["text.pdf"].markdown, now["text.pdf"].reader_version) == ("Read anew.", 2)
+    assert (now["text.pdf"].markdown, now["text.pdf"].reader_version) == ("Read anew.", READER_VERSION)
     assert now["doubted.pdf"].error.code == "needs_model"
     assert (job(refresh="text").summary.documents_written, server.requests) == (0, [])
 
@@ -91,5 +92,5 @@ def test_a_released_output_is_refreshed(spark, server, model, tmp_path, format):
     summary = ms.parse(pdfs, tmp_path / "out", refresh="text", **model).summary
     assert (summary.pages_parsed, summary.pages_outdated, server.requests) == (0, 2, [])
     run = ms.parse(pdfs, tmp_path / "out", refresh="all", **model)
-    assert ([row.reader_version for row in run.pages.collect()], len(server.requests)) == ([2, 2], 2)
+    assert ([row.reader_version for row in run.pages.collect()], len(server.requests)) == ([READER_VERSION] * 2, 2)
     assert [row.pages_outdated for row in run.runs.orderBy("started_at").collect()] == [None, 2, 0]

@@ -4,9 +4,11 @@ import random
 import re
 
 import pytest
+from PIL import Image, ImageDraw
+from reportlab.lib.utils import ImageReader
 
 from mineru_spark.models.doctags import MORE_TOKENS_FOR_A_TABLE
-from tests.support.pdfs import drawn, marked_pdf
+from tests.support.pdfs import drawn, marked_pdf, write_lines
 from tests.support.running import parse_file
 from tests.support.server import Cut
 
@@ -75,3 +77,42 @@ def test_a_table_that_loops_for_ever_is_cut_off(server, model):
     server.answer = answer
     assert parse_file(marked_pdf(1, 1), **model).error.code == "truncated"
     assert server.requests[-1].body["max_tokens"] == 3 + MORE_TOKENS_FOR_A_TABLE
+
+
+def figure_pdf(picture):
+    def draw(canvas, _):
+        write_lines(canvas)
+        canvas.drawImage(ImageReader(picture), 100, 380, 360, 240)
+        write_lines(canvas, top=340)
+
+    return drawn(draw)
+
+
+def chart(ground="white", ink="black"):
+    picture = Image.new("RGB", (900, 600), ground)
+    pen = ImageDraw.Draw(picture)
+    for at, height in enumerate((380, 240, 450, 130)):
+        pen.rectangle((100 + 200 * at, 540 - height, 220 + 200 * at, 540), "steelblue")
+        pen.text((130 + 200 * at, 500 - height), str(height), ink, font_size=22)
+        pen.text((130 + 200 * at, 555), str(2020 + at), ink, font_size=22)
+    return picture
+
+
+@pytest.mark.parametrize("shades", [("white", "black"), ("#203040", "white")])
+def test_a_chart_whose_figures_are_pixels_is_flagged_and_a_photograph_is_not(shades):
+    flagged = parse_file(figure_pdf(chart(*shades)), mode="text")
+    assert (flagged.status, flagged.pages[0].route_reason) == ("partial", "labelled_picture")
+    assert [block.type for block in flagged.blocks if block.error] == ["image"]
+    grain = Image.frombytes("L", (150, 100), random.Random(0).randbytes(15_000)).resize((900, 600))
+    assert parse_file(figure_pdf(grain), mode="text").status == "ok"
+
+
+def test_a_chart_goes_only_to_a_model_that_reads_labels(server, model):
+    left = parse_file(figure_pdf(chart()), **model)
+    assert (left.pages[0].route, left.pages[0].route_reason, server.requests) == ("text", "labelled_picture", [])
+    layout = "<|box_start|>0 0 999 999<|box_end|><|ref_start|>chart<|ref_end|><|rotate_up|>"
+    described = "<|class_start|>chart<|class_end|><|content_start|>2020: 380<|content_end|>"
+    server.answer = lambda request: layout if "Layout" in request.prompt else described
+    read = parse_file(figure_pdf(chart()), server_url=server.url)
+    assert (read.status, [block.type for block in read.blocks]) == ("ok", ["text", "chart", "text"])
+    assert "2020: 380" in read.markdown
