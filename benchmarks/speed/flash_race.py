@@ -3,7 +3,7 @@
 import math
 import os
 import random
-import shutil
+from itertools import cycle
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -22,12 +22,15 @@ PAGES_IN_FLIGHT_PER_DEVICE = 64
 
 
 def mixed(corpus: Path, folder: Path, pages: int) -> Path:
-    """Whole documents of every set, in a seeded order, until there are that many pages."""
+    """Whole documents of every set, in a seeded order and round again, until there are that many pages."""
     files = sorted(file for name in SETS for file in (corpus / name).glob("*.pdf"))
     folder.mkdir()
-    for number, file in enumerate(random.Random(0).sample(files, len(files))):
-        if pages > 0:
-            pages -= len(pdfium.PdfDocument(shutil.copyfile(file, folder / f"{number:04}.pdf")))
+    for number, file in enumerate(cycle(random.Random(0).sample(files, len(files)))):
+        if pages <= 0:
+            break
+        # No two are equal, since a duplicate would cost us nothing.
+        (folder / f"{number:04}.pdf").write_bytes(file.read_bytes() + b"\n%%%d\n" % number)
+        pages -= len(pdfium.PdfDocument(file))
     return folder
 
 
@@ -36,7 +39,7 @@ def main() -> None:
     parser.add_argument("--flash-python", required=True)
     parser.add_argument("--devices", type=int, default=1)
     parser.add_argument("--scale", type=float, help="multiplies the simulator's costs; default: the number of devices")
-    parser.add_argument("--pages", type=int, default=1000)
+    parser.add_argument("--pages", type=int, default=319, help="default: the sets once")
     parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES)
     args = parser.parse_args()
     devices, scale = args.devices, args.scale or args.devices

@@ -10,11 +10,12 @@ _GREY, _RGB, _FILTER_UP = 0, 2, 2
 
 
 def png_of(image: Image.Image) -> bytes:
-    pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-    is_grey = np.array_equal(pixels[..., 0], pixels[..., 1]) and np.array_equal(pixels[..., 0], pixels[..., 2])
-    rows = pixels[..., 0] if is_grey else pixels.reshape(image.height, -1)
-    filtered = np.full((image.height, rows.shape[1] + 1), _FILTER_UP, np.uint8)
-    filtered[0, 1:] = rows[0]
+    rgb = image if image.mode == "RGB" else image.convert("RGB")
+    red, green, blue = (rgb.tobytes("raw", band) for band in "RGB")
+    is_grey = red == green == blue
+    rows = np.frombuffer(red if is_grey else rgb.tobytes(), np.uint8).reshape(image.height, -1)
+    filtered = np.empty((image.height, rows.shape[1] + 1), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _FILTER_UP, rows[0]
     np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
     header = struct.pack(">IIBBBBB", *image.size, 8, _GREY if is_grey else _RGB, 0, 0, 0)
     chunks = (b"IHDR" + header, b"IDAT" + isal_zlib.compress(filtered.data, 1), b"IEND")

@@ -62,7 +62,7 @@ class MinerUProtocol:
         return Reading(list(map(_block, layout)), error)
 
     async def _layout(self, image: Image.Image, ask: Ask) -> tuple[list[Any], Error | None]:
-        small = await asyncio.to_thread(self._helper.prepare_for_layout, image)
+        small = self._helper.prepare_for_layout(image)
         request = self._request(small, DEFAULT_PROMPTS["[layout]"], DEFAULT_SAMPLING_PARAMS["[layout]"])
         reply = await _answer(request, ask)
         await refuse_stripped_tokens(request, reply, ask, _STRIPPED_LAYOUT.match)
@@ -89,7 +89,7 @@ class MinerUProtocol:
         return layout, truncation(reply)
 
     async def _extract(self, image: Image.Image, layout: list[Any], ask: Ask) -> list[Block]:
-        crops, prompts, samplings, indexes = await asyncio.to_thread(self._helper.prepare_for_extract, image, layout)
+        crops, prompts, samplings, indexes = self._helper.prepare_for_extract(image, layout)
         requests = map(self._request, crops, prompts, samplings)
         await asyncio.gather(*(_fill(layout[index], each, ask) for index, each in zip(indexes, requests, strict=True)))
         # Post-processing fuses the lines of an equation into a new block, which must inherit their faults.

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -39,10 +41,11 @@ def receive(connection: socket.socket) -> Any:
     return pickle.loads(value, buffers=arrays)
 
 
-def _exactly(connection: socket.socket, size: int) -> bytes:
-    data = b""
-    while len(data) < size:
-        if not (more := connection.recv(size - len(data), socket.MSG_WAITALL)):
+def _exactly(connection: socket.socket, size: int) -> memoryview:
+    # numpy asks for huge pages. In ordinary ones, faulting a page's pixels in costs as much as drawing them.
+    data, filled = np.empty(size, np.uint8).data, 0
+    while filled < size:
+        if not (more := connection.recv_into(data[filled:], 0, socket.MSG_WAITALL)):
             raise EOFError
-        data += more
+        filled += more
     return data

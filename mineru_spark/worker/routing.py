@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 from PIL import Image
 
 from mineru_spark.core.errors import Code, InputError
@@ -106,14 +107,21 @@ class PageRouter:
             routed.angle = in_child(options, scan_angle)(*page, self._drawing)
         dpi = options.dpi / 2 if self._rough else options.dpi
         pixels = in_child(options, render.pixels)(*page, dpi, routed.angle, self._rough)
-        routed.image = Image.new("RGB", pixels.shape[1::-1], None)
-        routed.image.frombytes(pixels, "raw", "RGBX")
+        routed.image = _image_of(pixels)
         if not routed.survey.unsound:
             routed.layer = in_child(options, text_layer.layer)(*page, self._drawing)
 
     @property
     def _drawing(self) -> SurveyDrawing:
         return SurveyDrawing(self.options.max_image_megapixels, self._rough)
+
+
+def _image_of(pixels: np.ndarray) -> Image.Image:
+    """Only through Arrow does Pillow make an RGB image without a copy."""
+    import pyarrow as pa  # here, since a file that needs no model is read sooner than this is imported
+
+    values = pa.Array.from_buffers(pa.uint8(), pixels.size, [None, pa.py_buffer(pixels)])
+    return Image.fromarrow(pa.FixedSizeListArray.from_arrays(values, 4), "RGB", pixels.shape[1::-1])
 
 
 def needs_model(reason: Reason) -> InputError:

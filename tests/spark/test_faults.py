@@ -169,7 +169,8 @@ def test_a_stream_waits_for_a_batch_beside_it(spark, model, folder, tmp_path, mo
 
 def test_rounds_overlap_and_a_copy_in_a_later_round_costs_nothing(parse, server, folder, monkeypatch):
     monkeypatch.setattr(pending, "ROUND_DOCUMENTS", 2)
-    monkeypatch.setattr(update, "FIRST_PIECE_PAGES_PER_SLOT", 1)
+    monkeypatch.setattr(update, "LEAST_PAGES_PER_SLOT", 1)
+    monkeypatch.setattr(update, "FIRST_PIECE_FILLINGS", 0)
     monkeypatch.setattr(results, "FILES_WORTH_MERGING", 1)
     folder_of(folder, {"c.pdf": marked_pdf(1, 3), "d.pdf": marked_pdf(4, 3), "e.pdf": marked_pdf(2, 2)})
     later_round_began, overlapped = threading.Event(), []

@@ -1,6 +1,5 @@
 """A place that takes chat requests, and the ways in which one can fail."""
 
-import asyncio
 import io
 import time
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -53,7 +52,7 @@ class Endpoint:
         await self._session.close()
 
     async def _complete(self, request: Request, model: str) -> Reply:
-        body = await asyncio.to_thread(body_of, request, model, for_our_engine=self.is_ours)
+        body = body_of(request, model, for_our_engine=self.is_ours)
         try:
             return reply_of(await self._fetch("/chat/completions", body), self._secret)
         except ValueError as error:

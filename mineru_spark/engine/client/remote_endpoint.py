@@ -5,8 +5,10 @@ import json
 import threading
 from contextlib import suppress
 from typing import Any
+from urllib.request import getproxies
 
 import aiohttp
+from aiohttp.helpers import netrc_from_env
 
 from mineru_spark.core.errors import EngineError
 from mineru_spark.core.options import Options
@@ -26,7 +28,8 @@ class RemoteEndpoint(Endpoint):
             connector=aiohttp.TCPConnector(limit=0),
             headers={"Authorization": f"Bearer {key}"} if key else None,
             timeout=aiohttp.ClientTimeout(total=options.request_timeout, sock_connect=10),
-            trust_env=True,
+            # It has each request look up its proxy and its login on a thread, so it is only set where there are any.
+            trust_env=bool(getproxies() or netrc_from_env()),
         )
         super().__init__(url, session, key)
         self._name = options.served_model_name

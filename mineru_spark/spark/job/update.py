@@ -25,7 +25,9 @@ _log = logging.getLogger(__name__)
 # A piece is sized to take the first, and starts no page after the second. A kill loses the pieces under way.
 PIECE_SECONDS = 45
 PIECE_DEADLINE_SECONDS = 55
-FIRST_PIECE_PAGES_PER_SLOT = 32
+# As a multiple of max_in_flight. A piece's first and last pages leave the engine's batches part empty.
+FIRST_PIECE_FILLINGS = 4
+LEAST_PAGES_PER_SLOT = 32
 MAX_LANES = 4
 # One being published, one being parsed, and one ready for when that ends.
 MAX_OPEN_ROUNDS = 3
@@ -58,7 +60,8 @@ class Update:
         self._budget = job.options.max_pages
         self._cut_short: set[str] = set()
         # By whether the model may read them, since the text layer's pace says nothing of the model's.
-        self._pages_per_slot = dict.fromkeys((False, True), FIRST_PIECE_PAGES_PER_SLOT)
+        self._least_per_slot = max(LEAST_PAGES_PER_SLOT, job.options.max_in_flight)
+        self._pages_per_slot = {False: LEAST_PAGES_PER_SLOT, True: FIRST_PIECE_FILLINGS * self._least_per_slot}
         self._parsed_for_deferred = self._on_cpu = self._spared = 0
 
     def carry_out(self) -> None:
@@ -138,7 +141,7 @@ class Update:
         # The little that is left of a run is not worth several commits.
         slots = self._slots if lanes.are_idle and waiting <= per_slot * self._slots else self._slots // self._lane_count
         # Towards the end pieces get shorter, so that the lanes end together.
-        fair_share = max(FIRST_PIECE_PAGES_PER_SLOT * slots, math.ceil(waiting * slots / self._slots))
+        fair_share = max(self._least_per_slot * slots, math.ceil(waiting * slots / self._slots))
         size = per_slot * slots if self._has_more_lots else min(per_slot * slots, fair_share)
         piece = _take(current.waiting, self._options.commit_pages or size, only_free=free)
         if not self._options.commit_pages:
@@ -155,7 +158,7 @@ class Update:
         current.waiting.extendleft(reversed(stored.left_undone))
         current.stored_files.update(stored.files)
         pace = int(stored.pages / slots * PIECE_SECONDS / seconds)
-        self._pages_per_slot[job.options.uses_model] = max(FIRST_PIECE_PAGES_PER_SLOT, pace)
+        self._pages_per_slot[job.options.uses_model] = max(self._least_per_slot, pace)
         summary.pages_parsed += stored.pages
         summary.prompt_tokens += stored.prompt_tokens
         summary.completion_tokens += stored.completion_tokens
