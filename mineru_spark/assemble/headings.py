@@ -70,13 +70,13 @@ def _document_title(headings: list[Block]) -> Block | None:
 
 def _known_levels(sections: list[Block]) -> list[int | None]:
     """What the file states, moved so that its top level is 2; or else what the numbering implies."""
-    stated = sorted({each.level for each in sections if each.level and each.source == BlockSource.TEXT})
+    stated = sorted({each.level for each in sections if each.level and each.source != BlockSource.VLM})
     has_romans = any(_ROMAN.match(each.content or "") and (each.content or "").startswith("II") for each in sections)
     levels: list[int | None] = []
     for heading in sections:
         text = heading.content or ""
         numbered = _numbered_level(heading)
-        if heading.level in stated and heading.source == BlockSource.TEXT and (len(stated) > 1 or not numbered):
+        if heading.level in stated and heading.source != BlockSource.VLM and (len(stated) > 1 or not numbered):
             levels.append(stated.index(heading.level) + 2)
         elif _ABSTRACT.fullmatch(text):
             levels.append(2)

@@ -14,6 +14,10 @@ class Keywords(TypedDict, total=False):
     max_tokens: int | None
     prompt: str | None
     page_range: str | int | None
+    ocr_engine: Literal["rapidocr", "tesseract"] | None
+    ocr_languages: str | Sequence[str] | None
+    ocr_check: bool | None
+    keep_ocr: bool | None
     backend: str | None
     server_url: str | Sequence[str] | None
     served_model_name: str | None

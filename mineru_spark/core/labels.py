@@ -20,6 +20,7 @@ class RunStatus(StrEnum):
 class BlockSource(StrEnum):
     TEXT = auto()
     VLM = auto()
+    OCR = auto()
     NONE = auto()
 
 
@@ -27,6 +28,7 @@ class Route(StrEnum):
     TEXT = auto()
     HYBRID = auto()
     VLM = auto()
+    OCR = auto()
     NONE = auto()
 
     @property
@@ -52,6 +54,8 @@ class Reason(StrEnum):
     DOUBTFUL_ORDER = auto()
     PICTURE_OF_TEXT = auto()
     LABELLED_PICTURE = auto()
+    LOW_CONFIDENCE = auto()
+    OFFICE = auto()
     MINERU4 = auto()
     MODEL_LOOPED = auto()
     DRAWN_ROUGHLY = auto()

@@ -15,9 +15,11 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.page_range import parse_page_range
-from mineru_spark.core.pipelines import PIPELINE_ALIASES, PIPELINES, TEXT_PIPELINE, Pipeline, Stack
+from mineru_spark.core.pipelines import OCR_PIPELINE, PIPELINE_ALIASES, PIPELINES, TEXT_PIPELINE, Pipeline, Stack
 
 Backend = Literal["auto", "vllm", "transformers", "http", "llama-cpp", "mlx", "lmdeploy"]
+# Begins every fingerprint of the pipeline "ocr", so that `keep_ocr` finds its pages whatever its settings were.
+OCR_FINGERPRINT = "ocr-"
 _VARIABLES = {"api_key": ("MINERU_VL_API_KEY", "DOC_PARSER_API_KEY"), "password": ("MINERU_SPARK_PASSWORD",)}
 _SERVER_VARIABLES = {"served_model_name": ("MINERU_VL_MODEL_NAME", "DOC_PARSER_MODEL")}
 
@@ -35,6 +37,10 @@ class Options(BaseModel):
     max_tokens: int | None = Field(None, ge=1, description="Longest answer to one request.")
     prompt: str | None = Field(None, description="For pipeline 'markdown': what the model is asked. It may be empty.")
     page_range: str | None = Field(None, description="Pages to parse, from 1: '1-3, 7' or '5-'.")
+    ocr_engine: Literal["rapidocr", "tesseract"] = Field("rapidocr", description="What does OCR.")
+    ocr_languages: str | None = Field(None, description="For Tesseract: its languages, such as 'eng+deu'.")
+    ocr_check: bool = Field(False, description="On scans, hold the model's reading against that of OCR.")
+    keep_ocr: bool = Field(False, description="Keep the pages that pipeline 'ocr' stored without an error.")
 
     backend: Backend = Field("auto", description="What runs the model.")
     server_url: tuple[str, ...] = Field((), description="OpenAI-compatible servers, separated by commas.")
@@ -117,6 +123,16 @@ class Options(BaseModel):
         parse_page_range(str(text))
         return str(text)
 
+    @field_validator("ocr_languages", mode="before")
+    @classmethod
+    def _joined_languages(cls, given: Any) -> str | None:
+        if given is None:
+            return None
+        names = re.findall(r"[^\s,+]+", given if isinstance(given, str) else " ".join(given))
+        if not names or not all(re.fullmatch(r"\w[\w/]*", name) for name in names):
+            raise ValueError("it takes Tesseract's names, as in 'eng+deu'")
+        return "+".join(names)
+
     @field_validator("model", "engine_python", mode="before")
     @classmethod
     def _absolute_if_local(cls, name: Any) -> str:
@@ -161,8 +177,14 @@ class Options(BaseModel):
             raise ValueError("backend 'http' needs server_url")
         if self.server_url and self.backend not in ("auto", "http"):
             raise ValueError(f"server_url implies backend 'http', not {self.backend!r}")
-        if self.mode == "vlm" and not self.uses_model:
+        if self.mode == "vlm" and not (self.uses_model or self.uses_ocr):
             raise ValueError(f"pipeline {self.pipeline!r} has no model, so mode cannot be 'vlm'")
+        if self.ocr_languages and self.ocr_engine != "tesseract":
+            raise ValueError(
+                "ocr_languages needs ocr_engine 'tesseract', as RapidOCR has one model for all that it reads"
+            )
+        if self.ocr_check and (self.stack or self.uses_ocr):
+            raise ValueError(f"ocr_check checks a VLM, and cannot check pipeline {self.pipeline!r}")
         if self.prompt is not None and PIPELINES[self.pipeline].prompt is None:
             raise ValueError(f"pipeline {self.pipeline!r} has prompts of its own, so it takes no prompt")
         if self.uses_model and not (self.checkpoint or self.registered.checkpoint or self.stack or self.server_url):
@@ -194,6 +216,10 @@ class Options(BaseModel):
         return self.registered.protocol is not None
 
     @property
+    def uses_ocr(self) -> bool:
+        return self.pipeline_run == OCR_PIPELINE
+
+    @property
     def stack(self) -> Stack | None:
         return self.registered.stack
 
@@ -209,11 +235,15 @@ class Options(BaseModel):
 
     def fingerprint(self) -> str:
         """Names everything that changes a page's result. Stored results are reused under it."""
+        ocr = (self.ocr_engine, self.ocr_languages)
+        if self.uses_ocr:
+            return OCR_FINGERPRINT + digest(self.mode, *ocr)
         if not self.uses_model:
             return digest("text")
         model = (folder_revision(self.checkpoint) or self.checkpoint, self.revision, self.served_model_name)
         settings = self.engine_args if self.stack else (self.dpi, self.max_tokens)
-        return digest(self.pipeline, model, self.mode, *settings, *([] if self.prompt is None else [self.prompt]))
+        where_set = [*([] if self.prompt is None else [self.prompt]), *(ocr if self.ocr_check else ())]
+        return digest(self.pipeline, model, self.mode, *settings, *where_set)
 
 
 def digest(*parts: object) -> str:

@@ -17,6 +17,13 @@ class SurveyDrawing:
     rough: bool = False
 
 
+@dataclass(frozen=True)
+class OcrSettings:
+    engine: str
+    languages: str
+    rough: bool = False
+
+
 @dataclass
 class Layer:
     """Each word's centre and text. A garbled word has no text."""
@@ -73,3 +80,6 @@ class PageFacts:
     rough: bool = False
     drafts: list[Draft] = field(default_factory=list)
     text_error: Error | None = None
+    # Why OCR has read some of the drafts, or all.
+    ocr_reasons: list[Reason] = field(default_factory=list)
+    is_ocr_alone: bool = False

@@ -56,7 +56,7 @@ def _mineru4(effort: str) -> Pipeline:
     return Pipeline("mineru4", served_name_hint="mineru", turns_pages_itself=True, stack=stack)
 
 
-TEXT_PIPELINE = "v4-flash"
+TEXT_PIPELINE, OCR_PIPELINE = "v4-flash", "ocr"
 PIPELINES = {
     "v2.5-pro-2605": replace(
         _MINERU_PRO, checkpoint="opendatalab/MinerU2.5-Pro-2605-1.2B", gguf="jinzhenj/MinerU2.5-Pro-2605-1.2B-GGUF"
@@ -78,6 +78,7 @@ PIPELINES = {
         gives_boxes=False,
         prompt="Transcribe the text of this page as Markdown.",
     ),
+    OCR_PIPELINE: Pipeline(None),
     TEXT_PIPELINE: Pipeline(None),
     "v4-basic": _mineru4("medium"),
     "v4-standard": _mineru4("high"),

@@ -57,6 +57,8 @@ class Block:
     list_depth: int | None = None
     # Of a figure: what kind the model says it is, such as "flowchart" or "line".
     sub_type: str | None = None
+    # Of a block that OCR read: the mean over its words, from 0 to 1.
+    confidence: float | None = None
 
 
 @dataclass

@@ -11,7 +11,7 @@ import sys
 from docvortex.document.pdf import initialize_pdfium_runtime
 from loguru import logger
 
-from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.errors import Code, EngineError, InputError
 from mineru_spark.pdf.wire import Call, receive, send
 
 # The text layer makes millions of short-lived objects; looking for cycles among them as often as usual is slow.
@@ -42,7 +42,7 @@ def _answer(call: Call, pdf: bytes) -> object:
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         return call.function(pdf, *call.args, **call.kwargs)
-    except (InputError, ImportError) as error:  # a broken installation is no fault of the file's
+    except (InputError, ImportError, EngineError) as error:  # a broken installation is no fault of the file's
         return error
     except MemoryError:
         return InputError(Code.TOO_LARGE, f"It needs over {memory_mb} MB (see page_memory_mb).")

@@ -20,7 +20,11 @@ def check_against_layer(block: Block, layer_text: str | None) -> None:
     """Prose on which the model ran on is taken from the layer. Anything else is compared with it."""
     if layer_text and ran_on(block.error) and block.type not in ("table", "equation", "code", *FIGURE_TYPES):
         block.content, block.source, block.error = " ".join(layer_text.split()), BlockSource.TEXT, None
-        return
+    else:
+        compare(block, layer_text)
+
+
+def compare(block: Block, layer_text: str | None) -> None:
     if not block.content or not layer_text or block.type in FIGURE_TYPES:
         return
     read, layer = _letters_and_digits(_plain(block)), _letters_and_digits(layer_text)

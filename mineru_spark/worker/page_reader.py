@@ -18,16 +18,15 @@ from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, ran_on
 from mineru_spark.worker.agreement import (
     check_against_layer,
     check_as_a_whole,
+    compare,
     has_only_the_pages_numbers,
     has_the_numbers,
     says_the_same,
 )
 from mineru_spark.worker.form_values import add_form_values
 from mineru_spark.worker.pdf_steps import PdfiumThread
-from mineru_spark.worker.routing import PageRouter, Routed, needs_model
+from mineru_spark.worker.routing import SPECKS_INK_SHARE, PageRouter, Routed, needs_model
 
-# A model that finds nothing on a page with less ink than this is believed.
-SPECKS_INK_SHARE = 0.001
 CROP_MARGIN_PIXELS = 4
 _MISREAD = Error.of(Code.MODEL_OUTPUT, "The model's table does not have the words and figures that the page has.")
 
@@ -76,7 +75,12 @@ class PageReader:
             for block in page.blocks:
                 if block.source == BlockSource.VLM:
                     check_against_layer(block, routed.layer.text_in(block.bbox))
-        if page.route == Route.VLM:
+        elif routed.ocr_layer and not self._has_boxes:
+            check_as_a_whole(page.blocks, routed.ocr_layer.text_in([0, 0, 1, 1]))
+        elif routed.ocr_layer:
+            for block in page.blocks:
+                compare(block, routed.ocr_layer.text_in(block.bbox))
+        if page.route in (Route.VLM, Route.OCR):
             add_form_values(page.blocks, survey.fields)
 
     def _check_without_boxes(self, page_text: str | None) -> None:
@@ -132,7 +136,7 @@ class PageReader:
         if image and self._has_boxes and any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in drafts):
             drafts = await self._in_models_order(drafts, image)
         for draft in drafts:
-            draft.block.error = Error.caught(needs_model(draft.doubt)) if draft.doubt else None
+            draft.block.error = Error.caught(needs_model(draft.doubt, draft.block.source)) if draft.doubt else None
         self.page.blocks = [draft.block for draft in drafts]
         if image:
             settled = await asyncio.gather(*(self._settled(draft, image, layer) for draft in drafts))

@@ -10,7 +10,9 @@ from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import PageFacts
 from mineru_spark.core.records import Error, Page, Window
 from mineru_spark.pdf import split
+from mineru_spark.worker.furniture import mark_furniture
 from mineru_spark.worker.job import Job
+from mineru_spark.worker.ocr_steps import with_ocr
 from mineru_spark.worker.parser import Parser
 from mineru_spark.worker.pdf_steps import in_child
 from mineru_spark.worker.window_text import WindowText, facts_of
@@ -53,6 +55,14 @@ async def parse_page_row(parser: Parser, job: Job, pdf: bytes | None, index: int
         return Page(int(index), Status.FAILED, Error.of(Code.CORRUPT, "The page could not be cut from its file."))
 
     def facts() -> PageFacts:
+        if not job.options.uses_ocr:
+            return carried()
+        read = with_ocr(carried(), job.options, pdf, 0)
+        if read.is_ocr_alone:
+            mark_furniture(read.drafts, list)
+        return read
+
+    def carried() -> PageFacts:
         if text_layer is None:
             return facts_of(job.options, pdf, 0, with_text=False)
         layer = _LAYER.validate_json(text_layer)

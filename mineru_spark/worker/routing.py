@@ -7,15 +7,19 @@ import numpy as np
 from PIL import Image
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.labels import Reason, Route, written
+from mineru_spark.core.labels import BlockSource, Reason, Route, written
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import Draft, Layer, PageFacts, Survey, SurveyDrawing
 from mineru_spark.core.records import Block
 from mineru_spark.pdf import render, text_layer
 from mineru_spark.pdf.survey import scan_angle
 from mineru_spark.worker.furniture import mark_furniture
+from mineru_spark.worker.ocr_steps import ocr_layer
 from mineru_spark.worker.pdf_steps import in_child
 from mineru_spark.worker.window_text import CURABLE
+
+# A reader that finds nothing on a page with less ink than this is believed.
+SPECKS_INK_SHARE = 0.001
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Routed:
     image: Image.Image | None = None
     angle: int = 0
     layer: Layer | None = None
+    # What OCR reads on a scan. It is compared with the model's reading, and never takes its place.
+    ocr_layer: Layer | None = None
 
     @property
     def reason(self) -> str:
@@ -48,7 +54,7 @@ class PageRouter:
     def route(self, *, draw: bool = True) -> Routed:
         facts = self.facts()
         routed, self._rough = self._choose(facts), facts.rough
-        if draw and routed.route.uses_model:
+        if draw and routed.route.uses_model and self.options.uses_model:
             try:
                 self._draw(routed)
             except InputError as error:
@@ -86,6 +92,8 @@ class PageRouter:
 
         if survey.blank:
             return Routed(survey, Route.NONE, [Reason.BLANK])
+        if facts.ocr_reasons:
+            return _read_by_ocr(facts)
         if self.options.mode == "vlm":
             return whole(Reason.MODE_VLM)
         # Without a model, the text of a page of mathematics is still better than nothing.
@@ -110,10 +118,20 @@ class PageRouter:
         routed.image = _image_of(pixels)
         if not routed.survey.unsound:
             routed.layer = in_child(options, text_layer.layer)(*page, self._drawing)
+        elif options.ocr_check:
+            routed.ocr_layer = ocr_layer(options, *page, self._rough)
 
     @property
     def _drawing(self) -> SurveyDrawing:
         return SurveyDrawing(self.options.max_image_megapixels, self._rough)
+
+
+def _read_by_ocr(facts: PageFacts) -> Routed:
+    reasons = [*facts.ocr_reasons, *sorted({draft.doubt for draft in facts.drafts if draft.doubt})]
+    routed = Routed(facts.survey, Route.OCR if facts.is_ocr_alone else Route.HYBRID, reasons, drafts=facts.drafts)
+    if not facts.drafts and facts.survey.ink_share > SPECKS_INK_SHARE:
+        routed.error = InputError(Code.NEEDS_MODEL, "OCR found no words on a page that is not blank.")
+    return routed
 
 
 def _image_of(pixels: np.ndarray) -> Image.Image:
@@ -124,5 +142,6 @@ def _image_of(pixels: np.ndarray) -> Image.Image:
     return Image.fromarrow(pa.FixedSizeListArray.from_arrays(values, 4), "RGB", pixels.shape[1::-1])
 
 
-def needs_model(reason: Reason) -> InputError:
-    return InputError(Code.NEEDS_MODEL, f"The text layer cannot give this ({reason}). It takes a model.")
+def needs_model(reason: Reason, source: BlockSource = BlockSource.TEXT) -> InputError:
+    reader = "OCR" if source == BlockSource.OCR else "The text layer"
+    return InputError(Code.NEEDS_MODEL, f"{reader} cannot give this ({reason}). It takes a model.")

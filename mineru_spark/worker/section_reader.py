@@ -16,8 +16,8 @@ from mineru_spark.models.protocol import Ask, StackProtocol, protocol_for
 from mineru_spark.pdf import split
 from mineru_spark.pdf.survey import survey
 from mineru_spark.worker.form_values import add_form_values
-from mineru_spark.worker.page_reader import SPECKS_INK_SHARE
 from mineru_spark.worker.pdf_steps import PdfiumThread, in_child
+from mineru_spark.worker.routing import SPECKS_INK_SHARE
 
 
 @dataclass

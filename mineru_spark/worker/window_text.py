@@ -15,6 +15,7 @@ from mineru_spark.core.sections import section_of
 from mineru_spark.pdf.survey import survey
 from mineru_spark.pdf.text_layer import read_text
 from mineru_spark.worker.furniture import mark_furniture
+from mineru_spark.worker.ocr_steps import with_ocr
 from mineru_spark.worker.pdf_steps import in_child
 
 # What a cheaper drawing may get round.
@@ -46,7 +47,7 @@ class WindowText:
         self._read: dict[int, PageFacts | InputError] = {}
 
     def facts(self, page_index: int) -> PageFacts:
-        if self._options.mode == "vlm":
+        if self._options.mode == "vlm" and self._options.uses_model:
             return facts_of(self._options, self._window.pdf, page_index - self._window.first_page, with_text=False)
         section = section_of(page_index, self._window.page_count)
         self._read = {index: each for index, each in self._read.items() if index in section}
@@ -67,8 +68,10 @@ class WindowText:
     def _alone(self, page_index: int) -> PageFacts | InputError:
         if page_index not in self._read:
             position = page_index - self._window.first_page
+            options, pdf = self._options, self._window.pdf
             try:
-                self._read[page_index] = facts_of(self._options, self._window.pdf, position, with_text=True)
+                facts = facts_of(options, pdf, position, with_text=options.mode != "vlm")
+                self._read[page_index] = with_ocr(facts, options, pdf, position) if options.uses_ocr else facts
             except InputError as error:
                 self._read[page_index] = error
         return self._read[page_index]

@@ -125,6 +125,11 @@ def _trim(gutter: _Gutter, strips: list[Strip], em: float) -> None:
     two_sided = [at for at in range(gutter.first, gutter.stop) if all(_sides([strips[at]], gutter))]
     left, right = map(_orders, _sides(strips[two_sided[0] : two_sided[-1] + 1], gutter)) if two_sided else ([], [])
     if not (left and right):
+        # With no such order, a last line that is nearer to the text below the columns is that text's heading.
+        last = gutter.stop - 1
+        is_alone = two_sided and two_sided[-1] < last < len(strips) - 1 and not _orders(strips[last])
+        if is_alone and _space_above(strips, last) > _space_above(strips, last + 1) + 0.3 * em:
+            gutter.stop = last
         return
     for at in range(two_sided[-1] + 1, gutter.stop):
         ours = _orders(_sides([strips[at]], gutter)[0])
@@ -175,6 +180,10 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     fewer, more = sorted(lines, key=len)
     bases = {round(line.base) + off for line in more for off in (-1, 0, 1)}
     in_rows = sum(round(line.base) in bases for line in fewer) / len(fewer)
+    if not _orders(left + right):  # OCR knows no order of drawing
+        is_beside_art = len(left) + len(right) > len(fewer) + len(more)
+        is_longer = any(is_text) and min(running) > 1 and len(more) > 4
+        return all(is_text) or is_beside_art or is_longer or (len(fewer) > 1 and in_rows < 0.5)
     if (
         min(running) > 1
         and _crossings([list(filter(is_prose, side)) for side in lines]) <= 3

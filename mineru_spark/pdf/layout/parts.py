@@ -73,6 +73,8 @@ class Word:
     tag: Tag | None = None
     # The extra room between its letters, twice of which a space after it has too.
     tracking: float = 0.0
+    # From 0 to 1, where OCR read it.
+    confidence: float | None = None
 
     @classmethod
     def filling(cls, text: str, rect: Rect, em: float) -> Self:

@@ -17,6 +17,7 @@ from mineru_spark.pdf.layout.parts import Graphics, Line, Rect, Region, Rule, Sh
 
 # In points: how near two rules must come to touch.
 _TOUCH = 3.5
+_MOST_CHART_LABELS = 60
 
 
 def ruled_tables(phrases: list[Line], sheet: Sheet) -> list[Region]:
@@ -276,7 +277,7 @@ def _is_chart(table: Region, sheet: Sheet) -> bool:
     if _has_axis(table) or (filled < 0.75 and _is_ragged(table)):
         return True
     if curves > 0.5 * (x1 - x0 + y1 - y0):
-        return filled < 0.7 or not is_headed
+        return (filled < 0.7 and filled * len(table.cells) < _MOST_CHART_LABELS) or not is_headed
     return filled < 0.4 and not is_headed and not (filled > 0.2 and is_filled(table))
 
 

@@ -97,7 +97,9 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
             found.pages_done += planned.pages_stored
             found.pages_to_parse += sum(len(work.pages) for work in planned.work)
     found.pages_sampled, found.sample_by_route = sampled.total(), dict(sampled.most_common())
-    found.model_share = round((sampled[Route.VLM] + sampled[Route.HYBRID]) / max(1, sampled.total()), 4)
+    found.model_share = round(
+        (sampled[Route.VLM] + sampled[Route.HYBRID] + sampled[Route.OCR]) / max(1, sampled.total()), 4
+    )
     return found
 
 

@@ -52,15 +52,17 @@ class Pending:
         self._options = options
         refuse_taken_names(inputs.kept_names, declared_schema("documents").names)
         self._documents = output.table("documents")
-        self._pages, self.results = output.table("pages"), Results(output, fingerprint)
+        keep_ocr = options.keep_ocr and options.uses_model
+        self._pages, self.results = output.table("pages"), Results(output, fingerprint, keep_ocr)
         self._reader = listing.READERS.get(pdfs) if inputs.id_column == "path" else None
         self._check_columns()
         if inputs.is_listing:  # an output inside the input folder is not more input
             inputs.frame = inputs.frame.where(~F.col("path").startswith(f"{output.root}/images/") | F.isnull("path"))
-        limits = [options.max_file_mb, options.max_document_pages]
+        limits: list[object] = [options.max_file_mb, options.max_document_pages]
         # Only where they are not the defaults, since released keys do not have them.
         if any(getattr(options, name) != Options.model_fields[name].default for name in _PAGE_LIMITS):
             limits += [getattr(options, name) for name in _PAGE_LIMITS]
+        limits += ["keep_ocr"] * keep_ocr
         self.key = inputs.key(digest(fingerprint, options.page_range, options.images, options.chunk_size, limits))
         # A listing has a partition for every few files, and each round would pay a task for each.
         described = inputs.frame.select(*inputs.kept, self.key.alias("input_key"), inputs.is_oversize.alias(OVERSIZE))

@@ -29,7 +29,7 @@ def count_outdated(pages: DataFrame, options: Options) -> tuple[int, int]:
 
 
 def without_model(options: Options) -> Options:
-    return options.model_copy(update={"mode": "text"})
+    return options.model_copy(update={"mode": "text"}) if options.uses_model else options
 
 
 def _is_outdated() -> Column:
@@ -37,8 +37,10 @@ def _is_outdated() -> Column:
 
 
 def _is_free(options: Options) -> Column:
+    if options.uses_ocr:
+        return F.lit(True)
     if options.mode == "vlm" or options.stack:  # our text layer's reading may not stand in for theirs
         return F.lit(False)
     # The route alone misses a page that fell back on its text layer, and tokens alone a server that counts none.
-    by_model = F.col("route").isin([route.value for route in Route if route.uses_model])
+    by_model = F.col("route").isin([route.value for route in Route if route.uses_model or route == Route.OCR])
     return ~by_model & (F.col("prompt_tokens") + F.col("completion_tokens") == 0)

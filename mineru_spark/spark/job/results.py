@@ -11,7 +11,7 @@ from pyspark.sql import types as T
 
 from mineru_spark.core.errors import TRANSIENT_CODES, Code, LedgerError
 from mineru_spark.core.labels import Reason
-from mineru_spark.core.options import Options
+from mineru_spark.core.options import OCR_FINGERPRINT, Options
 from mineru_spark.core.records import Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import frame_of, partition_keys
@@ -56,8 +56,8 @@ class Stored:
 
 
 class Results:
-    def __init__(self, output: Output, fingerprint: str) -> None:
-        self._table, self._fingerprint = output.page_results, fingerprint
+    def __init__(self, output: Output, fingerprint: str, keep_ocr: bool = False) -> None:
+        self._table, self._fingerprint, self._keep_ocr = output.page_results, fingerprint, keep_ocr
         self._spark, self._index = output.spark, ResultIndex()
         self._knows_earlier_runs = False
 
@@ -153,7 +153,9 @@ class Results:
         return Stored(names, len(written), prompt, completion, fell_back, [work for work in left if work.pages])
 
     def _ours(self, rows: DataFrame) -> DataFrame:
-        return rows.where(F.col("fingerprint") == self._fingerprint)
+        is_ours = F.col("fingerprint") == self._fingerprint
+        is_kept = F.col("fingerprint").startswith(OCR_FINGERPRINT) & F.isnull("error")
+        return rows.where(is_ours | is_kept if self._keep_ocr else is_ours)
 
     def _of_these(self, rows: DataFrame, hashes: DataFrame) -> DataFrame:
         return self._ours(rows).join(F.broadcast(hashes), "content_sha256", "semi")
@@ -165,8 +167,11 @@ def _is_fault_of_its_run() -> Column:
 
 
 def _merit() -> Column:
-    """The newest result of a page counts, unless it is a fault of its run and an older one is not."""
-    return F.struct(~_is_fault_of_its_run(), "stored_at")
+    """The newest result of a page counts, unless it is a fault of its run and an older one is not.
+
+    Under `keep_ocr`, a model's result that was paid for counts before that of OCR.
+    """
+    return F.struct(~_is_fault_of_its_run(), ~F.col("fingerprint").startswith(OCR_FINGERPRINT), "stored_at")
 
 
 def without_superseded(stored: DataFrame) -> DataFrame:

@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import RunStatus, Status
-from mineru_spark.core.pipelines import TEXT_PIPELINE
+from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.core.records import FORMAT_VERSION
 
 
@@ -91,7 +91,7 @@ class Summary:
             "left for the next run": self.documents_deferred,
             "removed": self.documents_removed,
         }
-        awaiting = self.pages_by_error.get(Code.NEEDS_MODEL) if self.pipeline != TEXT_PIPELINE else 0
+        awaiting = self.pages_by_error.get(Code.NEEDS_MODEL) if PIPELINES[self.pipeline].protocol else 0
         lines = {
             "Output": self.output,
             "Documents": f"{self.documents} ({_listed(self.documents_by_status)}); {_listed(changes)}",

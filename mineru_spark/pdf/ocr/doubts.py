@@ -1,0 +1,56 @@
+"""What OCR cannot vouch for."""
+
+import numpy as np
+from PIL import Image
+
+from mineru_spark.core.boxes import gap, share_inside, union
+from mineru_spark.core.labels import Reason
+from mineru_spark.pdf import ink
+from mineru_spark.pdf.layout.parts import Rect, Region, Sheet, Word
+
+# Of a block's words. Clean print has about one in a hundred that is not sure.
+_MAX_UNSURE_SHARE = 0.15
+_LEAST_UNREAD_LETTERS = 12
+
+
+def is_speck(line: list[Word], least_confidence: float) -> bool:
+    """Dust, or a detail of a drawing, that was taken for a letter or two. It is left to the page's graphics."""
+    is_small = line[-1].x1 - line[0].x0 < 2 * line[0].size
+    return is_small and len(line) == 1 and not line[0].text.isdecimal() and (line[0].confidence or 0) < least_confidence
+
+
+def doubt_in(region: Region, least_confidence: float, sure: float) -> Reason | None:
+    """A slip in a word can be read past. One in a figure cannot."""
+    words = [(word.text, word.confidence) for word in region.words if word.confidence is not None]
+    unsure = [(text, confidence) for text, confidence in words if confidence < sure]
+    has_bad_figure = any(
+        confidence < (least_confidence + sure) / 2 and any(map(str.isdigit, text)) for text, confidence in unsure
+    )
+    has_bad_word = any(confidence < least_confidence / 2 for _, confidence in unsure)
+    if has_bad_figure or has_bad_word or len(unsure) > max(_MAX_UNSURE_SHARE * len(words), min(1, len(words) - 2)):
+        return Reason.LOW_CONFIDENCE
+    return None
+
+
+def has_unread_letter(table: Region, sheet: Sheet) -> bool:
+    """An engine may pass over a digit that stands alone in its cell. That is then left among the drawings."""
+    em = table.lines[0].size
+    return any(
+        0.55 * em < each.height < 1.4 * em
+        and 0.4 * em < each.width < 4 * em
+        and share_inside(each.rect, table.rect) == 1
+        for each in sheet.graphics.in_frame(table.turns, sheet.size).drawings
+    )
+
+
+def unread_writing(background: np.ndarray, scale: float, read: list[Rect]) -> list[Rect]:
+    """Where the page still looks written on, once its words are wiped off, and no block is."""
+    height, width = (side / scale for side in background.shape)
+    groups: list[tuple[list[float], int]] = []
+    for writing in ink.writing_in(ink.ink_of(Image.fromarray(background))):
+        rect = [value * side for value, side in zip(writing.box, (width, height) * 2, strict=True)]
+        if not any(share_inside(rect, each) > 0.5 for each in read):
+            near = [group for group in groups if gap(group[0], rect) < 20]
+            merged = union([rect, *(box for box, _ in near)]), writing.letters + sum(count for _, count in near)
+            groups = [*(group for group in groups if group not in near), merged]
+    return [(x0, y0, x1, y1) for (x0, y0, x1, y1), letters in groups if letters >= _LEAST_UNREAD_LETTERS]
