@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mineru_spark.spark.api.sql import parse_document, register
     from mineru_spark.spark.api.stream import parse_stream
     from mineru_spark.spark.storage.output import open_output
+    from mineru_spark.worker.one_file import parse_file
 
 __all__ = [
     "EngineError",
@@ -39,6 +40,7 @@ __all__ = [
     "open_output",
     "parse",
     "parse_document",
+    "parse_file",
     "parse_pages",
     "parse_stream",
     "prepare_pipeline",
@@ -63,6 +65,7 @@ _HOMES = {
     "spark.api.session": ("get_spark",),
     "spark.api.sql": ("parse_document", "register"),
     "spark.api.stream": ("parse_stream",),
+    "worker.one_file": ("parse_file",),
 }
 
 log_as_the_environment_asks()

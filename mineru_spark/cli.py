@@ -15,6 +15,7 @@ import typer
 
 import mineru_spark as ms
 from mineru_spark.core.errors import MineruSparkError, UsageError
+from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 
 EXIT_FAILED, EXIT_USAGE, EXIT_TOO_MANY_FAILED = 1, 2, 3
@@ -27,6 +28,11 @@ _ENGINE_OPTIONS = (
     "engine_args",
     "engine_start_timeout",
     "engine_stall_timeout",
+)
+_OF_A_JOB = (
+    *("id_column", "content_column", "password_column", "format", "images", "files_path", "max_pages", "commit_pages"),
+    *("retry_failed", "refresh", "keep_ocr", "delete_missing", "progress"),
+    *("gpus_per_task", "gpu_resource", "gpu_discovery_script", "gpu_vendor"),
 )
 
 app = typer.Typer(
@@ -43,6 +49,9 @@ Conf = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A set
 Parsed = Annotated[str, typer.Argument(help="The output of a parse.")]
 Format = Annotated[str | None, typer.Option(help="Give 'iceberg', or 'delta' for tables that are not local.")]
 FilesPath = Annotated[str | None, typer.Option(help="As given to parse, for catalog tables.")]
+FileTypes = Annotated[
+    list[str] | None, typer.Option(metavar="all|EXTENSIONS", help="Such as 'pdf,docx'. Default: PDFs and scans.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 
 
@@ -72,6 +81,11 @@ def exit_codes() -> Iterator[None]:
     except MineruSparkError as error:
         print(f"Error: {error}", file=sys.stderr)
         raise typer.Exit(EXIT_USAGE if isinstance(error, UsageError) else EXIT_FAILED) from None
+
+
+def printable(text: str) -> str:
+    """A document's control codes must not reach a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
 def checked(options: dict[str, Any]) -> Options:
@@ -107,6 +121,33 @@ def session(
 
 
 @app.command()
+@partial(with_option_flags, only=set(Options.model_fields) - set(_OF_A_JOB))
+def show(
+    file: Annotated[str, typer.Argument(help="A local PDF, scan or Office file.")],
+    html: Annotated[str | None, typer.Option(metavar="FILE", help="Save each page beside its Markdown here.")] = None,
+    **options: Any,
+) -> None:
+    """Print one file's Markdown, with no Spark and no Java. Errors go to standard error."""
+    with exit_codes():
+        given = checked(options)
+        document = ms.parse_file(file, **options)
+        if html:
+            from mineru_spark.worker.one_file import save_preview
+
+            save_preview(file, document, given, html)
+    if document.markdown:
+        sys.stdout.buffer.write(
+            f"{printable(document.markdown) if sys.stdout.isatty() else document.markdown}\n".encode()
+        )
+    faults = [(f"Page index {page.page_index}", page.error) for page in document.pages] or [(file, document.error)]
+    for where, error in faults:
+        if error:
+            print(f"{where}: {error.code}: {error.message}", file=sys.stderr)
+    if document.status == Status.FAILED:
+        raise typer.Exit(EXIT_TOO_MANY_FAILED)
+
+
+@app.command()
 @with_option_flags
 def parse(
     input: Input,
@@ -114,6 +155,7 @@ def parse(
     remote: Remote = None,
     conf: Conf = None,
     as_json: AsJson = False,
+    file_types: FileTypes = None,
     max_failed: Annotated[float, typer.Option(min=0, max=1, help="Exit with 3 over this share of failed files.")] = 0.1,
     **options: Any,
 ) -> None:
@@ -122,14 +164,12 @@ def parse(
         from mineru_spark.spark.api.warm_up import warming_up
 
         with warming_up(spark):
-            run = ms.parse(ms.read_pdfs(spark, input), output, **options)
+            run = ms.parse(ms.read_pdfs(spark, input, file_types=file_types), output, **options)
         print(run.summary.to_json() if as_json else run.summary)
         if not as_json:
             readable = run.documents.where("length(markdown) > 0").orderBy("doc_id")
             for doc_id, start in readable.selectExpr("doc_id", f"left(markdown, {MARKDOWN_SHOWN})").take(1):
-                print(
-                    f"\n{doc_id} begins:\n\n{''.join(each for each in start if each.isprintable() or each == chr(10))}"
-                )
+                print(f"\n{doc_id} begins:\n\n{printable(start)}")
     if run.summary.failed_share > max_failed:
         print(
             f"{run.summary.failed_share:.0%} of the documents failed; --max-failed is {max_failed:g}.", file=sys.stderr
@@ -145,11 +185,12 @@ def estimate(
     remote: Remote = None,
     conf: Conf = None,
     as_json: AsJson = False,
+    file_types: FileTypes = None,
     **options: Any,
 ) -> None:
     """Count the work that a parse would do, without loading a model or writing anything."""
     with session(remote, conf, output, options, input) as spark:
-        estimated = ms.estimate(ms.read_pdfs(spark, input), output, **options)
+        estimated = ms.estimate(ms.read_pdfs(spark, input, file_types=file_types), output, **options)
         print(estimated.to_json() if as_json else estimated)
 
 

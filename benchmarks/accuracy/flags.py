@@ -11,7 +11,7 @@ from mineru_spark.worker.pdf_steps import split_file
 
 
 def is_flagged(page: PageRow) -> bool:
-    return page.status not in (Status.OK, Status.BLANK) or page.route.uses_model
+    return page.status not in (Status.OK, Status.BLANK) or bool(page.route.uses_model and page.prompt_tokens)
 
 
 def is_left_for_the_model(pdf: Path, document: Document) -> bool:

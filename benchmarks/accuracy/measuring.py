@@ -23,12 +23,13 @@ class Result:
 
 
 def our_results(document_set: DocumentSet, folder: Path, pdfs: list[Path], **options: str | None) -> list[Result]:
-    results = []
-    for pdf, document in zip(pdfs, list(parse_all(pdfs, **options)), strict=True):
-        scores = document_set.score(folder, pdf, Reading.of_document(document))
-        wrong = any(scores[name] < WRONG_BELOW for name in document_set.deciding if name in scores)
-        results.append(Result(pdf, document, scores, wrong and document.status == Status.OK))
-    return results
+    return [result_of(document_set, folder, *each) for each in zip(pdfs, list(parse_all(pdfs, **options)), strict=True)]
+
+
+def result_of(document_set: DocumentSet, folder: Path, pdf: Path, document: Document) -> Result:
+    scores = document_set.score(folder, pdf, Reading.of_document(document))
+    wrong = any(scores[name] < WRONG_BELOW for name in document_set.deciding if name in scores)
+    return Result(pdf, document, scores, wrong and document.status == Status.OK)
 
 
 def liteparse_scores(document_set: DocumentSet, folder: Path, pdfs: list[Path]) -> list[list[Scores]]:

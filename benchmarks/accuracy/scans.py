@@ -1,12 +1,21 @@
-"""Born-digital files made into scans, so that their true text is known."""
+"""Born-digital files made into scans, so that their true text is known; and what OCR makes of them."""
 
 import io
+import os
 import random
+import subprocess
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
+from rapidocr import RapidOCR
+
+from benchmarks.accuracy.measuring import Result, result_of
+from benchmarks.accuracy.readings import Reading
+from benchmarks.accuracy.sets import SETS, Scores
+from mineru_spark import parse_file
 
 DPI, SKEW_DEGREES, GRAIN, JPEG_QUALITY = 200, 1.0, 4, 60
 
@@ -23,8 +32,33 @@ def scanned(pdf: bytes, seed: str = "") -> bytes:
     return file.getvalue()
 
 
-def write_scans(pdfs: list[Path], folder: Path) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    for pdf in pdfs:
-        (folder / pdf.name).write_bytes(scanned(pdf.read_bytes(), pdf.name))
-    return [folder / pdf.name for pdf in pdfs]
+def our_result(name: str, folder: Path, engine: str, pdf: Path) -> Result:
+    document = parse_file(scanned(pdf.read_bytes(), pdf.name), pipeline="ocr", ocr_engine=engine)
+    return result_of(SETS[name], folder, pdf, document)
+
+
+def plain_scores(name: str, folder: Path, engine: str, pdf: Path) -> Scores:
+    pages = pdfium.PdfDocument(scanned(pdf.read_bytes(), pdf.name))
+    text = "\n\n".join(PLAIN_ENGINES[engine](page.render(scale=DPI / 72).to_pil()) for page in pages)
+    return SETS[name].score(folder, pdf, Reading(text, ""))
+
+
+@cache
+def _rapidocr() -> RapidOCR:
+    quick = {"EngineConfig.onnxruntime.intra_op_num_threads": 1, "EngineConfig.onnxruntime.enable_cpu_mem_arena": True}
+    return RapidOCR(params={"Global.log_level": "error", "Global.max_side_len": 1600, "Rec.rec_batch_num": 1, **quick})
+
+
+def _by_rapidocr(page: Image.Image) -> str:
+    return "\n".join(_rapidocr()(page).txts or ())
+
+
+def _by_tesseract(page: Image.Image) -> str:
+    page.convert("L").save(file := io.BytesIO(), "ppm")
+    command, one_thread = ["tesseract", "-", "-", "--dpi", str(DPI)], os.environ | {"OMP_THREAD_LIMIT": "1"}
+    return subprocess.run(
+        command, input=file.getvalue(), capture_output=True, env=one_thread, check=True
+    ).stdout.decode()
+
+
+PLAIN_ENGINES = {"RapidOCR": _by_rapidocr, "Tesseract": _by_tesseract}

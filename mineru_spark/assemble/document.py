@@ -6,9 +6,9 @@ from mineru_spark.assemble.chunks import chunks
 from mineru_spark.assemble.headings import set_headings
 from mineru_spark.assemble.passages import passages_of
 from mineru_spark.core.errors import LedgerError
-from mineru_spark.core.labels import Status
+from mineru_spark.core.labels import Reason, Status
 from mineru_spark.core.options import Options, digest
-from mineru_spark.core.records import CROPPED_TYPES, Document, Error, Page, Source
+from mineru_spark.core.records import CROPPED_TYPES, FIGURE_TYPES, Document, Error, Page, Source
 
 
 def finish_page(page: Page) -> Page:
@@ -33,9 +33,10 @@ def assemble(source: Source, pages: list[Page], options: Options) -> Document:
             f"but {len(pages)} came back, {distinct} of them distinct. Is its id repeated?"
         )
     blocks = [block for page in pages for block in page.blocks]
+    undrawn = {page.page_index for page in pages if page.route_reason == Reason.OFFICE}
     for block in blocks:
         block.block_id = f"{(source.content_sha256 or '')[:16]}-p{block.page_index}-b{block.block_index}"
-        if options.images and block.type in CROPPED_TYPES:
+        if options.images and block.type in (FIGURE_TYPES if block.page_index in undrawn else CROPPED_TYPES):
             place = digest(source.content_sha256, block.page_index, block.bbox, block.angle, options.dpi)
             block.image_path = f"images/{block.block_id}-{place[:8]}.jpg"
     set_headings(blocks)

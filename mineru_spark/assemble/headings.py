@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
+from mineru_spark.core.boxes import turned
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FURNITURE_TYPES, HEADING_TYPES, Block
 
@@ -51,7 +52,7 @@ def _document_title(headings: list[Block]) -> Block | None:
         return None
     first = headings[0]
     if first.source == BlockSource.VLM or not first.font_size:
-        opens_document = first.page_index == 0 and first.bbox[1] < 0.35 and first.source == BlockSource.VLM
+        opens_document = first.page_index == 0 and _top(first) < 0.35 and first.source == BlockSource.VLM
         is_title = first.level == 1 or first.type == "doc_title"
         return first if is_title or (opens_document and first.type == "title" and not _numbered_level(first)) else None
     # A journal's name or a kicker may stand above it.
@@ -63,9 +64,14 @@ def _document_title(headings: list[Block]) -> Block | None:
         return largest
     return (
         largest
-        if largest.page_index == 0 and largest.bbox[1] < 0.6 and not rivals and not _numbered_level(largest)
+        if largest.page_index == 0 and _top(largest) < 0.6 and not rivals and not _numbered_level(largest)
         else None
     )
+
+
+def _top(block: Block) -> float:
+    """On the page as it is read, which may lie on its side or head."""
+    return turned(block.bbox, -block.angle)[1]
 
 
 def _known_levels(sections: list[Block]) -> list[int | None]:

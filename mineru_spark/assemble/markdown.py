@@ -57,6 +57,8 @@ def body(passage: Passage) -> str:
         return tables.table_html(passage.rows)
     if block.type in ("table", "code"):
         return fenced(verbatim_text(passage), code_of(block)[1])
+    if block.type == "equation" and (block.markdown or "").startswith("$$\n"):  # an Office file's, which is LaTeX
+        return block.markdown or ""
     if not is_text(block):
         latex = "\n".join(filter(str.strip, tagless(content).replace("$$", "$ $").splitlines()))
         return f"$$\n{latex}\n$$" if latex else ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from mineru_spark.assemble import table_joins, tables
 from mineru_spark.assemble.sentences import ends_sentence
 from mineru_spark.core.boxes import share_inside
+from mineru_spark.core.labels import Reason
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Page
 
 # A table that ends above this share of its page's height was not stopped by the page's end.
@@ -47,7 +48,8 @@ def passages_of(pages: list[Page], *, join: bool = True) -> list[Passage]:
     for page in pages:
         for passage in _unjoined(page.blocks):
             block = passage.parts[0]
-            earlier = _continued(passages, passage) if join else None
+            # In an Office file nothing runs on from one slide or sheet to the next.
+            earlier = _continued(passages, passage) if join and page.route_reason != Reason.OFFICE else None
             if earlier is None:
                 passages.append(passage)
             else:

@@ -38,14 +38,16 @@ class Preview:
         return self.html
 
 
-def page_preview(title: str, page: Page, jpeg: bytes) -> Preview:
-    picture = f'<img alt="The page" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
+def page_preview(title: str, page: Page, jpeg: bytes | None) -> Preview:
+    picture = ""
+    if jpeg:
+        image = f'<img alt="The page" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
+        picture = f'<div class="page">{image}{"".join(map(_box, page.blocks))}</div>'
     facts = f"{title} · page index {page.page_index} · {page.status} · route {page.route} ({page.route_reason})"
     facts += f" · {page.error.code}: {page.error.message}" if page.error else ""
     return Preview(
         f'<meta charset="utf-8">{_STYLE}<p>{html.escape(facts)}</p><div class="mineru-preview">'
-        f'<div class="page">{picture}{"".join(map(_box, page.blocks))}</div>'
-        f'<div class="text">{_rendered(page.markdown)}</div></div>'
+        f'{picture}<div class="text">{_rendered(page.markdown)}</div></div>'
     )
 
 

@@ -246,6 +246,14 @@ class Options(BaseModel):
         return digest(self.pipeline, model, self.mode, *settings, *where_set)
 
 
+def lazy_options(given: Mapping[str, Any]) -> Options:
+    """For what stores nothing."""
+    options = Options.of(given)
+    if options.images:
+        raise UsageError("images needs an output to save them in, so only parse and parse_stream take it.")
+    return options
+
+
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 

@@ -62,6 +62,8 @@ class EngineFolder:
         self.failure = path / "failure.json"
         # Exists while an engine that was given a device runs on the CPU.
         self.cpu_fallback = path / "cpu-fallback"
+        # Left by an engine that starts on the CPU. The task that removes it says what that will cost.
+        self.cpu_notice = path / "cpu-notice"
 
     def host_is_alive(self) -> bool:
         return _is_barred(self.alive_lock, fcntl.LOCK_SH)

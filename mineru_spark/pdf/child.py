@@ -7,6 +7,7 @@ import resource
 import signal
 import socket
 import sys
+from importlib import import_module
 
 from docvortex.document.pdf import initialize_pdfium_runtime
 from loguru import logger
@@ -24,6 +25,8 @@ def main(connection: socket.socket) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # It installs fallback fonts, and must come before PDFium's first use.
     initialize_pdfium_runtime()
+    # While the parent is still busy with its own imports.
+    import_module("mineru_spark.pdf.text_layer")
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 2, 2)
     gc.freeze()
     send(connection, "ready")

@@ -4,6 +4,7 @@ import itertools
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -12,6 +13,8 @@ from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.page_range import selected_pages
 from mineru_spark.core.records import Bookmark, Source, Split, Window
 from mineru_spark.core.sections import section_number, section_of
+from mineru_spark.pdf.office.kinds import office_kind
+from mineru_spark.pdf.office.reading import split_office
 from mineru_spark.pdf.opening import FileLimits, as_pdf, open_pdf, open_window, saved, unpacked
 
 # Pages that share resources make each cut nearly as large as the file. Then windows are widened.
@@ -21,16 +24,27 @@ MAX_CUT_BYTES = 2000 << 20
 MAX_BOOKMARKS = 20_000
 
 
-def describe(content: bytes, password: str | None, page_range: str | None, limits: FileLimits) -> Split:
-    pdf = unpacked(as_pdf(content, limits), password, limits)
-    with open_pdf(pdf, password) as document:
-        return Split(_source(document, pdf, page_range, limits))
+@dataclass(frozen=True)
+class Splitting:
+    password: str | None
+    page_range: str | None
+    limits: FileLimits
+    # The file's name, or "". It only tells a web page from the one that a server gave in a PDF's place.
+    name: str
+    keeps_pictures: bool
+    # Without it, the file is only described.
+    cut: bool
 
 
-def split(content: bytes, password: str | None, page_range: str | None, limits: FileLimits) -> Split:
+def split(content: bytes, asked: Splitting) -> Split:
+    password, page_range, limits = asked.password, asked.page_range, asked.limits
+    if kind := office_kind(content, asked.name):
+        return split_office(content, kind, page_range, limits, asked.keeps_pictures)
     pdf = unpacked(as_pdf(content, limits), password, limits)
     with open_pdf(pdf, password) as document:
         source, width = _source(document, pdf, page_range, limits), 1
+        if not asked.cut:
+            return Split(source)
         pages = selected_pages(page_range, source.page_count)
         while (windows := _windows(document, pdf, password, pages, width)) is None:
             width *= 2

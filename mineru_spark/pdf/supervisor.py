@@ -31,6 +31,12 @@ class PdfProcess:
         self._lock = threading.Lock()
         self._child: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._loaded: bytes | None = None
+        self._is_ready = False
+
+    def start(self) -> None:
+        """Without waiting for it. Otherwise the first call does."""
+        with self._lock:
+            self._started_child()
 
     def call(
         self,
@@ -68,6 +74,15 @@ class PdfProcess:
             process.wait()
 
     def _running_child(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
+        process, connection = self._started_child()
+        if not self._is_ready:
+            try:
+                self._is_ready = bool(receive(connection))
+            except EOFError:
+                raise RuntimeError("The PDFium process did not start; the executor's log has its error.") from None
+        return process, connection
+
+    def _started_child(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         if self._child is None or self._child[0].poll() is not None:
             ours, theirs = socket.socketpair()
             with theirs:
@@ -80,11 +95,7 @@ class PdfProcess:
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                 )
-            self._child, self._loaded = (process, ours), None
-            try:
-                receive(ours)
-            except EOFError:
-                raise RuntimeError("The PDFium process did not start; the executor's log has its error.") from None
+            self._child, self._loaded, self._is_ready = (process, ours), None, False
         return self._child
 
 

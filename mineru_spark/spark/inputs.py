@@ -67,6 +67,7 @@ class Inputs:
             named(self._options.content_column),
             named(password) if password else F.lit(None).cast("string"),
             F.coalesce("length", F.lit(0)) if self.is_listing else F.lit(0),
+            F.col("path") if isinstance(self._types.get("path"), T.StringType) else F.lit(""),
         )
 
     def key(self, build: str) -> Column:

@@ -46,12 +46,12 @@ def task_parser(options: Options) -> Parser:
     return Parser(options.max_in_flight, addresses_among(resources, options.gpu_resource))
 
 
-def split(options: Options, content: Column, password: Column, size: Column) -> Column:
+def split(options: Options, content: Column, password: Column, size: Column, name: Column) -> Column:
     def work(rows: Rows) -> Iterator[Split]:
-        for data, secret, length in rows:
-            yield pdf_steps.split_file(data, secret, options, size=int(length))
+        for data, secret, length, path in rows:
+            yield pdf_steps.split_file(data, secret, options, name=path, size=int(length))
 
-    return row_udf("split_file", Split, work)(content, password, size)
+    return row_udf("split_file", Split, work)(content, password, size, F.coalesce(name, F.lit("")))
 
 
 def parse_window(job: Job, window: Column) -> Column:

@@ -25,6 +25,7 @@ from mineru_spark.engine.hubs import uses_modelscope
 from mineru_spark.engine.spec import environment_for
 from mineru_spark.engine.vendors import VENDORS
 from mineru_spark.worker import trial
+from mineru_spark.worker.ocr_steps import check_installed
 
 LEAST_MEMORY_GB = 4
 TRIAL = "test page"
@@ -56,7 +57,7 @@ def machine() -> Iterator[Finding]:
 def executor_report(options: Options, resources: Mapping[str, Sequence[str]], trial_id: str | None = None) -> str:
     """The executor's name and findings, as JSON. With a `trial_id`, one task for each device also reads pages."""
     addresses = addresses_among(resources, options.gpu_resource)
-    findings = [*machine(), *_engine(options, addresses)]
+    findings = [*machine(), *_ocr(options), *_engine(options, addresses)]
     if trial_id and options.uses_model and not any(each.remedy for each in findings) and _is_first(trial_id, addresses):
         findings.append(_trial(options, addresses))
     return json.dumps([f"{socket.gethostname()}, process {executor_and_owner()[0].pid}", list(map(astuple, findings))])
@@ -78,6 +79,16 @@ def _trial(options: Options, addresses: Sequence[str]) -> Finding:
         )
     where = f" on device {', '.join(addresses)}" if addresses else ""
     return Finding(TRIAL, f"read right{where}: the first after {start_seconds:.0f} s, then {pace:.2g} pages a second")
+
+
+def _ocr(options: Options) -> Iterator[Finding]:
+    if options.uses_ocr or options.ocr_check:
+        try:
+            check_installed(options)
+        except MineruSparkError as error:
+            yield Finding("OCR", options.ocr_engine, str(error))
+        else:
+            yield Finding("OCR", options.ocr_engine)
 
 
 def _engine(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.options import Options
@@ -61,6 +62,8 @@ def info(content: bytes, password: str | None, options: Options) -> list[Info]:
 
 def pages(content: bytes, password: str | None, options: Options) -> list[PdfPage]:
     split = split_file(content, password, options)
+    if any(ready_pages.are_ready(window.pdf) for window in split.windows):
+        return [PdfPage(None, None, Error.of(Code.NOT_PDF, "It is an Office file, whose pages are no PDFs."))]
     uncut = Error.of(Code.CORRUPT, "The page could not be cut from its file.")
     cut = [page for window in split.windows for page in page_pdfs(window, options)]
     rows = [PdfPage(page.page_index, page.pdf, None if page.pdf else uncut) for page in cut]

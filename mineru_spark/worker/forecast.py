@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import InputError
 from mineru_spark.core.labels import Route
 from mineru_spark.core.options import Options
@@ -13,6 +14,8 @@ from mineru_spark.worker.window_text import WindowText
 
 
 def routes(window: Window, options: Options) -> list[Route]:
+    if ready_pages.are_ready(window.pdf):
+        return [Route.TEXT] * len(window.pages)
     text = WindowText(window, options.model_copy(update={"mode": "text"}) if options.uses_ocr else options)
 
     def route(index: int) -> Route:

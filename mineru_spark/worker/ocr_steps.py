@@ -11,15 +11,19 @@ from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import Draft, Layer, OcrSettings, PageFacts
 from mineru_spark.core.records import FIGURE_TYPES
 from mineru_spark.pdf import ocr
+from mineru_spark.pdf.ocr import tesseract
 from mineru_spark.worker.pdf_steps import in_child
 
 # The doubts that are about words. OCR is no better than the text layer at a table, an equation or the order.
 FOR_OCR = (Reason.PICTURE_OF_TEXT, Reason.LABELLED_PICTURE, Reason.BROKEN_ENCODING)
+_DEFAULT_LANGUAGE = "eng"
 
 
-def check_installed() -> None:
+def check_installed(options: Options) -> None:
     if not find_spec("rapidocr"):
         raise EngineError("OCR needs the extra 'ocr' on every executor: pip install 'mineru-spark[ocr]'")
+    if options.ocr_engine == "tesseract":
+        tesseract.check_languages(options.ocr_languages or _DEFAULT_LANGUAGE)
 
 
 def reason_for_whole_page(facts: PageFacts, options: Options) -> Reason | None:
@@ -62,8 +66,8 @@ def ocr_layer(options: Options, pdf: bytes, position: int, rough: bool) -> Layer
 
 
 def _settings(options: Options, rough: bool) -> OcrSettings:
-    check_installed()
-    return OcrSettings(options.ocr_engine, options.ocr_languages or "eng", rough)
+    check_installed(options)
+    return OcrSettings(options.ocr_engine, options.ocr_languages or _DEFAULT_LANGUAGE, rough)
 
 
 def _settled(draft: Draft, run: Callable[..., list[Draft]]) -> list[Draft]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
+from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
@@ -27,6 +28,9 @@ class PagePdf:
 
 
 def page_pdfs(window: Window, options: Options) -> list[PagePdf]:
+    if ready_pages.are_ready(window.pdf):
+        ready = ready_pages.unpacked(window.pdf)
+        return [PagePdf(index, ready_pages.packed([ready[index - window.first_page]])) for index in window.pages]
     pages = []
     for index in window.pages:
         try:
@@ -38,6 +42,8 @@ def page_pdfs(window: Window, options: Options) -> list[PagePdf]:
 
 
 def text_layers(window: Window, options: Options) -> list[str]:
+    if ready_pages.are_ready(window.pdf):
+        return []
     # The step that parses may have another mode.
     text = WindowText(window, options.model_copy(update={"mode": "text"}))
 

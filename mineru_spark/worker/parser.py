@@ -11,7 +11,9 @@ from typing import Any
 
 from PIL import Image
 
-from mineru_spark.assemble.document import assemble
+from mineru_spark.assemble.document import assemble, finish_page
+from mineru_spark.core import ready_pages
+from mineru_spark.core.labels import Reason, Route, Status
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import PageFacts
 from mineru_spark.core.records import READER_VERSION, Document, Page, Window
@@ -50,13 +52,15 @@ class Parser:
         """Run one of the methods below over a task's rows, in order, reading ahead."""
         return read_ahead(work, items, self._max_in_flight, self.close)
 
-    async def document(self, job: Job, content: bytes, password: str | None = None) -> Document:
-        split = await self._pdfium.run(split_file, content, password, job.options)
+    async def document(self, job: Job, content: bytes, password: str | None = None, name: str = "") -> Document:
+        split = await self._pdfium.run(split_file, content, password, job.options, name=name)
         windows = await asyncio.gather(*(self.window(job, window) for window in split.windows))
         return assemble(split.source, [page for pages in windows for page in pages], job.options)
 
     async def window(self, job: Job, window: Window) -> list[Page]:
         """Its pages, except those whose turn comes after the job's `seconds_to_start_pages`."""
+        if ready_pages.are_ready(window.pdf):
+            return _ready(job, window.pdf, window.first_page, window.pages)
         if job.options.stack:
             sections = groupby(window.pages, lambda index: section_number(index, window.page_count))
             steps = [partial(self._section, job, window.pdf, window.first_page, list(pages)) for _, pages in sections]
@@ -69,6 +73,8 @@ class Parser:
         return [page for pages in await asyncio.gather(*(self._in_turn(job, step) for step in steps)) for page in pages]
 
     async def page(self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]) -> Page:
+        if ready_pages.are_ready(pdf):
+            return _ready(job, pdf, first_page, [index])[0]
         async with self._page_slots:
             if job.options.stack:
                 return (await self._section(job, pdf, first_page, [index]))[0]
@@ -115,6 +121,15 @@ class Parser:
         self._pdfium.shutdown(wait=False, cancel_futures=True)
         for client in self._clients.values():
             await client.close()
+
+
+def _ready(job: Job, packed: bytes, first_page: int, indexes: list[int]) -> list[Page]:
+    ready, pages = ready_pages.unpacked(packed), []
+    for index in indexes:
+        blocks = ready[index - first_page].blocks
+        page = Page(index, Status.OK if blocks else Status.BLANK, None, Route.TEXT, Reason.OFFICE.value, blocks=blocks)
+        pages.append(_finished(finish_page(page), job))
+    return pages
 
 
 def _finished(page: Page, job: Job) -> Page:

@@ -3,16 +3,18 @@
 import asyncio
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
+from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import Code, InputError, UsageError
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Block, Error, Figure, Source, Split
+from mineru_spark.core.records import Block, Error, Figure, Source, Split, Window
 from mineru_spark.pdf import render
 from mineru_spark.pdf.opening import FileLimits
-from mineru_spark.pdf.split import describe, split
+from mineru_spark.pdf.split import Splitting, split
 from mineru_spark.pdf.supervisor import PDF_PROCESS
 from mineru_spark.pdf.wire import Limits
 
@@ -51,7 +53,13 @@ class PdfiumThread(ThreadPoolExecutor):
 
 
 def split_file(
-    content: bytes | None, password: str | None, options: Options, *, size: int | None = None, cut: bool = True
+    content: bytes | None,
+    password: str | None,
+    options: Options,
+    *,
+    name: str = "",
+    size: int | None = None,
+    cut: bool = True,
 ) -> Split:
     """Never raises for a bad file. `size` is the file's listed size, which explains a content that was not read."""
     is_unread = not content and bool(size)
@@ -67,9 +75,9 @@ def split_file(
         if not content:
             cause = "The content is null." if content is None else "The file has no bytes, or could not be read."
             raise InputError(Code.EMPTY, cause)
-        opener = in_child(options, split if cut else describe, pages=SPLIT_TIME_IN_PAGES)
         limits = FileLimits(options.max_document_pages, options.max_image_megapixels)
-        found = opener(bytes(content), password, options.page_range, limits)
+        asked = Splitting(password, options.page_range, limits, name, options.images, cut)
+        found = in_child(options, split, pages=SPLIT_TIME_IN_PAGES)(bytes(content), asked)
     except InputError as error:
         found = Split(Source(error=Error.caught(error)))
     found.source.content_sha256 = sha256
@@ -77,6 +85,10 @@ def split_file(
 
 
 def crop_figures(pdf: bytes, first_page: int, blocks: list[Block], options: Options) -> list[Figure]:
+    if ready_pages.are_ready(pdf):
+        pages = ready_pages.unpacked(pdf)
+        pictures = (pages[block.page_index - first_page].jpegs.get(block.block_index) for block in blocks)
+        return [Figure(block.image_path or "", jpeg) for block, jpeg in zip(blocks, pictures, strict=True)]
     by_page = defaultdict(list)
     for block in blocks:
         by_page[block.page_index].append(block)
@@ -92,13 +104,22 @@ def crop_figures(pdf: bytes, first_page: int, blocks: list[Block], options: Opti
     return figures
 
 
-def page_picture(content: bytes, password: str | None, sha256: str, options: Options) -> bytes:
+def page_picture(content: bytes, name: str, password: str | None, sha256: str, options: Options) -> bytes | None:
     """A JPEG of the first page in `page_range`."""
-    found = split_file(content, password, options)
+    found = split_file(content, password, options, name=name)
     if found.source.content_sha256 != sha256:
         raise UsageError("The file has changed since it was parsed. Parse it again.")
     if found.source.error:
         raise UsageError(found.source.error.message)
-    window = found.windows[0]
-    position = window.pages[0] - window.first_page
-    return in_child(options, render.figures)(window.pdf, position, PREVIEW_DPI, [((0, 0, 1, 1), 0)])[0]
+    return next(page_pictures(found.windows[0], options))
+
+
+def page_pictures(window: Window, options: Options) -> Iterator[bytes | None]:
+    """None for the page of an Office file, and for one that cannot be drawn."""
+    draw = in_child(options, render.figures)
+    for position in (index - window.first_page for index in window.pages):
+        jpegs: list[bytes] = []
+        if not ready_pages.are_ready(window.pdf):
+            with suppress(InputError):
+                jpegs = draw(window.pdf, position, PREVIEW_DPI, [((0, 0, 1, 1), 0)])
+        yield next(iter(jpegs), None)

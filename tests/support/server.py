@@ -63,6 +63,7 @@ class Script:
         self.answer, self.models = answer, list(models)
         self.key, self.url, self.api = None, None, "/v1"
         self.requests, self.open, self.most_documents = [], [], 0
+        self.paths = []
 
     def marks(self):
         return Counter(mark_of(request.image) for request in self.requests)
@@ -71,6 +72,7 @@ class Script:
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         script = self.server.script
+        script.paths.append(self.path)
         if self.path == "/metrics":
             running = f'vllm:num_requests_running{{engine="0"}} {len(script.open)}'
             return self.send(200, f'{running}\nvllm:generation_tokens_total{{engine="0"}} {len(script.requests)}\n')

@@ -12,7 +12,9 @@ import pytest
 from mineru_spark import EngineError
 from mineru_spark.core.options import Options
 from mineru_spark.engine import vendors
+from mineru_spark.engine.backends import llama_cpp
 from mineru_spark.engine.devices import addresses_among, task_devices
+from mineru_spark.engine.spec import EngineSpec
 from mineru_spark.worker import checkup
 from tests.support.pdfs import ROOT, marked_markdown, marked_pdf
 from tests.support.running import parse_file, wait_until
@@ -187,3 +189,16 @@ def test_the_dtype_follows_the_card(vllm, machine, capability, pipeline, dtype):
     machine("cuda=15", FAKE_TORCH_CAPABILITY=capability)
     parse_file(marked_pdf(1, 1), **vllm.options | {"pipeline": pipeline})
     assert vllm.last_flags().get("--dtype") == dtype
+
+
+def test_llama_cpp_gets_a_grammar_that_keeps_its_answers_whole_characters(tmp_path, monkeypatch):
+    program = tmp_path / "llama-server"
+    program.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > "{tmp_path}/arguments"\nexit 7\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in ("model.gguf", "mmproj.gguf"):
+        (tmp_path / name).touch()
+    spec = EngineSpec("llama-cpp", str(tmp_path), None, sys.executable, [], None, 1, 1)
+    with pytest.raises(SystemExit, match="7"):
+        llama_cpp.serve(str(tmp_path), tmp_path / "engine.sock", vendors.Device(), spec)
+    assert "--grammar\nroot ::= .*\n" in (tmp_path / "arguments").read_text()

@@ -22,6 +22,8 @@ def main(folder: EngineFolder) -> None:
     if spec.device is not None and device.kind == "cpu":
         print(f"WARNING: this engine was given device {spec.device}, but {name} finds none and runs on the CPU.")
         folder.cpu_fallback.touch()
+    if device.kind == "cpu" and not spec.server_url:
+        folder.cpu_notice.touch()
     checkpoint = spec.checkpoint if spec.stack else _checkpoint_folder(spec)
     backends.module_of(name).serve(checkpoint, folder.socket, device, spec)
 

@@ -4,7 +4,7 @@ import asyncio
 import fcntl
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import IO
 
@@ -20,6 +20,10 @@ from mineru_spark.engine.spec import SERVED_NAME
 MAX_RESTARTS = 4
 _log = logging.getLogger(__name__)
 _HEALTH_TIMEOUT = aiohttp.ClientTimeout(total=60)
+_ON_A_CPU = (
+    "The model is about to run on a CPU, where even granite-docling takes 50 to 140 CPU seconds a page. "
+    'pipeline="ocr" (--pipeline ocr, with the extra ocr) reads a scan in about 3.'
+)
 
 
 class LocalEndpoint(Endpoint):
@@ -87,6 +91,9 @@ class LocalEndpoint(Endpoint):
                 self._cpu_fallback = self._folder.cpu_fallback.exists()
                 if self._cpu_fallback:
                     _log.warning("The engine of device %s runs on the CPU. See %s", self._device, self._folder.log)
+                with suppress(FileNotFoundError):
+                    self._folder.cpu_notice.unlink()
+                    _log.warning(_ON_A_CPU)
             return self._host
 
     async def _has_died(self, host: int) -> bool:

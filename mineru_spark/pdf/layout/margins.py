@@ -46,7 +46,8 @@ def _apart(spans: list[tuple[float, float, Line | Region]], depth: float, em: fl
         waiting.append(item)
         reach = max(reach, end)
     else:
-        found += [each for each in waiting if each.size < 1.25 * em]
+        # A heading and the short line under it are a page's body, though nothing follows them.
+        found += waiting if all(each.size < 1.25 * em for each in waiting) else []
     # Lines in a row are a paragraph.
     return found if len({round(each.base) for each in found if is_prose(each)}) < 3 else []
 

@@ -31,7 +31,6 @@ def check_languages(languages: str) -> None:
 
 
 def read_lines(grey: np.ndarray, languages: str) -> list[FoundLine]:
-    check_languages(languages)
     turns, file = scan_angle(Image.fromarray(grey)) // 90, io.BytesIO()
     Image.fromarray(np.rot90(grey, turns)).save(file, "ppm")
     # Its own analysis of the layout drops the cells of tables. In mode 11 it only looks for text.

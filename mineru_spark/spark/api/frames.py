@@ -1,14 +1,13 @@
 """The steps of a parse as lazy DataFrame functions. Each fits `DataFrame.transform`."""
 
-from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Unpack
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
-from mineru_spark.core.options import Options
+from mineru_spark.core.options import lazy_options
 from mineru_spark.core.records import Document, Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_slots
@@ -31,13 +30,6 @@ from mineru_spark.worker.job import Job
 
 _PAGE_ROW_COLUMNS = ("page_index", "page_pdf", PAGE_ROW_SOURCE, TEXT_LAYER)
 _TASKS_PER_SLOT = 2
-
-
-def lazy_options(given: Mapping[str, Any]) -> Options:
-    options = Options.of(given)
-    if options.images:
-        raise UsageError("images needs an output to save them in, so only parse and parse_stream take it.")
-    return options
 
 
 def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:

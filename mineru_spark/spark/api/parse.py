@@ -1,5 +1,6 @@
 """`parse`: the incremental job that writes the tables."""
 
+import json
 import os
 import time
 import uuid
@@ -15,7 +16,7 @@ from mineru_spark.core.labels import RunStatus
 from mineru_spark.core.options import Options
 from mineru_spark.engine.client.remote_endpoint import served_identity
 from mineru_spark.engine.revision import resolve_revision
-from mineru_spark.spark.api.read import PASSED_OVER
+from mineru_spark.spark.api.read import PASSED_OVER, PASSED_OVER_TYPES
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.update import Update
@@ -62,9 +63,9 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
     run = Run(pdfs.sparkSession, output, options.get("format"), checked.files_path, to_write=True)
     fingerprint = checked.fingerprint()
     run.summary = summary = Summary(uuid.uuid4().hex, run.name, checked.pipeline_run, checked.mode)
-    summary.files_passed_over = next(
-        (field.metadata.get(PASSED_OVER, 0) for field in pdfs.schema if field.name == "path"), 0
-    )
+    listed = next((field.metadata for field in pdfs.schema if field.name == "path"), {})
+    summary.files_passed_over = listed.get(PASSED_OVER, 0)
+    summary.files_passed_over_by_type = json.loads(listed.get(PASSED_OVER_TYPES, "{}"))
     started = time.monotonic()
 
     def record() -> None:

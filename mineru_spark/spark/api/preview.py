@@ -56,7 +56,7 @@ def preview(
     page = adapter(Page).validate_python({**_known(rows[0]), "blocks": blocks})
     checked = Options.of({**options, "page_range": str(page_index + 1)})
     content, password = _file(run, doc_id, path, pdfs, checked)
-    return page_preview(str(doc_id), page, page_picture(content, password, sha256, checked))
+    return page_preview(str(doc_id), page, page_picture(content, path or "", password, sha256, checked))
 
 
 def _known(row: Row) -> dict[str, Any]:

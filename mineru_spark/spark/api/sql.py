@@ -12,9 +12,9 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
+from mineru_spark.core.options import lazy_options
 from mineru_spark.core.records import Block, Document
 from mineru_spark.spark import udfs
-from mineru_spark.spark.api.frames import lazy_options
 from mineru_spark.spark.schemas import adapter, as_builtins, named, spark_type
 from mineru_spark.spark.versions import has_sql_functions
 from mineru_spark.worker import ai_parse, file_values

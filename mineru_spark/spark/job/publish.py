@@ -86,7 +86,7 @@ class Publisher:
     def _save_figures(self, files: DataFrame, documents: DataFrame, tasks: int) -> int:
         """Crops are cut from the stored boxes, so asking for them later costs no inference."""
         figures = documents.select("doc_id", F.inline(f"{DOCUMENT}.blocks")).where("image_path IS NOT NULL")
-        figure = F.struct("page_index", "bbox", "angle", "image_path")
+        figure = F.struct("page_index", "block_index", "bbox", "angle", "image_path")
         by_document = figures.groupBy("doc_id").agg(F.collect_list(figure).alias("figures"))
         in_window = F.filter("figures", lambda each: F.array_contains("window.pages", each["page_index"]))
         windows = windows_of(files).join(by_document, "doc_id").withColumn("figures", in_window)

@@ -12,6 +12,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import Code
+from mineru_spark.core.file_types import passed_over_text
 from mineru_spark.core.labels import RunStatus, Status
 from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.core.records import FORMAT_VERSION
@@ -50,6 +51,7 @@ class Summary:
     format_version: int = FORMAT_VERSION
     pages_outdated: int = 0
     pages_outdated_free: int = 0
+    files_passed_over_by_type: dict[str, int] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Any:
         return asdict(self)[name]
@@ -102,7 +104,7 @@ class Summary:
             "Page errors": _listed(self.pages_by_error),
             "Older reader": refresh_advice(self.pages_outdated, self.pages_outdated_free),
             "Awaiting model": f'{awaiting} pages; refresh="all" sends them to it' if awaiting else "",
-            "Passed over": _listed({"files that are not PDFs or scans": self.files_passed_over}),
+            "Passed over": passed_over_text(self.files_passed_over_by_type),
             "Not saved": _listed({"figure crops": self.images_failed}),
             "Tokens": _listed({"in": self.prompt_tokens, "out": self.completion_tokens}),
             "Note": self.message,
