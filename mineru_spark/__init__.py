@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from mineru_spark.engine.checkpoints import prepare_pipeline
     from mineru_spark.spark.api.estimate import estimate
     from mineru_spark.spark.api.export import export
+    from mineru_spark.spark.api.forget import forget
     from mineru_spark.spark.api.frames import assemble_documents, explode_blocks, explode_pages, parse_pages
     from mineru_spark.spark.api.maintain import maintain
     from mineru_spark.spark.api.parse import Run, parse
@@ -35,6 +36,7 @@ __all__ = [
     "explode_blocks",
     "explode_pages",
     "export",
+    "forget",
     "get_spark",
     "maintain",
     "open_output",
@@ -56,6 +58,7 @@ _HOMES = {
     "engine.checkpoints": ("prepare_pipeline",),
     "spark.api.estimate": ("estimate",),
     "spark.api.export": ("export",),
+    "spark.api.forget": ("forget",),
     "spark.api.frames": ("assemble_documents", "explode_blocks", "explode_pages", "parse_pages"),
     "spark.storage.output": ("open_output",),
     "spark.api.maintain": ("maintain",),

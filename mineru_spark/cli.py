@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -159,7 +160,7 @@ def parse(
     max_failed: Annotated[float, typer.Option(min=0, max=1, help="Exit with 3 over this share of failed files.")] = 0.1,
     **options: Any,
 ) -> None:
-    """Parse PDFs into the tables documents, pages, blocks and chunks. A rerun does only what is new."""
+    """Parse PDFs into the tables documents, pages, blocks, chunks, cells and fields. A rerun does only what is new."""
     with session(remote, conf, output, options, input) as spark:
         from mineru_spark.spark.api.warm_up import warming_up
 
@@ -216,6 +217,24 @@ def maintain(
     """Compact an output, and drop what nothing refers to."""
     with session(remote, conf, output, {"format": format}, files_path) as spark:
         print(ms.maintain(spark, output, files_path=files_path))
+
+
+@app.command()
+def forget(
+    output: Parsed,
+    ids: Annotated[list[str], typer.Argument(help="Each document's doc_id, which by default is its path.")],
+    format: Format = None,
+    files_path: FilesPath = None,
+    remote: Remote = None,
+    conf: Conf = None,
+) -> None:
+    """Erase documents from every table, stored result and crop. In Delta and Iceberg this ends time travel."""
+    with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)
+        done = ms.forget(spark, output, ids, files_path=files_path)
+    print(done)
+    for text in done.warnings():
+        print(f"Warning: {text}", file=sys.stderr)
 
 
 @app.command()

@@ -1,14 +1,30 @@
 """Page results to a document. Nothing here needs the PDF or a model."""
 
+from collections.abc import Sequence
+
 from mineru_spark.assemble import markdown
 from mineru_spark.assemble.attachments import attach
-from mineru_spark.assemble.chunks import chunks
+from mineru_spark.assemble.cells import cells_of
+from mineru_spark.assemble.chunk_columns import fill_in
+from mineru_spark.assemble.chunks import Chunker
+from mineru_spark.assemble.fields import fields_of
 from mineru_spark.assemble.headings import set_headings
+from mineru_spark.assemble.measure import Measure, measure_of
 from mineru_spark.assemble.passages import passages_of
 from mineru_spark.core.errors import LedgerError
 from mineru_spark.core.labels import Reason, Status
 from mineru_spark.core.options import Options, digest
-from mineru_spark.core.records import CROPPED_TYPES, FIGURE_TYPES, Document, Error, Page, Source
+from mineru_spark.core.records import (
+    CROPPED_TYPES,
+    FIGURE_TYPES,
+    Additions,
+    Block,
+    Chunk,
+    Document,
+    Error,
+    Page,
+    Source,
+)
 
 
 def finish_page(page: Page) -> Page:
@@ -24,7 +40,8 @@ def finish_page(page: Page) -> Page:
     return page
 
 
-def assemble(source: Source, pages: list[Page], options: Options) -> Document:
+def assemble(source: Source, pages: list[Page], options: Options, earlier: Sequence[Block] = ()) -> Document:
+    """A block that is among the `earlier` ones of this document, at the same place, keeps its id."""
     pages = sorted(pages, key=lambda page: page.page_index)
     distinct = len({page.page_index for page in pages})
     if not len(pages) == distinct == source.pages_wanted:
@@ -39,6 +56,9 @@ def assemble(source: Source, pages: list[Page], options: Options) -> Document:
         if options.images and block.type in (FIGURE_TYPES if block.page_index in undrawn else CROPPED_TYPES):
             place = digest(source.content_sha256, block.page_index, block.bbox, block.angle, options.dpi)
             block.image_path = f"images/{block.block_id}-{place[:8]}.jpg"
+    ids = {_identity(block): block.block_id for block in earlier}
+    for block in blocks if ids else ():
+        block.block_id = ids.get(_identity(block), block.block_id)
     set_headings(blocks)
     for page in pages:
         page.markdown = markdown.render(passages_of([page]))
@@ -48,7 +68,11 @@ def assemble(source: Source, pages: list[Page], options: Options) -> Document:
             part.continues_previous = position > 0
     status, error = _outcome(source, pages)
     whole = None if status == Status.FAILED else markdown.render(passages)
-    chunked = chunks(passages, options.chunk_size)
+    title = next((block.heading_path[-1] for block in blocks if block.level == 1 and block.content), source.title)
+    measure = measure_of(options.chunk_tokenizer)
+    chunks = Chunker(options.chunk_size, options.chunk_overlap, measure, title).chunks(passages)
+    fill_in(chunks, pages, title, measure, options.chunk_size)
+    cells, decimal_sign = cells_of(passages, blocks)
     # Last, since until now a block without Markdown is one whose content may hold mathematics.
     for block in blocks:
         if block.markdown is None and block.content:
@@ -59,13 +83,27 @@ def assemble(source: Source, pages: list[Page], options: Options) -> Document:
         status=status,
         error=error,
         markdown=whole,
-        title=next((block.heading_path[-1] for block in blocks if block.level == 1 and block.content), source.title),
+        title=title,
         pipeline=options.pipeline_run,
         model_revision=next((page.model_revision for page in pages if page.model_revision), None),
         pages=list(pages),
         blocks=blocks,
-        chunks=chunked,
+        chunks=chunks,
+        cells=cells,
+        fields=fields_of(pages, cells, decimal_sign),
     )
+
+
+def additions(title: str | None, pages: list[Page], chunks: list[Chunk]) -> Additions:
+    """For a document that an earlier release assembled."""
+    fill_in(chunks, pages, title, Measure(), 0)
+    cells, decimal_sign = cells_of(passages_of(pages), [block for page in pages for block in page.blocks])
+    return Additions(chunks, cells, fields_of(pages, cells, decimal_sign))
+
+
+def _identity(block: Block) -> tuple[object, ...]:
+    """A picture has only its box to go by."""
+    return block.page_index, block.block_index, block.content or tuple(block.bbox)
 
 
 def _outcome(source: Source, pages: list[Page]) -> tuple[Status, Error | None]:

@@ -86,6 +86,10 @@ def _span(attributes: str, name: str) -> int:
     return max(1, int(match[1])) if match else 1
 
 
+def without_struck(html_text: str) -> str:
+    return re.sub(r"<del>.*?</del>", "", html_text)
+
+
 def row_html(row: Row) -> str:
     cells = []
     for cell in row:

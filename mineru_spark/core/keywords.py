@@ -45,6 +45,8 @@ class Keywords(TypedDict, total=False):
     format: Literal["parquet", "delta", "iceberg"] | None
     images: bool | None
     chunk_size: int | None
+    chunk_overlap: int | None
+    chunk_tokenizer: str | os.PathLike[str] | None
     files_path: str | None
     max_pages: int | None
     commit_pages: int | None

@@ -24,6 +24,14 @@ class BlockSource(StrEnum):
     NONE = auto()
 
 
+class FieldKind(StrEnum):
+    TEXT = auto()
+    CHOICE = auto()
+    CHECKBOX = auto()
+    RADIO = auto()
+    PRINTED = auto()
+
+
 class Route(StrEnum):
     TEXT = auto()
     HYBRID = auto()

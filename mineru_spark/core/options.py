@@ -73,7 +73,9 @@ class Options(BaseModel):
 
     format: Literal["parquet", "delta", "iceberg"] = Field("parquet", description="The format of the tables.")
     images: bool = Field(False, description="Save crops of figures and tables. The Markdown links the figures.")
-    chunk_size: int = Field(2000, ge=50, description="Most characters in a chunk.")
+    chunk_size: int = Field(2000, ge=50, description="Most characters in a chunk, or tokens with chunk_tokenizer.")
+    chunk_overlap: int = Field(0, ge=0, description="How much of a chunk's end the next one in its section repeats.")
+    chunk_tokenizer: str | None = Field(None, description="A hub name or a folder, whose tokens measure chunks.")
     files_path: str | None = Field(None, description="For catalog tables: the folder for images and the lock.")
     max_pages: int | None = Field(None, ge=1, description="Stop after parsing this many new pages.")
     commit_pages: int | None = Field(None, ge=1, description="Pages in one commit. Default: about 45 seconds' worth.")
@@ -133,7 +135,7 @@ class Options(BaseModel):
             raise ValueError("it takes Tesseract's names, as in 'eng+deu'")
         return "+".join(names)
 
-    @field_validator("model", "engine_python", mode="before")
+    @field_validator("model", "engine_python", "chunk_tokenizer", mode="before")
     @classmethod
     def _absolute_if_local(cls, name: Any) -> str:
         # Executors and engines have other working directories.
@@ -179,6 +181,8 @@ class Options(BaseModel):
             raise ValueError(f"server_url implies backend 'http', not {self.backend!r}")
         if self.mode == "vlm" and not (self.uses_model or self.uses_ocr):
             raise ValueError(f"pipeline {self.pipeline!r} has no model, so mode cannot be 'vlm'")
+        if self.chunk_overlap > self.chunk_size / 2:
+            raise ValueError("chunk_overlap may be at most half of chunk_size")
         if self.ocr_languages and self.ocr_engine != "tesseract":
             raise ValueError(
                 "ocr_languages needs ocr_engine 'tesseract', as RapidOCR has one model for all that it reads"

@@ -6,7 +6,7 @@ import numpy as np
 
 from mineru_spark.core.boxes import Box
 from mineru_spark.core.labels import Reason
-from mineru_spark.core.records import Block, Error
+from mineru_spark.core.records import Block, Error, Field
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,6 @@ class Layer:
 
 
 @dataclass
-class Field:
-    label: str
-    value: str
-    bbox: list[float]
-    ticked: bool = False
-
-
-@dataclass
 class Survey:
     width: float
     height: float
@@ -71,6 +63,7 @@ class Draft:
     in_margin: bool = False
     # In case a bookmark makes it a heading.
     font_size: float | None = None
+    fields: list[Field] = field(default_factory=list)
 
 
 @dataclass

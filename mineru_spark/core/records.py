@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.labels import BlockSource, Reason, Route, Status
+from mineru_spark.core.labels import BlockSource, FieldKind, Reason, Route, Status
 
 FORMAT_VERSION = 1
 # Raise this when pages are read better, so that `refresh` finds those stored before. It is in no fingerprint.
@@ -62,6 +62,39 @@ class Block:
 
 
 @dataclass
+class Field:
+    page_index: int = 0
+    field_index: int = 0
+    # The form's own. Until a document is assembled, a printed one has none.
+    name: str | None = None
+    label: str = ""
+    value: str | None = None
+    kind: FieldKind = FieldKind.TEXT
+    checked: bool | None = None
+    bbox: list[float] = field(default_factory=list)
+    number: float | None = None
+    unit: str | None = None
+
+
+@dataclass
+class Cell:
+    table_id: str | None = None
+    row_index: int = 0
+    column_index: int = 0
+    row_span: int = 1
+    column_span: int = 1
+    text: str = ""
+    number: float | None = None
+    unit: str | None = None
+    is_header: bool = False
+    row_header: list[str] = field(default_factory=list)
+    column_header: list[str] = field(default_factory=list)
+    page_index: int = 0
+    block_id: str | None = None
+    error: Error | None = None
+
+
+@dataclass
 class PageRow:
     page_index: int
     status: Status = Status.OK
@@ -82,6 +115,8 @@ class PageRow:
 @dataclass
 class Page(PageRow):
     blocks: list[Block] = field(default_factory=list)
+    # Those that only the reader can tell. The rest of the table `fields` is found in the blocks.
+    form_fields: list[Field] = field(default_factory=list)
 
 
 @dataclass
@@ -127,6 +162,11 @@ class Chunk:
     page_start: int
     page_end: int
     block_ids: list[str]
+    chunk_id: str | None = None
+    text_sha256: str | None = None
+    text_to_embed: str | None = None
+    token_count: int | None = None
+    complete: bool | None = None
 
 
 @dataclass
@@ -142,6 +182,17 @@ class Document:
     pages: list[PageRow]
     blocks: list[Block]
     chunks: list[Chunk]
+    cells: list[Cell]
+    fields: list[Field]
+
+
+@dataclass
+class Additions:
+    """What a document of an earlier release gains."""
+
+    chunks: list[Chunk]
+    cells: list[Cell]
+    fields: list[Field]
 
 
 @dataclass

@@ -7,13 +7,21 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from mineru_spark.core.labels import FieldKind
+from mineru_spark.core.records import Field
 from mineru_spark.pdf.annotations import rect_of, shown_annotations, utf16_from
 from mineru_spark.pdf.layout.lines import phrases_of
 from mineru_spark.pdf.layout.parts import TICKED, UNTICKED, Line, Rect, Word
 from mineru_spark.pdf.page_objects import PageSpace
 
-_TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-_TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_KINDS = {
+    raw.FPDF_FORMFIELD_CHECKBOX: FieldKind.CHECKBOX,
+    raw.FPDF_FORMFIELD_RADIOBUTTON: FieldKind.RADIO,
+    raw.FPDF_FORMFIELD_TEXTFIELD: FieldKind.TEXT,
+    raw.FPDF_FORMFIELD_COMBOBOX: FieldKind.CHOICE,
+    raw.FPDF_FORMFIELD_LISTBOX: FieldKind.CHOICE,
+}
+_TICKS = (FieldKind.CHECKBOX, FieldKind.RADIO)
 # In points: how far a label may stand beside its field, or above it.
 _REACH, _REACH_ABOVE = 180, 25
 
@@ -23,8 +31,20 @@ class Widget:
     rect: Rect
     name: str
     value: str
-    is_tick: bool
+    # None for a button or a signature.
+    kind: FieldKind | None
     label: str
+
+    @property
+    def is_tick(self) -> bool:
+        return self.kind in _TICKS
+
+    def as_field(self, bbox: list[float]) -> Field:
+        value, checked = (None, self.value == TICKED) if self.is_tick else (self.value or None, None)
+        label = self.label.rstrip(":： ") or self.name
+        return Field(
+            name=self.name, label=label, value=value, kind=self.kind or FieldKind.TEXT, checked=checked, bbox=bbox
+        )
 
 
 def widgets_of(document: pdfium.PdfDocument, page: pdfium.PdfPage, words: list[Word]) -> Iterator[Widget]:
@@ -33,9 +53,9 @@ def widgets_of(document: pdfium.PdfDocument, page: pdfium.PdfPage, words: list[W
     # Underscores are the line to write on.
     phrases = phrases_of([word for word in words if word.text.strip("_") and not word.turns])
     for widget in shown_annotations(page, raw.FPDF_ANNOT_WIDGET):
-        rect, is_tick = rect_of(widget, PageSpace(page)), raw.FPDFAnnot_GetFormFieldType(form, widget) in _TICKS
+        rect, kind = rect_of(widget, PageSpace(page)), _KINDS.get(raw.FPDFAnnot_GetFormFieldType(form, widget))
         name = utf16_from(raw.FPDFAnnot_GetFormFieldName, form, widget)
-        yield Widget(rect, name, _shown_value(form, widget), is_tick, _label(phrases, rect, is_tick))
+        yield Widget(rect, name, _shown_value(form, widget, kind), kind, _label(phrases, rect, kind in _TICKS))
 
 
 def word_of(widget: Widget, em: float) -> Word:
@@ -45,11 +65,10 @@ def word_of(widget: Widget, em: float) -> Word:
     return word
 
 
-def _shown_value(form: Any, widget: Any) -> str:
-    kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
+def _shown_value(form: Any, widget: Any, kind: FieldKind | None) -> str:
     if kind in _TICKS:
         return TICKED if raw.FPDFAnnot_IsChecked(form, widget) else UNTICKED
-    if kind not in _TYPED or raw.FPDFAnnot_GetFormFieldFlags(form, widget) & raw.FPDF_FORMFLAG_TEXT_PASSWORD:
+    if not kind or raw.FPDFAnnot_GetFormFieldFlags(form, widget) & raw.FPDF_FORMFLAG_TEXT_PASSWORD:
         return ""
     return " ".join(utf16_from(raw.FPDFAnnot_GetFormFieldValue, form, widget).split())
 

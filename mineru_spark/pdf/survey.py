@@ -10,7 +10,7 @@ from PIL import Image
 from mineru_spark.core.boxes import Box, area, clamped
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Reason
-from mineru_spark.core.page_facts import Field, Survey, SurveyDrawing
+from mineru_spark.core.page_facts import Survey, SurveyDrawing
 from mineru_spark.pdf import ink, scripts
 from mineru_spark.pdf.annotations import undrawn_typed_words, with_typed_text
 from mineru_spark.pdf.forms import Widget, widgets_of
@@ -115,7 +115,7 @@ def survey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Survey:
         unsound=None if blank else _why_unsound(seen),
         thick_with_math=len(seen.glyphs) > 100 and bool(math_share(seen.glyphs) > THICK_MATH_SHARE),
         ink_share=np.count_nonzero(all_ink) / all_ink.size,
-        fields=[Field(each.label or each.name, each.value, seen.box_of(each.rect), each.is_tick) for each in filled],
+        fields=[each.as_field(seen.box_of(each.rect)) for each in seen.widgets if each.kind],
     )
 
 

@@ -16,6 +16,7 @@ from mineru_spark.pdf.layout.fill import block_of
 from mineru_spark.pdf.layout.geometry import regions_of
 from mineru_spark.pdf.layout.lines import phrases_of
 from mineru_spark.pdf.layout.parts import Graphics, Region, Sheet, around, frame_size, upright
+from mineru_spark.pdf.layout.printed_fields import printed_fields
 from mineru_spark.pdf.layout.proposed import regions_in
 from mineru_spark.pdf.layout.second_opinion import accepted, is_unsure, with_sounder_tables
 from mineru_spark.pdf.marks import with_marks
@@ -112,9 +113,9 @@ def _drafts(regions: list[Region], sheet: Sheet, seen: Evidence) -> list[Draft]:
             len(word.text) for word in region.words if word.garbled
         ) > 0.2 * len(block.content or ""):
             block.content = block.markdown = None
-        drafts.append(
-            Draft(block, region.doubt, region.in_margin, round(region.lines[0].size, 1) if region.lines else None)
-        )
+        size = round(region.lines[0].size, 1) if region.lines else None
+        fields = printed_fields(region, block, sheet.size, seen.box_of)
+        drafts.append(Draft(block, region.doubt, region.in_margin, size, fields))
     graphics = sheet.graphics
     if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * sheet.em:
         mark_pictured_text(drafts, seen)

@@ -27,6 +27,8 @@ STORED_SHA256 = f"{PREFIX}sha256"
 # What all the pages of a document share, and the Document made of them.
 SHARED = f"{PREFIX}first"
 DOCUMENT = f"{PREFIX}document"
+# The blocks that the output has of a document, from before its file changed.
+EARLIER_BLOCKS = f"{PREFIX}earlier"
 # While rows are replaced: the file that holds a document, the file for a new one, and a row that is to go.
 HOME_FILE = f"{PREFIX}file"
 NEW_FILE = f"{PREFIX}new"

@@ -12,10 +12,10 @@ from pyspark import TaskContext
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
-from mineru_spark.assemble.document import assemble
+from mineru_spark.assemble import document
 from mineru_spark.core import errors
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Block, Document, Figure, Page, Source, Split, Window
+from mineru_spark.core.records import Additions, Block, Chunk, Document, Figure, Page, Source, Split, Window
 from mineru_spark.engine.devices import addresses_among
 from mineru_spark.spark.schemas import adapter, batches_of, spark_type
 from mineru_spark.worker import page_rows, pdf_steps
@@ -77,15 +77,31 @@ def parse_page(job: Job, pdf: Column, index: Column, text_layer: Column) -> Colu
     return row_udf("parse_page", Page, work)(pdf, F.coalesce(index, F.lit(0)), text_layer)
 
 
-def assemble_document(options: Options, source: Column, pages: Column, *, check_count: bool = True) -> Column:
+def assemble_document(
+    options: Options, source: Column, pages: Column, *, earlier: Column | None = None, check_count: bool = True
+) -> Column:
     def work(rows: Rows) -> Iterator[Document]:
-        for source_json, pages_json in rows:
+        for source_json, pages_json, earlier_json in rows:
             known, parsed = adapter(Source).validate_json(source_json), adapter(list[Page]).validate_json(pages_json)
             if not check_count:
                 known = dataclasses.replace(known, pages_wanted=len(parsed))
-            yield assemble(known, parsed, options)
+            yield document.assemble(known, parsed, options, adapter(list[Block]).validate_json(earlier_json))
 
-    return row_udf("assemble_document", Document, work)(F.to_json(source), F.coalesce(F.to_json(pages), F.lit("[]")))
+    blocks = F.lit("[]") if earlier is None else _or_empty(F.to_json(earlier))
+    return row_udf("assemble_document", Document, work)(F.to_json(source), _or_empty(F.to_json(pages)), blocks)
+
+
+def additions(title: Column, pages_json: Column, chunks_json: Column) -> Column:
+    def work(rows: Rows) -> Iterator[Additions]:
+        for name, pages, chunks in rows:
+            parts = adapter(list[Page]).validate_json(pages), adapter(list[Chunk]).validate_json(chunks)
+            yield document.additions(name, *parts)
+
+    return row_udf("additions", Additions, work)(F.coalesce(title, F.lit("")), pages_json, _or_empty(chunks_json))
+
+
+def _or_empty(json_list: Column) -> Column:
+    return F.coalesce(json_list, F.lit("[]"))
 
 
 def crop_figures(options: Options, window: Column, blocks: Column) -> Column:

@@ -6,7 +6,7 @@ from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Block, Document, Error
+from mineru_spark.core.records import Block, Cell, Document, Error
 from mineru_spark.worker import ai_parse
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.page_rows import page_pdfs
@@ -46,13 +46,24 @@ async def blocks(parser: Parser, job: Job, content: bytes | None, password: str 
     """A file or a page that failed with no block is one row of type "error", so that a join cannot lose it."""
     rows = []
     for parsed in await document(parser, job, content, password):
-        with_blocks = {block.page_index for block in parsed.blocks}
-        faults = [(page.page_index, page.error) for page in parsed.pages if page.page_index not in with_blocks]
-        faults = faults if parsed.pages else [(0, parsed.error)]
         rows = parsed.blocks + [
-            Block(index, type="error", source=BlockSource.NONE, error=each) for index, each in faults if each
+            Block(index, type="error", source=BlockSource.NONE, error=each) for index, each in _unread(parsed)
         ]
     return sorted(rows, key=lambda block: block.page_index)
+
+
+async def cells(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[Cell]:
+    """A file or a page that failed with no block is one row with its error and no `table_id`."""
+    rows = []
+    for parsed in await document(parser, job, content, password):
+        rows = parsed.cells + [Cell(page_index=index, error=each) for index, each in _unread(parsed)]
+    return rows
+
+
+def _unread(parsed: Document) -> list[tuple[int, Error]]:
+    with_blocks = {block.page_index for block in parsed.blocks}
+    faults = [(page.page_index, page.error) for page in parsed.pages if page.page_index not in with_blocks]
+    return [(index, error) for index, error in (faults if parsed.pages else [(0, parsed.error)]) if error]
 
 
 def info(content: bytes, password: str | None, options: Options) -> list[Info]:

@@ -2,15 +2,14 @@
 
 from mineru_spark.core.boxes import gap
 from mineru_spark.core.labels import BlockSource
-from mineru_spark.core.page_facts import Field
 from mineru_spark.core.reading_order import position_for
-from mineru_spark.core.records import Block
+from mineru_spark.core.records import Block, Field
 
 
 def add_form_values(blocks: list[Block], fields: list[Field]) -> None:
-    for field in fields:
-        label = field.label.rstrip(":： ")
-        text = f"{field.value} {label}" if field.ticked else f"{label}: {field.value}".removeprefix(": ")
+    for field in (each for each in fields if each.value or each.checked):
+        label = field.label
+        text = f"[x] {label}" if field.checked else f"{label}: {field.value}".removeprefix(": ")
         near = [block for block in blocks if block.content and gap(block.bbox, field.bbox) < 0.3]
         if any(_bare(text) in _bare(block.content) for block in near):  # the model has read it
             continue

@@ -60,7 +60,7 @@ class PageReader:
     async def _follow(self, routed: Routed) -> None:
         page, survey = self.page, routed.survey
         page.width, page.height, page.route = survey.width, survey.height, routed.route
-        self._reasons = routed.reasons
+        self._reasons, page.form_fields = routed.reasons, list(survey.fields)
         if routed.error:
             raise routed.error
         if routed.drafts:
@@ -138,6 +138,9 @@ class PageReader:
         for draft in drafts:
             draft.block.error = Error.caught(needs_model(draft.doubt, draft.block.source)) if draft.doubt else None
         self.page.blocks = [draft.block for draft in drafts]
+        self.page.form_fields += [
+            each for draft in drafts if draft.doubt != Reason.BROKEN_ENCODING for each in draft.fields
+        ]
         if image:
             settled = await asyncio.gather(*(self._settled(draft, image, layer) for draft in drafts))
             self.page.blocks = [block for blocks in settled for block in blocks]

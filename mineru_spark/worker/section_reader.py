@@ -89,7 +89,7 @@ def survey_page(index: int, options: Options, pdf: bytes, first_page: int) -> Su
 
 
 def _fill(page: Page, found: Survey, blocks: list[Block]) -> None:
-    page.blocks = blocks
+    page.blocks, page.form_fields = blocks, found.fields
     add_form_values(page.blocks, found.fields)
     if not page.blocks and found.ink_share > SPECKS_INK_SHARE:
         page.error = Error.of(Code.MODEL_OUTPUT, "The model found nothing on a page that is not blank.")

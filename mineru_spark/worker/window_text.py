@@ -98,7 +98,7 @@ def _with_run_in_heading_apart(draft: Draft, titles: Container[str]) -> list[Dra
         return [draft]
     heading = replace(block, content=lead[1], markdown=escape_text(lead[1]))
     rest = replace(block, content=(block.content or "")[len(lead[1]) :].strip(), markdown=lead.string[lead.end() :])
-    return [replace(draft, block=heading, doubt=None), replace(draft, block=rest)]
+    return [replace(draft, block=heading, doubt=None, fields=[]), replace(draft, block=rest)]
 
 
 def _bare(title: str) -> str:

@@ -65,7 +65,7 @@ class _Grid:
         columns = len(self.edges) - 1
         self._middles = self._column_middles(lines)
         for line, below in pairwise(lines[:3]):
-            _span_centred_headings(line, below)
+            _span_centred_headings(line, below, self._ruled_edges(line.line.middle))
         # For each height at which there is a rule, the columns that it crosses.
         crossed: list[tuple[float, set[int]]] = []
         for rule in sorted(self.level):
@@ -88,6 +88,10 @@ class _Grid:
             cell.is_header = bool(names_columns) and cell.row < header_rows
         return _without_empty_rows(cells)
 
+    def _ruled_edges(self, y: float) -> list[bool]:
+        rules = [rule.at for rule in self.upright if rule.start < y < rule.end]
+        return [any(abs(at - x) < 3 for at in rules) for x in self.edges]
+
     def _column_middles(self, lines: list[TableLine]) -> list[float]:
         middles = [(left + right) / 2 for left, right in pairwise(self.edges)]
         self._extents = [[middle, middle] for middle in middles]
@@ -107,9 +111,7 @@ class _Grid:
         for entry in entries:
             joined[entry.first + 1 : entry.last + 1] = [True] * (entry.last - entry.first)
             filled[entry.first : entry.last + 1] = [True] * (entry.last + 1 - entry.first)
-        y = (row[0].line.middle + row[-1].line.middle) / 2
-        rules = [rule.at for rule in self.upright if rule.start < y < rule.end]
-        ruled = [any(abs(at - x) < 3 for at in rules) for x in self.edges]
+        ruled = self._ruled_edges((row[0].line.middle + row[-1].line.middle) / 2)
         if any(ruled):
             self._join_within_rules(joined, filled, ruled, is_header)
         if is_header:
@@ -184,7 +186,7 @@ class _Grid:
                 places[number][column : column + lower.columns] = [upper] * lower.columns
 
 
-def _span_centred_headings(line: TableLine, below: TableLine) -> None:
+def _span_centred_headings(line: TableLine, below: TableLine, ruled: list[bool]) -> None:
     """A short heading over two names may reach over only one of them, but it is flush with neither."""
     names = {entry.first: entry for entry in below.entries if entry.first == entry.last}
     taken = {column for entry in line.entries for column in range(entry.first, entry.last + 1)}
@@ -195,7 +197,7 @@ def _span_centred_headings(line: TableLine, below: TableLine) -> None:
         off_centre = (entry.x0 + entry.x1 - own.x0 - own.x1) / 2
         other = entry.first + (1 if off_centre > 0 else -1)
         is_flush = min(abs(entry.x0 - own.x0), abs(entry.x1 - own.x1), abs(off_centre)) < 0.4 * line.line.size
-        if other in names and other and other not in taken and not is_flush:
+        if other in names and other and other not in taken and not (is_flush or ruled[max(other, entry.first)]):
             entry.first, entry.last = sorted((entry.first, other))
             taken.add(other)
 

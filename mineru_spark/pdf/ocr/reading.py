@@ -19,6 +19,7 @@ from mineru_spark.pdf.layout.fill import block_of
 from mineru_spark.pdf.layout.geometry import regions_of
 from mineru_spark.pdf.layout.lines import body_size, lines_of, phrases_of
 from mineru_spark.pdf.layout.parts import Rect, Region, Sheet, Word, around, frame_size, upright
+from mineru_spark.pdf.layout.printed_fields import printed_fields
 from mineru_spark.pdf.marks import with_marks
 from mineru_spark.pdf.ocr import paper
 from mineru_spark.pdf.ocr.doubts import doubt_in, has_unread_letter, is_speck, unread_writing
@@ -112,5 +113,7 @@ def _drafts(regions: Sequence[Region], scan: _Scan) -> list[Draft]:
         if sure := [word.confidence for word in region.words if word.confidence is not None]:
             block.confidence = round(fmean(sure), 3)
         doubt = region.doubt or doubt_in(region, scan.engine.LEAST_CONFIDENCE, scan.engine.SURE)
-        drafts.append(Draft(block, doubt, region.in_margin, round(region.lines[0].size, 1) if region.lines else None))
+        size = round(region.lines[0].size, 1) if region.lines else None
+        fields = printed_fields(region, block, scan.sheet.size, scan.box_of)
+        drafts.append(Draft(block, doubt, region.in_margin, size, fields))
     return drafts

@@ -4,18 +4,18 @@ import os
 import uuid
 from dataclasses import dataclass, field, replace
 
-from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.assemble.mineru_folders import LAYOUTS, document_files, folder_name, shared_names
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.labels import Status
-from mineru_spark.core.records import FIGURE_TYPES, Block, Page, PageRow
+from mineru_spark.core.records import FIGURE_TYPES, Page
 from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.files.access import for_each_row, for_executors, locate
 from mineru_spark.spark.files.base import Files
-from mineru_spark.spark.schemas import adapter, field_names
+from mineru_spark.spark.schemas import adapter
 from mineru_spark.spark.storage.output import Output
+from mineru_spark.spark.storage.upgrade import pages_with_blocks
 from mineru_spark.spark.udfs import plain_errors
 
 
@@ -89,7 +89,9 @@ def export(output: Output, target: str | os.PathLike[str], *, layout: str = "2.5
         raise UsageError(f"layout is one of {', '.join(LAYOUTS)}, not {layout!r}.")
     ids = [row[0] for row in output.documents.select("doc_id").collect()]
     documents = output.documents.where(F.col("status") != Status.FAILED.value).select("doc_id", "markdown")
-    rows = documents.join(pages_with_blocks(output), "doc_id").repartition(task_slots(output.spark))
+    rows = documents.join(pages_with_blocks(output.pages, output.blocks), "doc_id").repartition(
+        task_slots(output.spark)
+    )
     files, root = locate(output.spark, target, own_disk=True)
     writer = _Writer(output.files, output.root, files, root, str(layout), shared_names(ids))
     files.write(writer.marker, b"")
@@ -104,13 +106,3 @@ def export(output: Output, target: str | os.PathLike[str], *, layout: str = "2.5
     finally:
         files.delete(writer.marker)
     return Exported({each[0]: each[1] for each in written}, len(ids) - len(written), sum(each[2] for each in written))
-
-
-def pages_with_blocks(output: Output) -> DataFrame:
-    """`doc_id`, and its pages in order with their blocks, as JSON."""
-    # Both structs begin with their index, by which they sort.
-    blocks = F.sort_array(F.collect_list(F.struct(*field_names(Block)))).alias("blocks")
-    key = ["doc_id", "page_index"]
-    pages = output.pages.join(output.blocks.groupBy(*key).agg(blocks), key, "left")
-    in_order = F.sort_array(F.collect_list(F.struct(*field_names(PageRow), "blocks")))
-    return pages.groupBy("doc_id").agg(F.to_json(in_order).alias("pages"))

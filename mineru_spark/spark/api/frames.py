@@ -24,7 +24,8 @@ from mineru_spark.spark.hidden_columns import (
     WINDOW,
 )
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
-from mineru_spark.spark.schemas import field_names, named
+from mineru_spark.spark.schemas import field_names, named, spark_type
+from mineru_spark.spark.storage.upgrade import ADDED_TABLES
 from mineru_spark.worker import page_rows
 from mineru_spark.worker.job import Job
 
@@ -107,21 +108,24 @@ def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFra
 
     Args:
         pages: The rows of `parse_pages`.
-        **options: `chunk_size`.
+        **options: Those of chunks.
 
     Returns:
-        A row a document, with its Markdown and its `pages`, `blocks` and `chunks` as arrays.
+        A row a document, with its Markdown and its `pages`, `blocks`, `chunks`, `cells` and `fields` as arrays.
 
     Raises:
         UsageError: An option or a column is wrong.
     """
     checked = lazy_options(options)
-    if "reader_version" not in pages.columns:  # rows that an earlier release parsed, and the caller saved
-        pages = pages.withColumn("reader_version", F.lit(None).cast("int"))
+    # Rows that an earlier release parsed, and the caller saved, lack these.
+    for name in {"reader_version", "form_fields"} - set(pages.columns):
+        pages = pages.withColumn(name, F.lit(None).cast(spark_type(Page)[name].dataType))
     ours = ["doc_id", PAGE_ROW_SOURCE, "pipeline", *field_names(Page)]
     _require(pages, tuple(ours), "assemble_documents takes the rows of parse_pages")
     others = [name for name in pages.columns if name not in ours]
-    refuse_taken_names(others, [*field_names(Document), "parsed_at"])
+    # The caller's own `cells` or `fields` came through before we had any, and still does.
+    made = [name for name in field_names(Document) if name not in {*ADDED_TABLES} & {*map(str.lower, others)}]
+    refuse_taken_names(others, [*made, "parsed_at"])
     page = F.when(F.col("page_index").isNotNull(), F.struct(*field_names(Page)))
     grouped = pages.groupBy("doc_id").agg(
         F.first(F.struct(PAGE_ROW_SOURCE, "pipeline", *map(named, others))).alias(SHARED),
@@ -133,7 +137,7 @@ def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFra
     return grouped.select("doc_id", SHARED, document.alias(DOCUMENT)).select(
         "doc_id",
         *(F.col(SHARED)[name].alias(name) for name in others),
-        *(labelled[name].alias(name) for name in field_names(Document)),
+        *(labelled[name].alias(name) for name in made),
         F.current_timestamp().alias("parsed_at"),
     )
 

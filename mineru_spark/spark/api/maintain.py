@@ -1,21 +1,16 @@
 """`maintain`: compacts an output, and drops what nothing refers to."""
 
 import os
-import re
 from dataclasses import dataclass
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from mineru_spark.spark.files import listing
-from mineru_spark.spark.files.access import for_each_row
 from mineru_spark.spark.job.results import without_superseded
+from mineru_spark.spark.storage.crops import delete_crops
 from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.lock import writing
-from mineru_spark.spark.storage.output import Output, open_output
-
-# Anything else in the folder is the user's.
-_OUR_IMAGE = re.compile(r"/[0-9a-f]{16}-p\d+-b\d+-[0-9a-f]{8}\.jpg$")
+from mineru_spark.spark.storage.output import open_output
 
 
 @dataclass
@@ -47,7 +42,7 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
     """
     opened, done = open_output(spark, output, files_path=files_path), Maintained()
     with writing(opened.files, opened.root):
-        opened.finish_interrupted()
+        opened.bring_up_to_date()
         for name, key in {**TABLE_KEYS, "runs": ["run_id"]}.items():
             if opened.table(name).exists():
                 opened.table(name).compact(key)
@@ -57,21 +52,8 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
             opened.page_results.keep_only(without_superseded(stored), by="content_sha256")
             done.results_dropped = int(before - opened.page_results.read().count())
         if opened.table("blocks").exists():
-            done.images_dropped = _drop_unlinked_images(opened)
+            linked = opened.blocks.select(F.concat(F.lit(f"{opened.root}/"), "image_path").alias("path"))
+            done.images_dropped = delete_crops(opened, lambda crops: crops.join(linked, "path", "anti"))
+        if opened.owners.exists():
+            opened.owners.keep_only(opened.owners.read().distinct(), by="owner")
     return done
-
-
-def _drop_unlinked_images(output: Output) -> int:
-    saved = (found for found in output.files.walk(f"{output.root}/images") if _OUR_IMAGE.search(found[0]))
-    if not (packs := list(listing.packed(saved))):
-        return 0
-    on_executors = output.files_on_executors
-    store = on_executors or output.files
-    images = listing.paths_of(output.spark, packs).select("path")
-    linked = output.blocks.select(F.concat(F.lit(f"{output.root}/"), "image_path").alias("path"))
-
-    def delete(path: str) -> bool:
-        store.delete(path)
-        return True
-
-    return len(for_each_row(images.join(linked, "path", "anti"), delete, "boolean", on_executors=bool(on_executors)))

@@ -10,6 +10,7 @@ from typing import Unpack
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mineru_spark.assemble.measure import measure_of
 from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.labels import RunStatus
@@ -60,6 +61,7 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
     if pdfs.isStreaming:
         raise UsageError("This DataFrame is a stream. Use parse_stream.")
     checked = Options.of(options)
+    measure_of(checked.chunk_tokenizer)  # refused now, and not after the model's work
     run = Run(pdfs.sparkSession, output, options.get("format"), checked.files_path, to_write=True)
     fingerprint = checked.fingerprint()
     run.summary = summary = Summary(uuid.uuid4().hex, run.name, checked.pipeline_run, checked.mode)

@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import lazy_options
-from mineru_spark.core.records import Block, Document
+from mineru_spark.core.records import Block, Cell, Document
 from mineru_spark.spark import udfs
 from mineru_spark.spark.schemas import adapter, as_builtins, named, spark_type
 from mineru_spark.spark.versions import has_sql_functions
@@ -91,6 +91,7 @@ def _functions(defaults: _Defaults) -> dict[str, _Function]:
         "mineru_markdown": _Function(str | None, parsing(file_values.markdown)),
         "mineru_ai_parse_document": _Function(ai_parse.Parsed, parsing(file_values.ai_parsed, as_databricks)),
         "mineru_blocks": _Function(Block, parsing(file_values.blocks), is_table=True),
+        "mineru_cells": _Function(Cell, parsing(file_values.cells), is_table=True),
         "pdf_info": _Function(file_values.Info, opening(file_values.info)),
         "pdf_pages": _Function(file_values.PdfPage, opening(file_values.pages), is_table=True),
     }

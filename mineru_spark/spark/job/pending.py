@@ -62,6 +62,8 @@ class Pending:
         # Only where they are not the defaults, since released keys do not have them.
         if any(getattr(options, name) != Options.model_fields[name].default for name in _PAGE_LIMITS):
             limits += [getattr(options, name) for name in _PAGE_LIMITS]
+        if options.chunk_overlap or options.chunk_tokenizer:
+            limits += [options.chunk_overlap, options.chunk_tokenizer]
         limits += ["keep_ocr"] * keep_ocr
         self.key = inputs.key(digest(fingerprint, options.page_range, options.images, options.chunk_size, limits))
         # A listing has a partition for every few files, and each round would pay a task for each.

@@ -11,12 +11,21 @@ from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
 from mineru_spark.spark.files.access import for_each_row
-from mineru_spark.spark.hidden_columns import DOCUMENT, PAGES, SOURCE, STORED_SHA256, WANTED_PAGES, WINDOWS
+from mineru_spark.spark.hidden_columns import (
+    DOCUMENT,
+    EARLIER_BLOCKS,
+    PAGES,
+    SOURCE,
+    STORED_SHA256,
+    WANTED_PAGES,
+    WINDOWS,
+)
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.results import PAGES_PER_FILE, has_transient_error, windows_of
 from mineru_spark.spark.job.round import Round, is_fault_of_the_run
 from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, TABLE_KEYS
 from mineru_spark.spark.storage.output import Output
+from mineru_spark.spark.storage.table import DocIds
 
 
 @dataclass
@@ -43,7 +52,7 @@ class Publisher:
         if not expected and self.output.table("documents").exists():
             return Published(0, len(spared), 0)
         tasks = max(1, min(slots, expected), round.pages // PAGES_PER_FILE)
-        commit = self.output.draft_commit(self._documents(files, round.contents, tasks))
+        commit = self.output.draft_commit(self._documents(files, round, tasks))
         # Assembly has checked each document's pages; this checks the documents, before anything is committed.
         if (found := commit.rows.count()) != expected:
             commit.discard()
@@ -65,15 +74,25 @@ class Publisher:
             is_same = F.coalesce(is_same, alike[0] & alike[1])
         return {row[0] for row in new.join(old, "doc_id").where(is_same).select("doc_id").collect()}
 
-    def _documents(self, files: DataFrame, contents: set[str], tasks: int) -> DataFrame:
+    def _documents(self, files: DataFrame, round: Round, tasks: int) -> DataFrame:
         described = files.withColumn(WANTED_PAGES, F.flatten(f"{WINDOWS}.pages")).drop(WINDOWS)
-        best = self.pending.results.best(files.select(f"{SOURCE}.content_sha256"), contents)
+        best = self.pending.results.best(files.select(f"{SOURCE}.content_sha256"), round.contents)
         stored = best.groupBy(F.col("content_sha256").alias(STORED_SHA256)).agg(F.collect_list("page").alias(PAGES))
         joined = described.join(stored, F.col(f"{SOURCE}.content_sha256") == F.col(STORED_SHA256), "left")
         pages = F.filter(PAGES, lambda page: F.array_contains(WANTED_PAGES, page["page_index"]))
-        built = joined.coalesce(tasks).withColumn(DOCUMENT, udfs.assemble_document(self.options, F.col(SOURCE), pages))
+        earlier, blocks = None, self.output.table("blocks")
+        # Blocks that keep their ids let a chunk's row stay untouched. Parquet rewrites its file anyway.
+        if blocks.HAS_HISTORY and not round.lot.all_new:
+            block = F.struct("page_index", "block_index", "block_id", "content", "bbox")
+            ours = DocIds(files.select("doc_id"), round.lot.ids[0], round.lot.ids[-1]).rows_in(blocks.read())
+            joined = joined.join(
+                ours.groupBy("doc_id").agg(F.collect_list(block).alias(EARLIER_BLOCKS)), "doc_id", "left"
+            )
+            earlier = F.col(EARLIER_BLOCKS)
+        assembled = udfs.assemble_document(self.options, F.col(SOURCE), pages, earlier=earlier)
+        built = joined.coalesce(tasks).withColumn(DOCUMENT, assembled)
         document = F.col(DOCUMENT)
-        rows = built.drop(SOURCE, WANTED_PAGES, STORED_SHA256, PAGES).withColumns(
+        rows = built.drop(SOURCE, WANTED_PAGES, STORED_SHA256, PAGES, EARLIER_BLOCKS).withColumns(
             {
                 **{name: document[name] for name in DOCUMENT_COLUMNS},
                 "parsed_at": F.current_timestamp(),

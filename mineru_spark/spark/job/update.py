@@ -107,7 +107,9 @@ class Update:
         """A lot that is only counted, once the budget is spent."""
         if not (lot := next(self._lots, None)) or self._budget == 0:
             return lot
-        return prepare(self._pending, lot, self._options, under_way, self._output, slots)
+        prepared = prepare(self._pending, lot, self._options, under_way, self._output, slots)
+        self._output.owners.note(prepared.hashes)
+        return prepared
 
     def _on_prepared(self, prepared: Round | Lot | None) -> None:
         self._is_tending = False

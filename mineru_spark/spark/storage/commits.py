@@ -1,7 +1,9 @@
-"""A change to all four tables. It is written down whole before any table is touched, so a later run can finish it."""
+"""A change to all tables. It is written down whole before any table is touched, so a later run can finish it."""
 
 import logging
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -12,6 +14,7 @@ from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.formats import FORMATS
 from mineru_spark.spark.storage.table import DocIds, Place, Table
+from mineru_spark.spark.versions import inheriting
 
 _log = logging.getLogger(__name__)
 _COMMITS = "_commits"
@@ -19,7 +22,10 @@ _READY = "ready"
 
 
 class Commit:
-    """Rows of `documents`, each with its pages, blocks and chunks in DOCUMENT; or ids alone, to be removed."""
+    """Rows of `documents`, each with its rows of the other tables in DOCUMENT; or ids alone, to be removed.
+
+    With only an id and DOCUMENT, it changes just the tables that are in there.
+    """
 
     def __init__(self, place: Place, format: str, folder: str, rows: DataFrame) -> None:
         self._place, self._format, self._folder, self.rows = place, format, folder, rows
@@ -35,17 +41,28 @@ class Commit:
         """Where no table has any of the ids, the rows are appended, which reads nothing."""
         self._place.files.write(f"{self._folder}/{_READY}", b"")
         ids = None if all_new else self._ids()
-        for name, key in TABLE_KEYS.items():
-            table = FORMATS[self._format](self._place, name)
-            if ids is None:
-                table.append(self._rows_of(table, name))
-            elif DOCUMENT in self.rows.columns or table.exists():
-                table.replace(ids, self._rows_of(table, name), key)
+        names = self.rows.select(f"{DOCUMENT}.*").columns if DOCUMENT in self.rows.columns else TABLE_KEYS
+        steps = [partial(self._change, name, ids) for name in names if name != "documents"]
+        # Most of a small change is waiting for Spark, so they wait together.
+        with ThreadPoolExecutor(len(steps)) as threads:
+            for changed in [threads.submit(inheriting(self._place.spark, step)) for step in steps]:
+                changed.result()
+        if self.rows.columns != ["doc_id", DOCUMENT]:
+            self._change("documents", ids)
         self.discard()
 
     def discard(self) -> None:
         self._place.files.delete(f"{self._folder}/{_READY}")
         self._place.files.delete(self._folder)
+
+    def _change(self, name: str, ids: DocIds | None) -> None:
+        table = FORMATS[self._format](self._place, name)
+        if DOCUMENT in self.rows.columns or table.exists():
+            rows = self._rows_of(table, name)
+            if ids is None:
+                table.append(rows)
+            else:
+                table.replace(ids, rows, TABLE_KEYS[name])
 
     def _ids(self) -> DocIds | None:
         """None where there are no rows, as in the commit that creates the tables."""

@@ -4,15 +4,17 @@ from functools import cache
 
 from pyspark.sql import types as T
 
-from mineru_spark.core.records import Block, Chunk, Document, Page, PageRow
+from mineru_spark.core.records import Block, Cell, Chunk, Document, Field, Page, PageRow
 from mineru_spark.spark.schemas import field_names, spark_type
 from mineru_spark.spark.storage.summary import Summary
 
-# In the order written. `documents` comes last, so a document that is there is whole.
+# `documents` is written last, so a document that is there is whole.
 TABLE_KEYS = {
     "blocks": ["doc_id", "page_index", "block_index"],
     "pages": ["doc_id", "page_index"],
     "chunks": ["doc_id", "chunk_index"],
+    "cells": ["doc_id", "table_id", "row_index", "column_index"],
+    "fields": ["doc_id", "page_index", "field_index"],
     "documents": ["doc_id"],
 }
 DOCUMENT_COLUMNS = [name for name in field_names(Document) if name not in TABLE_KEYS]
@@ -29,6 +31,8 @@ def declared_schema(table: str) -> T.StructType:
         schema = T.StructType([T.StructField("content_sha256", T.StringType()), *spark_type(Page)])
         schema.add("will_retry", T.BooleanType()).add("fingerprint", T.StringType()).add("run_id", T.StringType())
         return schema.add("stored_at", T.TimestampType())
+    if table == "page_owners":
+        return T.StructType().add("owner", T.StringType()).add("content_sha256", T.StringType())
     if table == "runs":
         return spark_type(Summary, long=True)
-    return spark_type({"blocks": Block, "pages": PageRow, "chunks": Chunk}[table])
+    return spark_type({"blocks": Block, "pages": PageRow, "chunks": Chunk, "cells": Cell, "fields": Field}[table])

@@ -4,24 +4,28 @@ import json
 import os
 import re
 from collections.abc import Callable
-from functools import cached_property, partial, reduce
+from functools import cached_property, reduce
 from typing import Any
 from urllib.parse import unquote
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.records import FORMAT_VERSION
 from mineru_spark.spark.files.access import for_executors, locate
 from mineru_spark.spark.files.base import Files
-from mineru_spark.spark.files.paths import literal
+from mineru_spark.spark.hidden_columns import DOCUMENT
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.commits import Commit, finish_commits
 from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.formats import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
+from mineru_spark.spark.storage.owners import Owners
 from mineru_spark.spark.storage.parquet import ParquetTable
 from mineru_spark.spark.storage.table import Place, Table
+from mineru_spark.spark.storage.table_frame import table_frame
 from mineru_spark.spark.storage.transactional import existing_schema
+from mineru_spark.spark.storage.upgrade import ADDED_TABLES, additions
 
 _CATALOG_NAME = re.compile(r"[\w-]+(\.[\w-]+)*")
 # Rows that hold whole files. Spark's reader would take 4,096 at once.
@@ -56,6 +60,7 @@ class Output:
         FORMATS[self.format].check_session(spark)
         self._place = Place(spark, self.files, self.root, schema)
         self.page_results = ParquetTable(self._place, "page_results")
+        self.owners = Owners(self._place)
 
     @cached_property
     def files_on_executors(self) -> Files | None:
@@ -82,6 +87,28 @@ class Output:
         return self.table("chunks").read()
 
     @property
+    def cells(self) -> DataFrame:
+        return self._added_table("cells")
+
+    @property
+    def fields(self) -> DataFrame:
+        return self._added_table("fields")
+
+    def table_frame(self, table_id: str) -> DataFrame:
+        """One table of `cells`, with its headers as column names and its figures as numbers.
+
+        Raises:
+            UsageError: No table has that id.
+        """
+        return table_frame(self.cells, table_id)
+
+    def _added_table(self, name: str) -> DataFrame:
+        """Until an earlier release's output is next written to, the rows are made as they are read."""
+        if self._manifest().get("has_cells"):
+            return self.table(name).read()
+        return additions(self.table).select("doc_id", F.inline(f"{DOCUMENT}.{name}"))
+
+    @property
     def runs(self) -> DataFrame:
         return self.table("runs").read()
 
@@ -96,26 +123,37 @@ class Output:
                 f"{self.name} has tables {foreign} that mineru-spark did not write. Choose another output."
             )
         revisions = manifest.get("revisions", {}) | ({fingerprint: revision} if revision else {})
-        self.finish_interrupted()
-        # A release without whole commits drops this mark, and if it was killed it left rows without a document.
-        if manifest and not manifest.get("whole_commits"):
-            self._remove_orphans()
-        self._update_manifest(
-            format_version=FORMAT_VERSION, format=self.format, revisions=revisions, whole_commits=True
-        )
+        if manifest:
+            self.bring_up_to_date()
+        marks = {"whole_commits": True, "has_cells": True}
+        self._update_manifest(format_version=FORMAT_VERSION, format=self.format, revisions=revisions, **marks)
 
-    def finish_interrupted(self) -> None:
-        """Finish what a killed run had begun. The lock must be held."""
+    def bring_up_to_date(self) -> None:
+        """Finish what a killed run had begun, and add what an earlier release did not write. The lock must be held."""
+        manifest = self._manifest()
+        if not manifest.get("has_cells"):
+            self._refuse_foreign_tables()
         finish_commits(self._place, self.format)
+        # A release without whole commits drops this mark, and if it was killed it left rows without a document.
+        if not manifest.get("whole_commits"):
+            self._remove_orphans()
+        if not manifest.get("has_cells"):
+            if self.table("documents").exists():
+                self.owners.note_all(self.documents)
+                self.draft_commit(additions(self.table)).apply()
+            self._update_manifest(whole_commits=True, has_cells=True)
+
+    def _refuse_foreign_tables(self) -> None:
+        for name in ADDED_TABLES:
+            if (table := self.table(name)).exists() and not set(TABLE_KEYS[name]) <= set(table.stored_columns()):
+                raise UsageError(f"{self.name} has a table {name!r} of yours, and this release writes one. Rename it.")
 
     def draft_commit(self, rows: DataFrame) -> Commit:
         return Commit.draft(self._place, self.format, rows)
 
     def set_aside(self, rows: DataFrame) -> tuple[DataFrame, Callable[[], None]]:
         """The rows, computed once, and how to drop them. After a crash the next run does. The lock must be held."""
-        folder = staging.new_folder(self._place)
-        rows.write.option("maxRecordsPerFile", ROWS_PER_READ).parquet(folder)
-        return self.spark.read.schema(rows.schema).parquet(literal(folder)), partial(self.files.delete, folder)
+        return staging.set_aside(self._place, rows, ROWS_PER_READ)
 
     def remove(self, doc_ids: DataFrame) -> int:
         """Take these documents out of every table, and say how many they were."""
@@ -162,7 +200,7 @@ def open_output(spark: SparkSession, output: str | os.PathLike[str], *, files_pa
         files_path: As given to `parse`, for catalog tables.
 
     Returns:
-        An object with `documents`, `pages`, `blocks`, `chunks` and `runs`.
+        An object with `documents`, `pages`, `blocks`, `chunks`, `cells`, `fields` and `runs`.
 
     Raises:
         UsageError: It is no output of ours, or one of a later release.

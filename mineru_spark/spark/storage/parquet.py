@@ -31,6 +31,9 @@ class ParquetTable(Table):
         theirs = [field for field in stored if field.name not in self._declared.names]
         return self._spark.read.schema(T.StructType([*theirs, *self._declared])).parquet(literal(self._path))
 
+    def stored_columns(self) -> list[str]:
+        return self._spark.read.parquet(literal(self._path)).columns
+
     def read_files(self, names: Collection[str]) -> DataFrame:
         """Our own columns of just these files."""
         return self._spark.read.schema(self._declared).parquet(*(literal(f"{self._path}/{name}") for name in names))
@@ -59,6 +62,16 @@ class ParquetTable(Table):
         placed = placed.withColumn(HOME_FILE, F.coalesce(HOME_FILE, NEW_FILE)).drop(NEW_FILE)
         kept = old.where(F.col(HOME_FILE).isin(names)).join(ids.frame, "doc_id", "anti")
         self._rewrite(kept.unionByName(placed, allowMissingColumns=True), names)
+
+    def delete(self, keys: DataFrame) -> int:
+        """Drop the rows that have one of these values in the column of that name, and say how many they were."""
+        if not self.exists():
+            return 0
+        old = self._with_file_names()
+        counts = {row[0]: row[1] for row in old.join(keys, keys.columns, "semi").groupBy(HOME_FILE).count().collect()}
+        if counts:
+            self._rewrite(old.where(F.col(HOME_FILE).isin(*counts)).join(keys, keys.columns, "anti"), list(counts))
+        return int(sum(counts.values()))
 
     def compact(self, key: list[str]) -> None:
         sizes = {path.rpartition("/")[2]: size for path, size, _ in self._files.walk(self._path)}

@@ -2,12 +2,13 @@
 
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from pyspark.sql import DataFrame
 
 from mineru_spark.core.errors import MineruSparkError
-from mineru_spark.spark.files.paths import renames_atomically
+from mineru_spark.spark.files.paths import literal, renames_atomically
 from mineru_spark.spark.storage.table import Place
 
 _STAGING = "_staging"
@@ -25,6 +26,13 @@ def write_parquet(place: Place, rows: DataFrame, folder: str, *by: str) -> list[
     if not written and not place.files.exists(folder):
         raise MineruSparkError(f"Spark wrote to {folder}, which this client cannot see. Use shared storage.")
     return written
+
+
+def set_aside(place: Place, rows: DataFrame, rows_per_file: int = 0) -> tuple[DataFrame, Callable[[], None]]:
+    """The rows, computed once, and how to drop them."""
+    folder = new_folder(place)
+    rows.write.option("maxRecordsPerFile", rows_per_file).parquet(folder)
+    return place.spark.read.schema(rows.schema).parquet(literal(folder)), partial(place.files.delete, folder)
 
 
 def may_overwrite(place: Place) -> bool:

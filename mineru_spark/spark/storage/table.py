@@ -40,6 +40,8 @@ class Table(ABC):
     FORMAT: ClassVar[str]
     # The Python package that brings its jars to a session that we start. The format's extra installs it.
     PACKAGE: ClassVar[str | None] = None
+    # Whether it keeps earlier versions, so that readers can ask what changed.
+    HAS_HISTORY: ClassVar[bool] = False
 
     def __init__(self, place: Place, name: str) -> None:
         self._place, self._spark, self._files = place, place.spark, place.files
@@ -79,6 +81,9 @@ class Table(ABC):
         """With every declared column. Rows from before a column was added have null there."""
 
     @abstractmethod
+    def stored_columns(self) -> list[str]: ...
+
+    @abstractmethod
     def append(self, rows: DataFrame) -> None: ...
 
     @abstractmethod
@@ -88,3 +93,7 @@ class Table(ABC):
     @abstractmethod
     def compact(self, key: list[str]) -> None:
         """Merge small files. The rows stay as they are."""
+
+    def erase_history(self) -> list[str]:
+        """Leave no byte of a row that the table no longer has. Returns a sentence for each thing that remains."""
+        return []

@@ -16,6 +16,7 @@ from mineru_spark.spark.storage.table import DocIds, Table
 class TransactionalTable(Table):
     """`append` must add the columns that the table lacks."""
 
+    HAS_HISTORY = True
     _sql_name: str
 
     @abstractmethod
@@ -27,6 +28,9 @@ class TransactionalTable(Table):
         return (
             stored.withColumns({field.name: F.lit(None).cast(field.dataType) for field in absent}) if absent else stored
         )
+
+    def stored_columns(self) -> list[str]:
+        return self._stored().columns
 
     def _as_source(self, changes: DataFrame) -> AbstractContextManager[DataFrame]:
         return nullcontext(changes)
@@ -45,6 +49,8 @@ class TransactionalTable(Table):
 
     def _merge(self, changes: DataFrame, ids: DocIds, key: list[str]) -> None:
         columns = [quoted(name) for name in changes.columns if name != GONE]
+        # A row that is the same is left alone. The caller's columns in `documents` may be maps, which do not compare.
+        same = " AND ".join(f"t.{name} <=> s.{name}" for name in columns) if self._name != "documents" else "false"
         view = f"mineru_spark_changes_{uuid.uuid4().hex}"
         changes.createTempView(view)
         try:
@@ -53,7 +59,8 @@ class TransactionalTable(Table):
                 f"ON t.doc_id BETWEEN {_sql_value(ids.first)} AND {_sql_value(ids.last)} "
                 f"AND {' AND '.join(f't.{name} = s.{name}' for name in key)} "
                 f"WHEN MATCHED AND s.{GONE} THEN DELETE "
-                f"WHEN MATCHED THEN UPDATE SET {', '.join(f't.{name} = s.{name}' for name in columns)} "
+                f"WHEN MATCHED AND NOT ({same}) "
+                f"THEN UPDATE SET {', '.join(f't.{name} = s.{name}' for name in columns)} "
                 f"WHEN NOT MATCHED THEN INSERT ({', '.join(columns)}) VALUES ({', '.join(f's.{n}' for n in columns)})"
             ).collect()
         finally:

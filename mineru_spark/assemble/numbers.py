@@ -1,0 +1,98 @@
+"""Figures as reports print them. Where "1,234" may be either of two numbers, it is neither."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+POINT, COMMA = ".", ","
+# A double holds no more digits exactly, and a longer row of them is a code.
+_MAX_DIGITS = 15
+# A few figures in the other style, such as a version's number, do not change a document's.
+_CLEAR_MAJORITY = 0.9
+
+_CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD|HKD|SGD|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|KRW"
+_CURRENCY = rf"(?:US|[ACR]|HK|NZ|S)?\$|[€£¥₹₩₽₺₪]|{_CODES}|(?:kr|Fr|Rs)\.?|zł|Kč|円|元"
+# Not "m" or "k", which may be millions and thousands.
+_MEASURE = r"[%‰]|[km]?g|[kcm]m|[kMG]Wh?|°[CF]|ha"
+_NOTE_MARK = re.compile(r"(?<=\S)\s?(?:[*†‡§¶]+|[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ⁽⁾]+|\([a-z]\)|\[[a-z\d]{1,2}])$|(?<=[\d%])\(\d\)$")
+_FIGURE = re.compile(
+    rf"""(?P<sign>[-+(]?)\ ?(?P<before>{_CURRENCY})?\ ?(?P<inner_sign>[-+(]?)\ ?
+    (?P<digits>[.,]?[0-9](?:[0-9.,'\ ]*[0-9])?)(?:[.,]-)?
+    (?P<inner_close>\ ?\))?\ ?(?P<after>{_CURRENCY}|{_MEASURE})?(?P<close>\ ?\)|-)?""",
+    re.VERBOSE,
+)
+_SPELLINGS = str.maketrans("−–‒－’＋％，．０１２３４５６７８９", "----'+%,.0123456789")
+_IN_PROSE = re.compile(
+    rf"(?<![\w.,])(?:(?:{_CURRENCY}) ?)?[0-9]+(?:[.,][0-9]+)+(?: ?(?:%|{_CURRENCY}))?(?![\w]|[.,][0-9])"
+)
+
+
+def _written_with(decimal: str, grouping: str) -> re.Pattern[str]:
+    in_threes = rf"[1-9]\d{{0,2}}(?P<by>[{grouping}' ])\d{{3}}(?:(?P=by)\d{{3}})*"
+    as_in_india = rf"[1-9]\d?(?:[{grouping}]\d\d)+[{grouping}]\d{{3}}"
+    return re.compile(rf"(?P<whole>{in_threes}|{as_in_india}|[1-9]\d*|0|)(?:[{decimal}](?P<fraction>\d+))?")
+
+
+_STYLES = {POINT: _written_with(POINT, COMMA), COMMA: _written_with(COMMA, POINT)}
+
+
+@dataclass(frozen=True)
+class Figure:
+    # Its value under each decimal sign that it can be written with. A code such as "007" has none.
+    values: dict[str, float]
+    unit: str | None
+    digits: str
+
+    @property
+    def decimal_sign(self) -> str | None:
+        """The one that it proves."""
+        return next(iter(self.values)) if len(self.values) == 1 else None
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return len(set(self.values.values())) > 1
+
+    def number(self, decimal_sign: str | None) -> float | None:
+        return self.values.get(decimal_sign or "") if self.is_ambiguous else next(iter(self.values.values()), None)
+
+
+def figure_in(text: str) -> Figure | None:
+    """None unless the whole text is one figure, with at most a sign, a unit and a footnote's mark."""
+    if len(text) > 40 or not any(map(str.isdigit, text)):
+        return None
+    text = " ".join(text.translate(_SPELLINGS).split())
+    # 10⁵ is a power, and no ten with a note.
+    if re.fullmatch(r"-?10[⁰¹²³⁴⁵⁶⁷⁸⁹]+", text) or not (found := _FIGURE.fullmatch(_NOTE_MARK.sub("", text))):
+        return None
+    digits, unit = found["digits"], found["before"] or found["after"]
+    signs = (found["sign"] + found["inner_sign"] + (found["inner_close"] or "") + (found["close"] or "")).replace(
+        " ", ""
+    )
+    # Ledgers put a minus behind an amount. Behind a whole number it is a range that is left open.
+    if signs not in ("", "+", "-", "()") or (found["close"] == "-" and digits.isdecimal()):
+        return None
+    if found["before"] and found["after"] and found["after"] not in _CODES:
+        return None
+    values = {}
+    for decimal, style in _STYLES.items():
+        if (parts := style.fullmatch(digits)) and len(whole := re.sub(r"\D", "", parts["whole"])) <= _MAX_DIGITS:
+            values[decimal] = (
+                float(f"{whole or 0}.{parts['fraction'] or 0}") * (-1 if signs in ("-", "()") else 1) + 0.0
+            )
+    # Nobody prices in thousandths of a dollar or a pound with a comma.
+    if found["before"] in ("$", "US$", "£") and POINT in values and COMMA in digits:
+        values.pop(COMMA, None)
+    return Figure(values, unit, digits)
+
+
+def decimal_sign_of(figures: Iterable[Figure]) -> str | None:
+    """The sign that nearly all these figures prove, if any does."""
+    votes = Counter(filter(None, (figure.decimal_sign for figure in figures)))
+    return next((sign for sign, count in votes.items() if count >= _CLEAR_MAJORITY * votes.total()), None)
+
+
+def amounts_in(prose: str) -> list[Figure]:
+    """Those that cannot be a section's number or a date: with a unit, or with both kinds of sign."""
+    figures = filter(None, map(figure_in, _IN_PROSE.findall(prose)))
+    return [each for each in figures if each.unit or sum(map(each.digits.count, ".,")) > 1]
