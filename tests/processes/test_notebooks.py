@@ -4,7 +4,11 @@ from nbclient import NotebookClient
 
 from tests.support.pdfs import ROOT
 
-SHOWN = {"quick-start": ["3/3 pages", "2 ok", "mineru-preview"], "sql-tour": ["P-102"], "chunks": ["Next steps"]}
+SHOWN = {
+    "quick-start": ["3/3 pages", "2 ok", "mineru-preview"],
+    "sql-tour": ["P-102"],
+    "chunks": ["Best answer: ## 4 Next steps", "mineru-preview"],
+}
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)

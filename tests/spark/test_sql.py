@@ -4,6 +4,7 @@ import pypdfium2 as pdfium
 import pytest
 
 import mineru_spark as ms
+from tests.support.office import workbook
 from tests.support.pdfs import EXAMPLES, marked_markdown, marked_pdf, text_pdf
 from tests.support.running import wait_until
 from tests.support.server import granite
@@ -109,3 +110,11 @@ def test_every_way_in_gives_the_same_result(spark, sql, model, tmp_path):
         ms.assemble_documents(ms.parse_pages(ms.explode_pages(pdfs), **model)),
     ):
         assert sorted((*row[:3], list(map(tuple, row[3]))) for row in documents.select(*fields).collect()) == expected
+
+
+def test_cells_of_an_office_file_and_the_error_of_a_bad_one(spark):
+    files = [("book", workbook(May=[["Item", "Price"], ["Rope", 12.5], ["Tar", 3]])), ("bad", b"no")]
+    spark.createDataFrame(files, "path string, content binary").createOrReplaceTempView("books")
+    ms.register(spark, mode="text")
+    query = "SELECT path, sum(c.number), max(c.error.code) FROM books b, LATERAL mineru_cells(b.content) c GROUP BY 1"
+    assert sorted(map(tuple, spark.sql(query).collect())) == [("bad", None, "not_pdf"), ("book", 15.5, None)]

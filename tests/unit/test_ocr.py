@@ -76,6 +76,16 @@ def test_what_ocr_cannot_read_is_flagged():
     assert [block.type for block in formula.blocks if block.error] == ["equation"]
 
 
+def test_a_fraction_of_plain_words_is_flagged_too():
+    def draw(canvas, _):
+        write_lines(canvas, top=170)
+        canvas.drawCentredString(300, 110, "cargo weight")
+        canvas.line(265, 105, 335, 105)
+        canvas.drawCentredString(300, 92, "draught")
+
+    assert "display_equation" in parse_file(scanned(drawn(draw, size=(595, 220))), pipeline="ocr").pages[0].route_reason
+
+
 def test_a_footnotes_mark_stays_out_of_its_figure():
     def draw(canvas, _):
         text = canvas.beginText(72, 150)

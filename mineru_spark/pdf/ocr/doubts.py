@@ -6,6 +6,7 @@ from PIL import Image
 from mineru_spark.core.boxes import gap, share_inside, union
 from mineru_spark.core.labels import Reason
 from mineru_spark.pdf import ink
+from mineru_spark.pdf.layout.lines import phrases_of
 from mineru_spark.pdf.layout.parts import Rect, Region, Sheet, Word
 
 # Of a block's words. Clean print has about one in a hundred that is not sure.
@@ -41,6 +42,23 @@ def has_unread_letter(table: Region, sheet: Sheet) -> bool:
         and share_inside(each.rect, table.rect) == 1
         for each in sheet.graphics.in_frame(table.turns, sheet.size).drawings
     )
+
+
+def fraction_words(sheet: Sheet) -> set[Word]:
+    """Those of each short rule that has a phrase centred close above it and another below. OCR reads them as lines."""
+    phrases, found = phrases_of([word for word in sheet.words if not word.turns]), set()
+    for bar in (rule for rule in sheet.graphics.level if rule.end - rule.start < 14 * sheet.em):
+        on_it = [
+            each
+            for each in phrases
+            if abs(each.middle - bar.at) < 1.1 * each.size
+            and abs(each.x0 + each.x1 - bar.start - bar.end) < each.size
+            and each.width < bar.end - bar.start + each.size
+        ]
+        fills_it = any(each.width > bar.end - bar.start - 1.5 * each.size for each in on_it)
+        if fills_it and len({each.middle < bar.at for each in on_it}) == 2:
+            found.update(word for each in on_it for word in each.words)
+    return found
 
 
 def unread_writing(background: np.ndarray, scale: float, read: list[Rect]) -> list[Rect]:

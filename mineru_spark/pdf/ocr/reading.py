@@ -22,7 +22,7 @@ from mineru_spark.pdf.layout.parts import Rect, Region, Sheet, Word, around, fra
 from mineru_spark.pdf.layout.printed_fields import printed_fields
 from mineru_spark.pdf.marks import with_marks
 from mineru_spark.pdf.ocr import paper
-from mineru_spark.pdf.ocr.doubts import doubt_in, has_unread_letter, is_speck, unread_writing
+from mineru_spark.pdf.ocr.doubts import doubt_in, fraction_words, has_unread_letter, is_speck, unread_writing
 from mineru_spark.pdf.ocr.type_faces import words_of
 
 cv2.setNumThreads(1)
@@ -54,8 +54,12 @@ class _Scan:
 def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) -> list[Draft]:
     scan = _scan(pdf, index, settings, box)
     regions = checked(regions_of(scan.sheet, []), scan.sheet)
-    for table in (each for each in regions if each.cells and not each.doubt and has_unread_letter(each, scan.sheet)):
-        table.doubt = Reason.DOUBTFUL_TABLE
+    in_fractions = fraction_words(scan.sheet)
+    for region in (each for each in regions if not each.doubt and each.type != "image"):
+        if region.cells and has_unread_letter(region, scan.sheet):
+            region.doubt = Reason.DOUBTFUL_TABLE
+        elif not in_fractions.isdisjoint(region.words):
+            region.doubt = Reason.DISPLAY_EQUATION
     for rect in unread_writing(scan.background, _SCALE / 2, [scan.place_of(each) for each in regions]):
         regions.append(Region("image", *rect, doubt=Reason.LOW_CONFIDENCE))
     return _drafts(regions, scan)

@@ -1,5 +1,6 @@
 """`preview`: one parsed page, for a notebook."""
 
+from collections.abc import Collection
 from typing import Any, Unpack
 
 from pyspark.sql import DataFrame, Row
@@ -23,6 +24,7 @@ def preview(
     page_index: int = 0,
     *,
     pdfs: DataFrame | None = None,
+    block_ids: Collection[str] | None = None,
     **options: Unpack[Keywords],
 ) -> Preview:
     """Show a page with its blocks boxed in reading order, beside its Markdown. No model is called.
@@ -32,6 +34,7 @@ def preview(
         document: A `doc_id` or a file name; by default the first.
         page_index: The page, from 0.
         pdfs: The DataFrame that holds the file, where it cannot be read from its `path`.
+        block_ids: Box only these blocks, such as those that a chunk cites.
         **options: The names of that DataFrame's columns, or a password.
 
     Returns:
@@ -53,6 +56,7 @@ def preview(
     if not rows:
         raise UsageError(f"{doc_id} has no page with the index {page_index}. Indexes start at 0.")
     blocks = [_known(row) for row in run.blocks.where(here).orderBy("block_index").collect()]
+    blocks = [each for each in blocks if block_ids is None or each["block_id"] in block_ids]
     page = adapter(Page).validate_python({**_known(rows[0]), "blocks": blocks})
     checked = Options.of({**options, "page_range": str(page_index + 1)})
     content, password = _file(run, doc_id, path, pdfs, checked)
