@@ -7,7 +7,7 @@ from tests.support.pdfs import ROOT
 SHOWN = {
     "quick-start": ["3/3 pages", "2 ok", "mineru-preview"],
     "sql-tour": ["P-102"],
-    "chunks": ["Best answer: ## 4 Next steps", "mineru-preview"],
+    "chunks": ["Best answer: ### 3.1 Next steps", "mineru-preview"],
 }
 
 

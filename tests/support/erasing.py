@@ -69,7 +69,7 @@ def change_remove_and_forget(spark, folder, output, stored_in, format, changed_c
     new = [row for row in run.chunks.collect() if row.chunk_id not in before]
     assert [row.text for row in new] == ["## Fees\n\nTotal: 11"]
     if changed_chunks:  # a crop's name changes with its file, and so does the link to it
-        (linking,) = run.chunks.where(run.chunks.doc_id == new[0].doc_id).where("text LIKE '%![](%'").collect()
+        (linking,) = (row for row in run.chunks.collect() if row.doc_id == new[0].doc_id and "![](" in row.text)
         assert changed_chunks() == {new[0].chunk_id, linking.chunk_id}
     assert (
         run.chunks.selectExpr("doc_id", "explode(block_ids) block_id")

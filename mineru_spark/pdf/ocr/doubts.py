@@ -46,7 +46,7 @@ def has_unread_letter(table: Region, sheet: Sheet) -> bool:
 
 def fraction_words(sheet: Sheet) -> set[Word]:
     """Those of each short rule that has a phrase centred close above it and another below. OCR reads them as lines."""
-    phrases, found = phrases_of([word for word in sheet.words if not word.turns]), set()
+    phrases, found = phrases_of([word for word in sheet.words if not word.turns]), set[Word]()
     for bar in (rule for rule in sheet.graphics.level if rule.end - rule.start < 14 * sheet.em):
         on_it = [
             each

@@ -3,13 +3,16 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, Row, SparkSession
 
 from mineru_spark.core.errors import UsageError
+from mineru_spark.spark.cluster import setting
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.schemas import quoted
 from mineru_spark.spark.storage.table import Place
@@ -20,6 +23,7 @@ _SETTINGS = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     "spark.databricks.delta.snapshotPartitions": "2",
 }
+_LISTING_TASKS = "spark.sql.sources.parallelPartitionDiscovery.parallelism"
 _OWN_PROPERTIES = "mineru-spark.propertiesToRestore"
 
 
@@ -76,8 +80,21 @@ class DeltaTable(TransactionalTable):
 
     def compact(self, key: list[str]) -> None:
         """Old versions stay for as long as the table's own retention says."""
-        for command in ("OPTIMIZE", "VACUUM"):
-            self._sql(f"{command} {{}}")
+        self._sql("OPTIMIZE {}")
+        self._vacuum()
+
+    def _vacuum(self) -> None:
+        """Delta lists a table's folders in 10,000 tasks, however few they are. That takes over a minute on two cores."""
+        if setting(self._spark, _LISTING_TASKS) not in (None, "10000"):
+            self._sql("VACUUM {}")
+            return
+        with suppress(PySparkException):  # some platforms fix it
+            self._spark.conf.set(_LISTING_TASKS, "8")
+        try:
+            self._sql("VACUUM {}")
+        finally:
+            with suppress(PySparkException):
+                self._spark.conf.unset(_LISTING_TASKS)
 
     def erase_history(self) -> list[str]:
         """The log's statistics quote the rows too, so all of it before a new checkpoint goes."""
@@ -88,7 +105,7 @@ class DeltaTable(TransactionalTable):
         for_now = {"delta.checkpointInterval": "1", "delta.deletedFileRetentionDuration": "interval 0 hours"}
         own = self._properties_to_restore(detail["properties"], for_now)
         self._set(for_now | {_OWN_PROPERTIES: json.dumps(own).encode().hex()})
-        self._sql("VACUUM {}")
+        self._vacuum()
         self._set(for_now)
         checkpoint = self._sql("DESCRIBE HISTORY {} LIMIT 1")[0]["version"]
         self._set(own)
