@@ -13,6 +13,7 @@ from tests.support.erasing import SECRET, change_remove_and_forget, contract, fi
 from tests.support.pdfs import ROOT, folder_of
 
 
+@pytest.mark.long
 def test_in_parquet(spark, tmp_path):
     change_remove_and_forget(spark, tmp_path / "in", tmp_path / "out", tmp_path / "out", "parquet")
 

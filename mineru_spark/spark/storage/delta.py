@@ -84,7 +84,7 @@ class DeltaTable(TransactionalTable):
         self._vacuum()
 
     def _vacuum(self) -> None:
-        """Delta lists a table's folders in 10,000 tasks, however few they are. That takes over a minute on two cores."""
+        """Delta lists a table's folders in 10,000 tasks, however few they are: over a minute on two cores."""
         if setting(self._spark, _LISTING_TASKS) not in (None, "10000"):
             self._sql("VACUUM {}")
             return
