@@ -19,6 +19,7 @@ from mineru_spark.spark.files import access
 from tests.support.pdfs import EXAMPLES, ROOT, folder_of, text_pdf
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LONG = ("chunks.md", "files.md", "ocr.md")
 # These install, serve, download or submit, so they are not run here.
 NOT_RUN = ("scripts/", "pip install", "mineru-spark serve", "mineru-spark prepare", "spark-submit")
 
@@ -53,7 +54,14 @@ def run_command(line, monkeypatch):
         runpy.run_module(words[2], run_name="__main__")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.long] * (page.name in LONG))
+        for page in PAGES
+        if examples(page)
+    ],
+)
 def test_examples_run(spark, server, page, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples/pdfs")
     folder_of(tmp_path / "corpus/dpbench", {"page.pdf": text_pdf(), "page.md": b"The harbour authority"})

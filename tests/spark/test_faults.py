@@ -170,7 +170,7 @@ def test_a_stream_waits_for_a_batch_beside_it(spark, model, folder, tmp_path, mo
 def test_rounds_overlap_and_a_copy_in_a_later_round_costs_nothing(parse, server, folder, monkeypatch):
     monkeypatch.setattr(pending, "ROUND_DOCUMENTS", 2)
     monkeypatch.setattr(update, "LEAST_PAGES_PER_SLOT", 1)
-    monkeypatch.setattr(update, "FIRST_PIECE_FILLINGS", 0)
+    monkeypatch.setattr(update, "FIRST_PIECE_FILLINGS", 1)
     monkeypatch.setattr(results, "FILES_WORTH_MERGING", 1)
     folder_of(folder, {"c.pdf": marked_pdf(1, 3), "d.pdf": marked_pdf(4, 3), "e.pdf": marked_pdf(2, 2)})
     later_round_began, overlapped = threading.Event(), []
@@ -183,7 +183,7 @@ def test_rounds_overlap_and_a_copy_in_a_later_round_costs_nothing(parse, server,
         return granite(request)
 
     server.answer = answer
-    run = parse()
+    run = parse(max_in_flight=1)
     assert_ledger_balances(run, 5)
     assert (overlapped, set(server.marks().values()), run.summary.pages_parsed) == ([True], {1}, 8)
     assert len(run.page_results.read().inputFiles()) == 2  # one for each round with new pages
