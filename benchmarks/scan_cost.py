@@ -20,7 +20,8 @@ def cpu_seconds() -> float:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--pages", type=int, default=6)
+    parser.add_argument("--pages", type=int, default=4)
+    parser.add_argument("--only", help="one contender's name, such as ocr")
     args = parser.parse_args()
     contenders = {
         "ocr": {"pipeline": "ocr"},
@@ -33,7 +34,8 @@ def main() -> None:
         warm_up, *scans = files = [Path(scratch, source.name) for source in sources]
         for source, file in zip(sources, files, strict=True):
             file.write_bytes(scanned(source.read_bytes(), source.name))
-        for name, options in contenders.items():
+        for name in [args.only] if args.only else contenders:
+            options = contenders[name]
             list(parse_all([warm_up], **options))
             before = cpu_seconds()
             failed = sum(document.markdown is None for document in parse_all(scans, **options))

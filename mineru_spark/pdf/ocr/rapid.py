@@ -98,6 +98,7 @@ def _read(grey: np.ndarray, box: np.ndarray, turns: int, longest: int = 10_000) 
     frame = np.rot90(grey, turns)
     x0, y0, x1, y1 = map(int, upright(box.tolist(), turns, grey.shape[::-1]))
     x0, x1 = max(0, x0 - _PADDING), min(frame.shape[1], x1 + _PADDING, x0 + longest * (y1 - y0))
+    # Drawn narrower, a line is read sooner, but loses one of a doubled letter.
     read = _engine().recognize_txt([cv2.cvtColor(np.ascontiguousarray(frame[y0:y1, x0:x1]), cv2.COLOR_GRAY2BGR)])
     text, details = read.txts[0], read.word_results[0]
     columns = (column for word in details.word_cols for column in word)
