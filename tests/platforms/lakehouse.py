@@ -10,7 +10,6 @@ from pyiceberg.table import StaticTable
 from pyspark.sql import functions as F
 
 import mineru_spark as ms
-from tests.support.erasing import change_remove_and_forget
 from tests.support.pdfs import EXAMPLES, folder_of, marked_markdown, marked_pdf
 from tests.support.running import assert_ledger_balances
 
@@ -106,8 +105,3 @@ def test_iceberg_tables(spark, warehouse, server, model, tmp_path):
 def test_a_spark_without_an_iceberg_runtime_says_so(spark):
     with pytest.raises(ms.UsageError, match=r"has no runtime for Spark 4\.\d\.\d, only for 3\.5"):
         ms.parse(ms.read_pdfs(spark, EXAMPLES), "ice.reports", format="iceberg")
-
-
-@pytest.mark.skipif(not HAS_ICEBERG, reason="Iceberg has no runtime for this Spark.")
-def test_forgetting_in_iceberg(spark, warehouse, tmp_path):
-    change_remove_and_forget(spark, tmp_path / "in", "ice.erased", warehouse / "erased", "iceberg")

@@ -17,8 +17,9 @@ from mineru_spark.spark.files.arrow import ArrowFiles
 from mineru_spark.spark.files.stores import store_of
 from mineru_spark.spark.storage import lock
 from tests.platforms.lakehouse import *  # noqa: F403
-from tests.platforms.lakehouse import IS_SPARK_3, SECRET, keys, put
+from tests.platforms.lakehouse import HAS_ICEBERG, IS_SPARK_3, SECRET, keys, put
 from tests.spark.test_sql import *  # noqa: F403
+from tests.support.erasing import change_remove_and_forget
 from tests.support.pdfs import folder_of, text_pdf
 
 
@@ -88,3 +89,8 @@ def test_a_stages_own_gpus_are_refused(spark, monkeypatch):
     monkeypatch.setattr(gpu_stage, "is_local", lambda _: False)
     with pytest.raises(ms.UsageError, match="gpus_per_task needs Spark 4"):
         gpu_stage.on_gpus(spark.range(1), Options.of({"gpus_per_task": 1}))
+
+
+@pytest.mark.skipif(not HAS_ICEBERG, reason="Iceberg has no runtime for this Spark.")
+def test_forgetting_in_iceberg(spark, warehouse, tmp_path):
+    change_remove_and_forget(spark, tmp_path / "in", "ice.erased", warehouse / "erased", "iceberg")

@@ -17,6 +17,7 @@ from mineru_spark.spark.files.local import LocalFiles
 from tests.platforms.lakehouse import *  # noqa: F403
 from tests.platforms.lakehouse import HAS_ICEBERG, IS_SPARK_3, free_port, listens, markdown_of
 from tests.spark.test_sql import *  # noqa: F403
+from tests.support.erasing import change_remove_and_forget
 from tests.support.pdfs import EXAMPLES, folder_of, marked_markdown, marked_pdf
 from tests.support.running import assert_ledger_balances, wait_until
 
@@ -107,3 +108,9 @@ def test_dbfs_paths_go_through_the_executors_mount(spark, servers_folder, model,
     run = ms.parse(ms.read_pdfs(spark, "dbfs:/Volumes/in"), "dbfs:/Volumes/out", **model)
     assert_ledger_balances(run, 1)
     assert run.documents.first().path == "dbfs:/Volumes/in/a.pdf"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not HAS_ICEBERG, reason="Iceberg has no runtime for this Spark.")
+def test_forgetting_in_iceberg(spark, warehouse, tmp_path):
+    change_remove_and_forget(spark, tmp_path / "in", "ice.erased", warehouse / "erased", "iceberg")
