@@ -20,7 +20,7 @@ from mineru_spark.pdf.layout.printed_fields import printed_fields
 from mineru_spark.pdf.layout.proposed import regions_in
 from mineru_spark.pdf.layout.second_opinion import accepted, is_unsure, with_sounder_tables
 from mineru_spark.pdf.marks import with_marks
-from mineru_spark.pdf.opening import open_page, open_window
+from mineru_spark.pdf.opening import WHEN_THE_PAGE_CLOSES, open_page, open_window
 from mineru_spark.pdf.pictured_text import mark_pictured_text
 from mineru_spark.pdf.split import cut
 from mineru_spark.pdf.survey import Evidence, evidence
@@ -84,6 +84,9 @@ def _sheet(pdf: bytes, index: int, drawing: SurveyDrawing) -> Sheet:
         add_links(open_window(pdf), open_page(pdf, index), words)
     words += [word_of(each, em) for each in seen.widgets if each.value]
     return Sheet(seen.size, words, graphics, em)
+
+
+WHEN_THE_PAGE_CLOSES.append(_sheet.cache_clear)
 
 
 def _disorder(regions: list[Region]) -> bool:

@@ -12,9 +12,12 @@ from mineru_spark import Options
 from mineru_spark.core.page_facts import SurveyDrawing
 from mineru_spark.pdf import render, supervisor
 from mineru_spark.pdf.survey import survey
+from mineru_spark.pdf.text_layer import read_text
+from mineru_spark.pdf.wire import Limits
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 from mineru_spark.worker.pdf_steps import split_file
+from tests.support.kinds import printed
 from tests.support.pdfs import PROSE, changed, drawn, marked_pdf, text_pdf, write_lines
 from tests.support.running import codes_of, parse_file
 
@@ -117,3 +120,18 @@ def test_a_page_can_be_read_again_after_another_was_drawn():
     before = survey(first, 0, drawing)
     render.figures(text_pdf(["Another file."]), 0, 72, [])
     assert survey(first, 0, drawing) == before
+
+
+def test_a_page_that_is_read_again_after_another_uses_nothing_that_was_freed(monkeypatch):
+    monkeypatch.setenv("MALLOC_PERTURB_", "165")  # glibc then overwrites freed memory
+    text = "<p>The trees are planted in <b>March</b>, and watered for a year.</p>" * 20
+    pdf = printed(f"<h2>Planting</h2>{text}<div style='break-before:page'>{text}</div>", "chromium", tagged=True)
+    child = supervisor.PdfProcess()
+
+    def call(function, index):
+        return child.call(Limits(60, 4096), function, pdf, index, SurveyDrawing(1000))
+
+    first = call(read_text, 0)
+    call(survey, 1)
+    assert call(read_text, 0) == first and first[0].block.content == "Planting"
+    child._discard_child()
