@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from mineru_spark.core.inline import Span, escape_inline, escape_line_starts, inline_markdown, tidy_lines
+from mineru_spark.core.inline import Span, escape_inline, escape_line_starts, inline_markdown, tagless, tidy_lines
 from mineru_spark.core.line_joins import Joint, joint
 from mineru_spark.core.records import Block
 
@@ -26,11 +26,6 @@ def text_with_math(text: str) -> str:
     parts[::2] = map(escape_inline, parts[::2])
     parts[1::2] = map(tagless, parts[1::2])
     return escape_line_starts("".join(parts).strip())
-
-
-def tagless(latex: str) -> str:
-    """A space means nothing to LaTeX, and keeps a renderer without mathematics from seeing a tag or a link."""
-    return re.sub(r"<(?=[A-Za-z/!?])|\](?=\()", r"\g<0> ", latex)
 
 
 def paragraph_text(parts: list[Block]) -> str:

@@ -5,9 +5,9 @@ import re
 from dataclasses import replace
 
 from mineru_spark.assemble import lists, tables
-from mineru_spark.assemble.block_text import block_text, paragraph_text, tagless, text_with_math
+from mineru_spark.assemble.block_text import block_text, paragraph_text, text_with_math
 from mineru_spark.assemble.passages import Passage, passage_of
-from mineru_spark.core.inline import NUMBER_MARKER, escape_line_starts
+from mineru_spark.core.inline import NUMBER_MARKER, display_math, escape_line_starts
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, HEADING_TYPES, Block
 
@@ -60,8 +60,7 @@ def body(passage: Passage) -> str:
     if block.type == "equation" and (block.markdown or "").startswith("$$\n"):  # an Office file's, which is LaTeX
         return block.markdown or ""
     if not is_text(block):
-        latex = "\n".join(filter(str.strip, tagless(content).replace("$$", "$ $").splitlines()))
-        return f"$$\n{latex}\n$$" if latex else ""
+        return display_math(content)
     text = paragraph_text(passage.parts)
     if block.type in HEADING_TYPES:
         # A closing run of "#" would be dropped.

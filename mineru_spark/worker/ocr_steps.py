@@ -21,7 +21,7 @@ _DEFAULT_LANGUAGE = "eng"
 
 def check_installed(options: Options) -> None:
     if not find_spec("rapidocr"):
-        raise EngineError("OCR needs the extra 'ocr' on every executor: pip install 'mineru-spark[ocr]'")
+        raise EngineError("OCR needs the extra 'ocr'. Install this package with it, on every executor.")
     if options.ocr_engine == "tesseract":
         tesseract.check_languages(options.ocr_languages or _DEFAULT_LANGUAGE)
 

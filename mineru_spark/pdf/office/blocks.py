@@ -14,7 +14,7 @@ from PIL import Image
 
 from mineru_spark.core.errors import Code
 from mineru_spark.core.exponents import raised_or_lowered
-from mineru_spark.core.inline import Span, inline_html, inline_markdown
+from mineru_spark.core.inline import Span, display_math, inline_html, inline_markdown
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.ready_pages import ReadyPage
 from mineru_spark.core.records import Block, Error
@@ -61,7 +61,7 @@ class Converter:
         elif kind == "code":
             yield Block(type=kind, content="".join(span.text for span in _spans(content)))
         elif kind == "equation" and content:
-            yield Block(type=kind, content=content, markdown=f"$$\n{_tagless(content)}\n$$")
+            yield Block(type=kind, content=content, markdown=display_math(" ".join(content.split())))
         elif kind in ("doc_title", "paragraph_title"):
             spans = [replace(span, bold=False, italic=False) for span in _spans(content)]
             yield from _text_block("title", self._numbered(entry, spans), level=entry.get("level") or 2)
@@ -111,10 +111,6 @@ def _text_block(kind: str, spans: list[Span], **more: Any) -> Iterator[Block]:
 
 def _plain(spans: list[Span]) -> str:
     return " ".join("".join(span.text for span in spans if not span.struck).split())
-
-
-def _tagless(latex: str) -> str:
-    return re.sub(r"<(?=[A-Za-z/!?])|\](?=\()|\$(?=\$)", r"\g<0> ", " ".join(latex.split()))
 
 
 def _spans(content: str | list[Entry], link: str | None = None) -> list[Span]:
