@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ctypes
 import os
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
@@ -121,6 +122,9 @@ class Parser:
         self._pdfium.shutdown(wait=False, cancel_futures=True)
         for client in self._clients.values():
             await client.close()
+        # Spark keeps idle workers, and glibc would keep in each the gigabytes that its pages' pixels once took.
+        if self._clients and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)
 
 
 def _ready(job: Job, packed: bytes, first_page: int, indexes: list[int]) -> list[Page]:
