@@ -17,8 +17,8 @@ NAMES = ["vlm", "auto", "flash", "flash-across"]
 PAGES_PER_STEP = 128
 # From flash-mineru's README.
 DOCUMENTS_PER_BATCH = 16
-# For each of two tasks. Together that is what a GPU gets from the four tasks of 32 that docs/speed.md advises.
-PAGES_IN_FLIGHT_PER_DEVICE = 64
+# As docs/speed.md advises for one GPU. With more, each task has more pages, since two cores bear no more tasks.
+TASK_SLOTS, PAGES_IN_FLIGHT_PER_DEVICE = 4, 48
 
 
 def mixed(corpus: Path, folder: Path, pages: int) -> Path:
@@ -42,6 +42,7 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=319, help="default: the sets once")
     parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES)
     args = parser.parse_args()
+    args.conf.insert(0, f"spark.master=local[{TASK_SLOTS}]")
     devices, scale = args.devices, args.scale or args.devices
     if devices > 1:
         os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, range(devices)))

@@ -62,7 +62,8 @@ class MinerUProtocol:
         return Reading(list(map(_block, layout)), error)
 
     async def _layout(self, image: Image.Image, ask: Ask) -> tuple[list[Any], Error | None]:
-        small = self._helper.prepare_for_layout(image)
+        # On the event loop, scaling page after page would hold back the requests that are being sent.
+        small = await asyncio.to_thread(self._helper.prepare_for_layout, image)
         request = self._request(small, DEFAULT_PROMPTS["[layout]"], DEFAULT_SAMPLING_PARAMS["[layout]"])
         reply = await _answer(request, ask)
         await refuse_stripped_tokens(request, reply, ask, _STRIPPED_LAYOUT.match)

@@ -27,6 +27,7 @@ PIECE_SECONDS = 45
 PIECE_DEADLINE_SECONDS = 55
 # As a multiple of max_in_flight. A piece's first and last pages leave the engine's batches part empty.
 FIRST_PIECE_FILLINGS = 4
+LEAST_PIECE_FILLINGS = 2
 LEAST_PAGES_PER_SLOT = 32
 MAX_LANES = 4
 # One being published, one being parsed, and one ready for when that ends.
@@ -63,6 +64,7 @@ class Update:
         self._least_per_slot = max(LEAST_PAGES_PER_SLOT, job.options.max_in_flight)
         self._pages_per_slot = {False: LEAST_PAGES_PER_SLOT, True: FIRST_PIECE_FILLINGS * self._least_per_slot}
         self._parsed_for_deferred = self._on_cpu = self._spared = 0
+        self._last_deadline = 0.0
 
     def carry_out(self) -> None:
         self._summary.documents = self._pending.document_count
@@ -147,11 +149,19 @@ class Update:
         size = per_slot * slots if self._has_more_lots else min(per_slot * slots, fair_share)
         piece = _take(current.waiting, self._options.commit_pages or size, only_free=free)
         if not self._options.commit_pages:
-            job = replace(job, seconds_to_start_pages=PIECE_DEADLINE_SECONDS)
+            job = replace(job, seconds_to_start_pages=self._seconds_for_piece(job, slots))
         current.pieces_under_way += 1
         step = partial(self._results.parse_and_store, job, current.round.files, piece, slots)
         lanes.start(step, partial(self._on_stored, current, job, slots, time.monotonic()))
         return slots
+
+    def _seconds_for_piece(self, job: Job, slots: int) -> float:
+        """Pieces that share the engines end in turn. Were they to end together, the engines would run dry."""
+        if not job.options.uses_model:
+            return PIECE_DEADLINE_SECONDS
+        now, turn = time.monotonic(), PIECE_DEADLINE_SECONDS * slots / self._slots
+        self._last_deadline = min(max(self._last_deadline, now) + turn, now + PIECE_DEADLINE_SECONDS)
+        return self._last_deadline - now
 
     def _on_stored(self, current: _Open, job: Job, slots: int, started: float, stored: Stored) -> None:
         summary, seconds = self._summary, time.monotonic() - started
@@ -160,7 +170,8 @@ class Update:
         current.waiting.extendleft(reversed(stored.left_undone))
         current.stored_files.update(stored.files)
         pace = int(stored.pages / slots * PIECE_SECONDS / seconds)
-        self._pages_per_slot[job.options.uses_model] = max(self._least_per_slot, pace)
+        fillings = LEAST_PIECE_FILLINGS if job.options.uses_model else 1
+        self._pages_per_slot[job.options.uses_model] = max(fillings * self._least_per_slot, pace)
         summary.pages_parsed += stored.pages
         summary.prompt_tokens += stored.prompt_tokens
         summary.completion_tokens += stored.completion_tokens
