@@ -81,14 +81,19 @@ def answer_to(prompt: str, data: str, instant: bool) -> tuple[str, int, int]:
     return answer(prompt, Image.open(io.BytesIO(pybase64.b64decode(data if "Layout" in prompt else data[:2000]))))
 
 
+def answer_to_body(body: bytes, instant: bool) -> tuple[str, int, int]:
+    parts: list[dict[str, Any]] = json.loads(body)["messages"][-1]["content"]
+    data = next(part["image_url"]["url"] for part in parts if "image_url" in part).partition(",")[2]
+    return answer_to("".join(part.get("text", "") for part in parts), data, instant)
+
+
 async def serve(scale: float, listener: socket.socket, folder: Path, devices: int) -> None:
     """Each device has a socket in the folder. The listener is the first device's too."""
     accelerators = [Accelerator(scale) for _ in range(devices)]
 
     async def complete(accelerator: Accelerator, request: web.Request) -> web.Response:
-        parts: list[dict[str, Any]] = json.loads(await request.read())["messages"][-1]["content"]
-        data = next(part["image_url"]["url"] for part in parts if "image_url" in part).partition(",")[2]
-        text, image_tokens, new_tokens = answer_to("".join(part.get("text", "") for part in parts), data, not scale)
+        # `request.read` would keep the image for as long as the request waits: gigabytes, with several devices.
+        text, image_tokens, new_tokens = answer_to_body(await request.content.read(), not scale)
         if scale:
             await accelerator.generate(image_tokens, new_tokens)
         choice = {"finish_reason": "stop", "message": {"role": "assistant", "content": text}}
