@@ -1,5 +1,6 @@
 """Several Spark jobs at a time, so that the engines have work while one of them starts, ends or writes tables."""
 
+import math
 import uuid
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -10,6 +11,19 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from mineru_spark.spark.versions import inheriting
+
+
+class Turns:
+    """Deadlines for pieces that share the engines. Were they to end together, the engines would run dry."""
+
+    def __init__(self, longest_seconds: float) -> None:
+        self._longest, self._last_deadline = longest_seconds, -math.inf
+
+    def take(self, share_of_slots: float, now: float) -> float:
+        """The seconds from now to the next piece's deadline."""
+        seconds = min(max(self._last_deadline - now, 0) + share_of_slots * self._longest, self._longest)
+        self._last_deadline = now + seconds
+        return seconds
 
 
 class Lanes:

@@ -9,7 +9,7 @@ from functools import partial
 
 from mineru_spark.core.labels import RunStatus
 from mineru_spark.spark.cluster import task_slots
-from mineru_spark.spark.job.lanes import Lanes
+from mineru_spark.spark.job.lanes import Lanes, Turns
 from mineru_spark.spark.job.pending import Lot, Pending
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.publish import Published, Publisher
@@ -64,7 +64,7 @@ class Update:
         self._least_per_slot = max(LEAST_PAGES_PER_SLOT, job.options.max_in_flight)
         self._pages_per_slot = {False: LEAST_PAGES_PER_SLOT, True: FIRST_PIECE_FILLINGS * self._least_per_slot}
         self._parsed_for_deferred = self._on_cpu = self._spared = 0
-        self._last_deadline = 0.0
+        self._turns = Turns(PIECE_DEADLINE_SECONDS)
 
     def carry_out(self) -> None:
         self._summary.documents = self._pending.document_count
@@ -149,19 +149,13 @@ class Update:
         size = per_slot * slots if self._has_more_lots else min(per_slot * slots, fair_share)
         piece = _take(current.waiting, self._options.commit_pages or size, only_free=free)
         if not self._options.commit_pages:
-            job = replace(job, seconds_to_start_pages=self._seconds_for_piece(job, slots))
+            share = slots / self._slots
+            seconds = self._turns.take(share, time.monotonic()) if job.options.uses_model else PIECE_DEADLINE_SECONDS
+            job = replace(job, seconds_to_start_pages=seconds)
         current.pieces_under_way += 1
         step = partial(self._results.parse_and_store, job, current.round.files, piece, slots)
         lanes.start(step, partial(self._on_stored, current, job, slots, time.monotonic()))
         return slots
-
-    def _seconds_for_piece(self, job: Job, slots: int) -> float:
-        """Pieces that share the engines end in turn. Were they to end together, the engines would run dry."""
-        if not job.options.uses_model:
-            return PIECE_DEADLINE_SECONDS
-        now, turn = time.monotonic(), PIECE_DEADLINE_SECONDS * slots / self._slots
-        self._last_deadline = min(max(self._last_deadline, now) + turn, now + PIECE_DEADLINE_SECONDS)
-        return self._last_deadline - now
 
     def _on_stored(self, current: _Open, job: Job, slots: int, started: float, stored: Stored) -> None:
         summary, seconds = self._summary, time.monotonic() - started
