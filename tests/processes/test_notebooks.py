@@ -11,7 +11,13 @@ SHOWN = {
 }
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [
+        pytest.param(path, id=path.stem, marks=[pytest.mark.slow] * (path.stem != "quick-start"))
+        for path in sorted((ROOT / "notebooks").glob("*.ipynb"))
+    ],
+)
 def test_notebook_runs(path, server, tmp_path, monkeypatch):
     monkeypatch.setenv("MINERU_VL_SERVER", server.url)
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -97,6 +97,7 @@ def test_without_atomic_renames_nothing_is_overwritten_or_lost(parse, folder, tm
     assert [row.markdown for row in run.documents.collect()] == [marked_markdown(2, 2)] * 2 and run.blocks.count() == 4
 
 
+@SLOW
 def test_columns_named_like_sparks_or_ours_come_through(spark, folder, tmp_path, model):
     def parse():
         plain = spark.read.format("binaryFile").load(str(folder))
@@ -137,12 +138,14 @@ def test_an_input_that_changes_during_a_run(spark, tmp_path, monkeypatch):
     assert dict(documents.select("doc_id", "error.code").collect()) == {"a": "unreadable", "c": None}
 
 
+@SLOW
 def test_a_raised_limit_retries_what_it_refused(spark, tmp_path, model):
     pdfs = ms.read_pdfs(spark, folder_of(tmp_path / "in", {"a.pdf": scan_of(picture_of(text_pdf()))}))
     assert ms.parse(pdfs, tmp_path / "out", **model, max_image_megapixels=1).summary.pages_by_error == {"too_large": 1}
     assert ms.parse(pdfs, tmp_path / "out", **model).summary.pages_by_status == {"ok": 1}
 
 
+@SLOW
 def test_another_model_behind_the_url_is_told_and_not_paid_for(parse, server):
     parse()
     server.models = ["another"]
@@ -150,6 +153,7 @@ def test_another_model_behind_the_url_is_told_and_not_paid_for(parse, server):
         assert parse().summary.pages_parsed == 0
 
 
+@SLOW
 def test_a_lease_that_another_run_has_taken_is_left_to_it(spark):
     files, root = locate(spark, "viewfs://lake/data/taken")
     with pytest.raises(ms.OutputBusyError, match="lost"), writing(files, root):
@@ -157,6 +161,7 @@ def test_a_lease_that_another_run_has_taken_is_left_to_it(spark):
     assert files.read(f"{root}/_lock") == b'{"id": "theirs"}'
 
 
+@SLOW
 def test_a_stream_waits_for_a_batch_beside_it(spark, model, folder, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr("mineru_spark.spark.api.stream.BUSY_PAUSE_SECONDS", 0.2)
     caplog.set_level("INFO", "mineru_spark")
