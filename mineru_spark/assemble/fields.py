@@ -108,7 +108,8 @@ def _in_text(page: Page) -> Iterator[Field]:
             yield replace(tick, name=name_of(f"{lead} {label}"))
         if ticks:
             continue
-        if not _TOTAL.sub("", text):
+        # `match` spares prose a search at every letter.
+        if _TOTAL.match(text) and not _TOTAL.sub("", text):
             yield from (_pair(label, value, block.bbox) for label, value in _TOTAL.findall(text))
         elif block.type != "title" and (block.source == BlockSource.VLM or not has_pairs):
             yield from (_pair(*pair[2:], block.bbox) for line in text.splitlines() for pair in pairs_in([line]))
