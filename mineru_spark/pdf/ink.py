@@ -85,16 +85,22 @@ def writing_in(ink: np.ndarray) -> list[Writing]:
 
 
 def label_letters(grey: np.ndarray) -> int:
-    """About how many letters stand on plain ground of any shade, as a chart's do. A photograph has no such ground."""
+    """About how many letters, level or on their side, stand on plain ground of any shade. A photograph has none."""
     edges = np.zeros(grey.shape, bool)
     edges[1:] = np.maximum(grey[1:], grey[:-1]) - np.minimum(grey[1:], grey[:-1]) > _EDGE
     edges[:, 1:] |= np.maximum(grey[:, 1:], grey[:, :-1]) - np.minimum(grey[:, 1:], grey[:, :-1]) > _EDGE
     lumps = _components(without_rules(edges))
     width, height, pixels = lumps.T[2:]
-    are_dense = (_LABEL_HEIGHTS[0] <= height) & (height <= _LABEL_HEIGHTS[1]) & (pixels > 0.45 * width * height)
+    dense = lumps[pixels > 0.45 * width * height]
+    return max(_level_letters(grey, dense[:, :4]), _level_letters(grey.T, dense[:, [1, 0, 3, 2]]))
+
+
+def _level_letters(grey: np.ndarray, lumps: np.ndarray) -> int:
+    width, height = lumps.T[2:]
     letters = 0
-    for x, y, w, h, _ in lumps[are_dense & (width > 2)].tolist():
-        above_and_below = grey[max(0, y - 2) : y + h + 2, x : x + w][[0, -1]]
+    for x, y, w, h in lumps[(_LABEL_HEIGHTS[0] <= height) & (height <= _LABEL_HEIGHTS[1]) & (width > 2)].tolist():
+        # An edge is marked on its lower side, so a lump's last row is ground. A panel may begin right after it.
+        above_and_below = grey[[max(0, y - 1), y + h - 1], x : x + w]
         if np.ptp(grey[y : y + h, x : x + w]) > _LABEL_CONTRAST and np.ptp(above_and_below) < _PLAIN_GROUND:
             letters += max(1, round(1.3 * w / h))
     return letters

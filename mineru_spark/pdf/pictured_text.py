@@ -15,7 +15,7 @@ MIN_LETTERS_IN_THE_FLOW = 8
 LOGO_WIDTH = 0.2
 # A chart has labels too; in a picture of text, writing is most of the ink.
 PICTURED_WRITING_SHARE = 0.6
-# The corpus's charts have more, and five in six of its photographs fewer.
+# The corpus's charts have more, and most of its photographs fewer.
 MIN_LABEL_LETTERS = 12
 # Of the page's height. A picture that keeps to this margin is a logo or a letterhead.
 LETTERHEAD_DEPTH = 0.15
@@ -35,9 +35,15 @@ def mark_pictured_text(drafts: list[Draft], seen: Evidence) -> None:
 
 def _has_drawn_labels(seen: Evidence, box: list[float]) -> bool:
     """Labels that are pixels or curves, and so not among the figure's words."""
-    if seen.drawn.background is None or box[3] < LETTERHEAD_DEPTH or box[1] > 1 - LETTERHEAD_DEPTH:
+    if seen.drawn.background is None or _is_letterhead(seen, box):
         return False
     return ink.label_letters(ink.within(seen.drawn.background, box)) >= MIN_LABEL_LETTERS
+
+
+def _is_letterhead(seen: Evidence, box: list[float]) -> bool:
+    page_is_sideways = sum(word.turns % 2 for word in seen.words) > len(seen.words) / 2
+    start, end = box[::2] if page_is_sideways else box[1::2]
+    return end < LETTERHEAD_DEPTH or start > 1 - LETTERHEAD_DEPTH
 
 
 def _unclaimed_writing(seen: Evidence, blocks: list[Block]) -> list[list[float]]:

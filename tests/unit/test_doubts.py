@@ -107,6 +107,39 @@ def test_a_chart_whose_figures_are_pixels_is_flagged_and_a_photograph_is_not(sha
     assert parse_file(figure_pdf(grain), mode="text").status == "ok"
 
 
+def panels(turn, gap):
+    picture = Image.new("L", (900, 600), "white")
+    pen = ImageDraw.Draw(picture)
+    for at in range(4):
+        pen.rectangle((20 + 220 * at, 100, 220 + 220 * at, 560), 40)
+        pen.text((40 + 220 * at, 100 - gap), f"Batch {31 + at}", "black", anchor="ls", font_size=20)
+    return picture.rotate(turn, expand=True).resize((900, 600))
+
+
+@pytest.mark.parametrize(("turn", "gap"), [(0, 4), (180, 4), (90, 20), (270, 20)])
+def test_labels_close_to_a_panel_or_on_their_side_are_flagged(turn, gap):
+    assert parse_file(figure_pdf(panels(turn, gap)), mode="text").pages[0].route_reason == "labelled_picture"
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_logo_is_not_flagged_however_the_page_is_turned(turn):
+    logo = Image.new("L", (600, 180), "white")
+    pen = ImageDraw.Draw(logo)
+    pen.ellipse((0, 0, 180, 180), 60)
+    pen.text((200, 70), "Harbour and Quay Authority", "black", font_size=28)
+
+    def draw(canvas, _):
+        canvas.setPageSize((800, 800))
+        canvas.translate(400, 400)
+        canvas.rotate(turn)
+        canvas.translate(-400, -400)
+        canvas.drawImage(ImageReader(logo), 300, 720, 200, 60)
+        write_lines(canvas, top=600)
+
+    parsed = parse_file(drawn(draw), mode="text")
+    assert (parsed.status, "image" in [block.type for block in parsed.blocks]) == ("ok", True)
+
+
 def test_a_chart_goes_only_to_a_model_that_reads_labels(server, model):
     left = parse_file(figure_pdf(chart()), **model)
     assert (left.pages[0].route, left.pages[0].route_reason, server.requests) == ("text", "labelled_picture", [])
