@@ -85,7 +85,7 @@ def writing_in(ink: np.ndarray) -> list[Writing]:
 
 
 def label_letters(grey: np.ndarray) -> int:
-    """About how many letters, level or on their side, stand on plain ground of any shade. A photograph has none."""
+    """About how many letters, level or on their side, stand on plain ground of any shade, as a chart's do."""
     edges = np.zeros(grey.shape, bool)
     edges[1:] = np.maximum(grey[1:], grey[:-1]) - np.minimum(grey[1:], grey[:-1]) > _EDGE
     edges[:, 1:] |= np.maximum(grey[:, 1:], grey[:, :-1]) - np.minimum(grey[:, 1:], grey[:, :-1]) > _EDGE

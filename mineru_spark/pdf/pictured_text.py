@@ -41,7 +41,8 @@ def _has_drawn_labels(seen: Evidence, box: list[float]) -> bool:
 
 
 def _is_letterhead(seen: Evidence, box: list[float]) -> bool:
-    page_is_sideways = sum(word.turns % 2 for word in seen.words) > len(seen.words) / 2
+    # Vertical writing counts as turned, on a page that is upright.
+    page_is_sideways = not seen.is_vertical and sum(word.turns % 2 for word in seen.words) > len(seen.words) / 2
     start, end = box[::2] if page_is_sideways else box[1::2]
     return end < LETTERHEAD_DEPTH or start > 1 - LETTERHEAD_DEPTH
 

@@ -6,6 +6,8 @@ import re
 import pytest
 from PIL import Image, ImageDraw
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
 from mineru_spark.models.doctags import MORE_TOKENS_FOR_A_TABLE
 from tests.support.pdfs import drawn, marked_pdf, write_lines
@@ -121,20 +123,37 @@ def test_labels_close_to_a_panel_or_on_their_side_are_flagged(turn, gap):
     assert parse_file(figure_pdf(panels(turn, gap)), mode="text").pages[0].route_reason == "labelled_picture"
 
 
-@pytest.mark.parametrize("turn", [0, 90, 180, 270])
-def test_a_logo_is_not_flagged_however_the_page_is_turned(turn):
-    logo = Image.new("L", (600, 180), "white")
-    pen = ImageDraw.Draw(logo)
+def logo():
+    picture = Image.new("L", (600, 180), "white")
+    pen = ImageDraw.Draw(picture)
     pen.ellipse((0, 0, 180, 180), 60)
     pen.text((200, 70), "Harbour and Quay Authority", "black", font_size=28)
+    return picture
 
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_logo_is_not_flagged_however_the_page_is_turned(turn):
     def draw(canvas, _):
         canvas.setPageSize((800, 800))
         canvas.translate(400, 400)
         canvas.rotate(turn)
         canvas.translate(-400, -400)
-        canvas.drawImage(ImageReader(logo), 300, 720, 200, 60)
+        canvas.drawImage(ImageReader(logo()), 300, 720, 200, 60)
         write_lines(canvas, top=600)
+
+    parsed = parse_file(drawn(draw), mode="text")
+    assert (parsed.status, "image" in [block.type for block in parsed.blocks]) == ("ok", True)
+
+
+def test_a_page_of_vertical_writing_has_its_letterhead_at_the_top():
+    pdfmetrics.registerFont(UnicodeCIDFont("HeiseiKakuGo-W5"))
+
+    def draw(canvas, _):
+        canvas.drawImage(ImageReader(logo()), 200, 760, 200, 60)
+        canvas.setFont("HeiseiKakuGo-W5", 14)
+        for column in range(8):
+            for row, letter in enumerate("春になると果樹園の木々は白い花をつけ"):
+                canvas.drawString(480 - 24 * column, 680 - 14 * row, letter)
 
     parsed = parse_file(drawn(draw), mode="text")
     assert (parsed.status, "image" in [block.type for block in parsed.blocks]) == ("ok", True)
