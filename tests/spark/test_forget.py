@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import mineru_spark as ms
 from mineru_spark.cli import app
-from mineru_spark.spark.storage.delta import DeltaTable
+from mineru_spark.spark.storage.delta_history import DeltaHistory
 from mineru_spark.spark.storage.parquet import ParquetTable
 from tests.support.erasing import SECRET, change_remove_and_forget, contract, files_holding
 from tests.support.pdfs import ROOT, folder_of
@@ -47,7 +47,7 @@ def test_in_delta(spark, tmp_path):
     [
         ("parquet", ParquetTable, "replace"),
         ("parquet", ParquetTable, "delete"),
-        ("delta", DeltaTable, "_delete_log_before"),
+        ("delta", DeltaHistory, "_delete_log_before"),
     ],
 )
 def test_it_is_repeated_after_a_crash(spark, tmp_path, monkeypatch, format, owner, method):

@@ -46,6 +46,7 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
         for name, key in {**TABLE_KEYS, "runs": ["run_id"]}.items():
             if opened.table(name).exists():
                 opened.table(name).compact(key)
+                opened.table(name).expire_history()
         if opened.page_results.exists():
             stored = opened.page_results.read()
             before = stored.count()

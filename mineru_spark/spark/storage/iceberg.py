@@ -10,9 +10,9 @@ from pyspark.sql import types as T
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.spark.cluster import setting
-from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.schemas import quoted
 from mineru_spark.spark.storage import staging
+from mineru_spark.spark.storage.iceberg_history import IcebergHistory
 from mineru_spark.spark.storage.table import Place
 from mineru_spark.spark.storage.transactional import TransactionalTable, existing_schema, quoted_name
 from mineru_spark.spark.versions import iceberg_extensions, iceberg_package
@@ -98,48 +98,16 @@ class IcebergTable(TransactionalTable):
         drop()
 
     def compact(self, key: list[str]) -> None:
-        """Old snapshots stay for as long as the table's own retention says."""
-        self._call("rewrite_data_files", "options => map('min-input-files', '2')")
-        self._call("rewrite_manifests")
-        self._call("expire_snapshots")
+        self._history().compact()
+
+    def expire_history(self) -> list[str]:
+        return self._history().expire()
 
     def erase_history(self) -> list[str]:
-        """A manifest quotes the rows of a file that it lists as deleted, so none such may stay either."""
-        self._call("rewrite_manifests")
-        # It leaves a lone manifest as it is.
-        if self._metadata("entries").where("status = 2 OR data_file.content > 0").take(1):
-            self._call("rewrite_data_files", "options => map('rewrite-all', 'true', 'remove-dangling-deletes', 'true')")
-            self._call("rewrite_manifests")
-        # The next snapshot drops a manifest that has no live file.
-        self.append(self._spark.createDataFrame([], self._stored().schema))
-        self._call("expire_snapshots", "older_than => TIMESTAMP '9999-01-01 00:00:00'", "retain_last => 1")
-        self._delete_unlisted_files()
-        kept = [row[0] for row in self._metadata("refs").where("name != 'main'").select("name").collect()]
-        return [f"The branches and tags {kept} of the table {self._name} keep their rows."] if kept else []
+        return self._history().erase()
 
-    def _delete_unlisted_files(self) -> None:
-        """What a crash left behind. Iceberg's own procedure refuses files younger than a day, but we hold the lock."""
-        columns = {"all_files": "file_path", "all_manifests": "path", "snapshots": "manifest_list"}
-        listed = {
-            row[0].rpartition("/")[2]
-            for name, column in columns.items()
-            for row in self._metadata(name).select(column).collect()
-        }
-        described = self._spark.sql(f"DESCRIBE TABLE EXTENDED {self._sql_name}").collect()
-        files, root = locate(self._spark, [row[1] for row in described if row[0] == "Location"][-1])
-        for folder, ending in (("data", ".parquet"), ("metadata", ".avro")):
-            for path in [path for path, _, _ in files.walk(f"{root}/{folder}")]:
-                if path.endswith(ending) and path.rpartition("/")[2] not in listed:
-                    files.delete(path)
-
-    def _metadata(self, name: str) -> DataFrame:
-        self._spark.catalog.refreshTable(self._sql_name)
-        return self._spark.table(f"{self._sql_name}.{name}")
-
-    def _call(self, procedure: str, *arguments: str) -> None:
-        catalog = quoted(self._spark.catalog.getTable(self._sql_name).catalog or "spark_catalog")
-        given = ", ".join([f"table => '{self._sql_name}'", *arguments])
-        self._spark.sql(f"CALL {catalog}.system.{procedure}({given})").collect()
+    def _history(self) -> IcebergHistory:
+        return IcebergHistory(self._place, self._name, self._sql_name)
 
 
 def _is_configured(spark: SparkSession, catalog: str) -> bool:

@@ -94,6 +94,10 @@ class Table(ABC):
     def compact(self, key: list[str]) -> None:
         """Merge small files. The rows stay as they are."""
 
+    def expire_history(self) -> list[str]:
+        """Remove earlier versions that are past the table's retention. Returns a sentence if that was refused."""
+        return []
+
     def erase_history(self) -> list[str]:
         """Leave no byte of a row that the table no longer has. Returns a sentence for each thing that remains."""
         return []
