@@ -15,7 +15,6 @@ from mineru_spark.spark.cluster import frame_of
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.storage.crops import delete_crops
 from mineru_spark.spark.storage.declared import TABLE_KEYS
-from mineru_spark.spark.storage.lock import writing
 from mineru_spark.spark.storage.output import Output, open_output
 
 
@@ -83,7 +82,7 @@ def forget(
     if not names:
         raise UsageError("Name at least one doc_id to forget.")
     opened = open_output(spark, output, files_path=files_path)
-    with writing(opened.files, opened.root):
+    with opened.writing():
         opened.bring_up_to_date()
         done = _erase(opened, names)
     for text in done.warnings():

@@ -9,7 +9,6 @@ from pyspark.sql import functions as F
 from mineru_spark.spark.job.results import without_superseded
 from mineru_spark.spark.storage.crops import delete_crops
 from mineru_spark.spark.storage.declared import TABLE_KEYS
-from mineru_spark.spark.storage.lock import writing
 from mineru_spark.spark.storage.output import open_output
 
 
@@ -41,7 +40,7 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
         OutputBusyError: A run is writing there.
     """
     opened, done = open_output(spark, output, files_path=files_path), Maintained()
-    with writing(opened.files, opened.root):
+    with opened.writing():
         opened.bring_up_to_date()
         for name, key in {**TABLE_KEYS, "runs": ["run_id"]}.items():
             if opened.table(name).exists():

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import Unpack
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from mineru_spark.assemble.measure import measure_of
 from mineru_spark.core.errors import MineruSparkError, UsageError
@@ -21,8 +20,6 @@ from mineru_spark.spark.api.read import PASSED_OVER, PASSED_OVER_TYPES
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.update import Update
-from mineru_spark.spark.schemas import spark_type
-from mineru_spark.spark.storage.lock import writing
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.spark.udfs import plain_errors
@@ -72,10 +69,9 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
 
     def record() -> None:
         summary.seconds = round(time.monotonic() - started, 1)
-        row = F.from_json(F.lit(summary.to_json()), spark_type(Summary, long=True), {"mode": "FAILFAST"})
-        run.table("runs").append(run.spark.range(1, numPartitions=1).select(F.inline(F.array(row))))
+        run.record_run(summary)
 
-    with Pending(pdfs, run, checked, fingerprint) as pending, writing(run.files, run.root):
+    with Pending(pdfs, run, checked, fingerprint) as pending, run.writing():
         summary.model_revision = run.pinned_revision(fingerprint) or resolve_revision(checked)
         run.begin_writing(fingerprint, summary.model_revision)
         _compare_served_model(run, checked, fingerprint)

@@ -37,8 +37,12 @@ class Files(ABC):
         """Move files to their targets, and only then delete those that they replace. It can be repeated."""
 
         def move_once(pair: tuple[str, str]) -> None:
-            if self.exists(pair[0]):
-                self.move(*pair)
+            try:
+                if self.exists(pair[0]):
+                    self.move(*pair)
+            except Exception:  # each file system has its own
+                if self.exists(pair[0]) or not self.exists(pair[1]):  # else another run has just moved it
+                    raise
 
         with ThreadPoolExecutor(self.CALLS_AT_ONCE) as threads:
             each = threads.map if self.CALLS_AT_ONCE > 1 and len(moves) + len(outdated) > 1 else map

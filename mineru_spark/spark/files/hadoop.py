@@ -88,7 +88,8 @@ class HadoopFiles(Files):
         if self.exists(target):
             if renames_atomically(target):
                 return self._rename_over(old, new)
-            self.delete(target)  # a copy of the source, from a rename that was cut short
+            # The target is a copy of the source: a rename was cut short, or another run has just carried it out.
+            return self.delete(source)
         if not self._system.rename(old, new):
             raise MineruSparkError(f"Cannot rename {source} to {target}.")
 

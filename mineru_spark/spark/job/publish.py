@@ -41,6 +41,7 @@ class Publisher:
     output: Output
     pending: Pending
     options: Options
+    run_id: str
 
     def publish(self, round: Round, slots: int, left_out: set[Any]) -> Published:
         """Documents whose ids are `left_out` have pages that are not stored yet."""
@@ -97,10 +98,12 @@ class Publisher:
                 **{name: document[name] for name in DOCUMENT_COLUMNS},
                 "parsed_at": F.current_timestamp(),
                 "will_retry": has_transient_error(f"{DOCUMENT}.error", f"{DOCUMENT}.pages", f"{DOCUMENT}.blocks"),
+                "run_id": F.lit(self.run_id),
             }
         )
-        parts = [document[name].alias(name) for name in TABLE_KEYS if name != "documents"]
-        return rows.withColumn(DOCUMENT, F.struct(*parts))
+        parts = {name: document[name] for name in TABLE_KEYS if name != "documents"}
+        parts["pages"] = F.transform(parts["pages"], lambda page: page.withField("run_id", F.lit(self.run_id)))
+        return rows.withColumn(DOCUMENT, F.struct(*(part.alias(name) for name, part in parts.items())))
 
     def _save_figures(self, files: DataFrame, documents: DataFrame, tasks: int) -> int:
         """Crops are cut from the stored boxes, so asking for them later costs no inference."""
@@ -112,13 +115,13 @@ class Publisher:
         cut = udfs.crop_figures(self.options, F.col("window"), F.col("figures"))
         crops = windows.where("size(figures) > 0").repartition(tasks).select(cut.alias("crops"))
         on_executors, root = self.output.files_on_executors, self.output.root
-        store = on_executors or self.output.files
+        fence = self.output.fence.through(on_executors or self.output.files)
 
         def save(path: str, jpeg: bytes | None) -> bool | None:
             """True for a crop that could not be cut."""
             if jpeg is None:
                 return True
-            store.write(f"{root}/{path}", bytes(jpeg))
+            fence.write(f"{root}/{path}", bytes(jpeg))
             return None
 
         return len(for_each_row(crops.select(F.inline("crops")), save, "boolean", on_executors=bool(on_executors)))

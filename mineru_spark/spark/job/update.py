@@ -51,7 +51,7 @@ class Update:
         self._output, self._pending, self._results = output, pending, pending.results
         self._job, self._progress = job, progress
         self._options, self._summary = job.options, summary
-        self._publisher = Publisher(output, pending, job.options)
+        self._publisher = Publisher(output, pending, job.options, summary.run_id)
         self._slots = task_slots(output.spark)
         # Pieces of a size that the user has set follow each other.
         self._lane_count = 1 if job.options.commit_pages else min(MAX_LANES, self._slots)

@@ -1,30 +1,33 @@
 """A change to all tables. It is written down whole before any table is touched, so a later run can finish it."""
 
 import logging
-import uuid
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.spark.files.paths import literal
 from mineru_spark.spark.hidden_columns import DOCUMENT
 from mineru_spark.spark.storage import staging
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS
+from mineru_spark.spark.storage.fence import COMMIT_READY
 from mineru_spark.spark.storage.formats import FORMATS
 from mineru_spark.spark.storage.table import DocIds, Place, Table
 from mineru_spark.spark.versions import inheriting
 
 _log = logging.getLogger(__name__)
-_COMMITS = "_commits"
-_READY = "ready"
+# Where an earlier release kept its commits.
+_OLD_COMMITS = "_commits"
+# In a commit's ready file: the documents' rows are removed first, since a MERGE would keep both of a doubled row.
+_REMOVE_FIRST = b"remove first"
 
 
 class Commit:
     """Rows of `documents`, each with its rows of the other tables in DOCUMENT; or ids alone, to be removed.
 
-    With only an id and DOCUMENT, it changes just the tables that are in there.
+    With only an id and DOCUMENT, it changes just the tables that are in there. Where DOCUMENT is null, it changes
+    just `documents`.
     """
 
     def __init__(self, place: Place, format: str, folder: str, rows: DataFrame) -> None:
@@ -33,41 +36,49 @@ class Commit:
     @classmethod
     def draft(cls, place: Place, format: str, rows: DataFrame) -> "Commit":
         """Computes the rows. Until `apply`, a crash leaves the tables as they were."""
-        folder = f"{place.root}/{_COMMITS}/{uuid.uuid4().hex}"
+        folder = place.fence.new_folder()
         staging.write_parquet(place, rows, f"{folder}/rows")
-        return cls(place, format, folder, place.spark.read.schema(rows.schema).parquet(literal(f"{folder}/rows")))
+        return cls(place, format, folder, staging.read_parquet(place, f"{folder}/rows", rows.schema))
 
-    def apply(self, *, all_new: bool = False) -> None:
-        """Where no table has any of the ids, the rows are appended, which reads nothing."""
-        self._place.files.write(f"{self._folder}/{_READY}", b"")
-        ids = None if all_new else self._ids()
+    def apply(self, *, all_new: bool = False, remove_first: bool = False) -> None:
+        """Change the tables. `all_new` says that none has any of the ids, so that the rows can be appended."""
+        self._mark_ready(_REMOVE_FIRST if remove_first else b"")
+        is_append = all_new and FORMATS[self._format].APPENDS_CAN_BE_ABORTED
+        of_documents, of_parts = (None, None) if is_append else self._ids()
         names = self.rows.select(f"{DOCUMENT}.*").columns if DOCUMENT in self.rows.columns else TABLE_KEYS
-        steps = [partial(self._change, name, ids) for name in names if name != "documents"]
-        # Most of a small change is waiting for Spark, so they wait together.
-        with ThreadPoolExecutor(len(steps)) as threads:
-            for changed in [threads.submit(inheriting(self._place.spark, step)) for step in steps]:
-                changed.result()
+        if of_parts or not of_documents:
+            parts = (name for name in names if name != "documents")
+            _together(self._place, [partial(self._change, name, of_parts, remove_first) for name in parts])
         if self.rows.columns != ["doc_id", DOCUMENT]:
-            self._change("documents", ids)
+            self._change("documents", of_documents, remove_first)
         self.discard()
 
     def discard(self) -> None:
-        self._place.files.delete(f"{self._folder}/{_READY}")
+        self._place.files.delete(f"{self._folder}/{COMMIT_READY}")
         self._place.files.delete(self._folder)
 
-    def _change(self, name: str, ids: DocIds | None) -> None:
+    def _mark_ready(self, manner: bytes) -> None:
+        self._place.fence.write(f"{self._folder}/{COMMIT_READY}", manner)
+
+    def _change(self, name: str, ids: DocIds | None, remove_first: bool) -> None:
         table = FORMATS[self._format](self._place, name)
         if DOCUMENT in self.rows.columns or table.exists():
+            self._place.fence.check()
             rows = self._rows_of(table, name)
             if ids is None:
-                table.append(rows)
-            else:
-                table.replace(ids, rows, TABLE_KEYS[name])
+                return table.append(rows)
+            if remove_first:
+                table.replace(ids, rows.limit(0), TABLE_KEYS[name])
+            table.replace(ids, rows, TABLE_KEYS[name])
 
-    def _ids(self) -> DocIds | None:
-        """None where there are no rows, as in the commit that creates the tables."""
-        first, last = self.rows.agg(F.min("doc_id"), F.max("doc_id")).collect()[0]
-        return None if first is None else DocIds(self.rows.select("doc_id"), first, last)
+    def _ids(self) -> tuple[DocIds | None, DocIds | None]:
+        """The documents that change in `documents`, and those that change in the other tables. None for none."""
+        has_parts = F.isnotnull(DOCUMENT) if DOCUMENT in self.rows.columns else F.lit(True)
+        first, last, any_parts = self.rows.agg(F.min("doc_id"), F.max("doc_id"), F.max(has_parts)).collect()[0]
+        if first is None:
+            return None, None
+        with_parts = DocIds(self.rows.where(has_parts).select("doc_id"), first, last)
+        return DocIds(self.rows.select("doc_id"), first, last), with_parts if any_parts else None
 
     def _rows_of(self, table: Table, name: str) -> DataFrame:
         if DOCUMENT not in self.rows.columns:
@@ -77,12 +88,31 @@ class Commit:
         return self.rows.select("doc_id", F.inline(f"{DOCUMENT}.{name}"))
 
 
-def finish_commits(place: Place, format: str) -> None:
-    """Finish what a killed run had begun, whatever the next run is asked to do. The lock must be held."""
-    staging.finish_swaps(place)
-    commits = f"{place.root}/{_COMMITS}"
-    for ready in [path for path, _, _ in place.files.walk(commits) if path.endswith(f"/{_READY}")]:
+def finish_earlier_runs(place: Place, format: str) -> None:
+    """Finish the changes that earlier runs had begun, and see to it that those runs commit nothing more."""
+    old_commits = f"{place.root}/{_OLD_COMMITS}"
+    left = [path for path, _, _ in place.files.walk(old_commits)] + place.fence.left_by_earlier_runs()
+    staging.finish_swaps(place, left)
+    adopted = []
+    for ready in (path for path in left if path.endswith(f"/{COMMIT_READY}")):
         _log.warning("Finishing a commit that an earlier run left half written in %s.", place.root)
-        folder = ready.rpartition("/")[0]
-        Commit(place, format, folder, place.spark.read.parquet(literal(f"{folder}/rows"))).apply()
-    place.files.delete(commits)
+        manner = place.files.read(ready)
+        # From a copy, since the earlier run must find its own rows gone before any table changes.
+        commit = Commit.draft(place, format, staging.read_parquet(place, f"{ready.rpartition('/')[0]}/rows"))
+        commit._mark_ready(manner)
+        adopted.append((commit, manner))
+        place.files.delete(ready)
+    place.fence.clear_earlier_runs()
+    if left:
+        place.files.delete(old_commits)
+        tables = (FORMATS[format](place, name) for name in (*TABLE_KEYS, *RUN_TABLE_KEYS))
+        _together(place, [table.abort_open_transactions for table in tables])
+    for commit, manner in adopted:
+        commit.apply(remove_first=manner == _REMOVE_FIRST)
+
+
+def _together(place: Place, steps: Iterable[Callable[[], None]]) -> None:
+    """Run the steps at once, since most of a small change is waiting for Spark."""
+    with ThreadPoolExecutor(len(TABLE_KEYS)) as threads:
+        for step in [threads.submit(inheriting(place.spark, step)) for step in steps]:
+            step.result()

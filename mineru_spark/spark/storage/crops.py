@@ -20,13 +20,14 @@ def delete_crops(output: Output, choose: Callable[[DataFrame], DataFrame]) -> in
     if not (packs := list(listing.packed(saved))):
         return 0
     on_executors = output.files_on_executors
-    store = on_executors or output.files
+    fence = output.fence.through(on_executors or output.files)
     crops = listing.paths_of(output.spark, packs).select(
         "path", F.regexp_extract("path", _OUR_CROP, 1).alias("content")
     )
 
     def delete(path: str) -> bool:
-        store.delete(path)
+        fence.check()
+        fence.files.delete(path)
         return True
 
     return len(for_each_row(choose(crops).select("path"), delete, "boolean", on_executors=bool(on_executors)))

@@ -17,7 +17,9 @@ TABLE_KEYS = {
     "fields": ["doc_id", "page_index", "field_index"],
     "documents": ["doc_id"],
 }
+RUN_TABLE_KEYS = {"runs": ["run_id"], "skipped": ["run_id", "path"]}
 DOCUMENT_COLUMNS = [name for name in field_names(Document) if name not in TABLE_KEYS]
+_RUN_ID = T.StructField("run_id", T.StringType())
 
 
 @cache
@@ -26,13 +28,18 @@ def declared_schema(table: str) -> T.StructType:
     if table == "documents":
         of_record = [spark_type(Document)[name] for name in DOCUMENT_COLUMNS]
         schema = T.StructType([T.StructField("input_key", T.StringType()), *of_record])
-        return schema.add("parsed_at", T.TimestampType()).add("will_retry", T.BooleanType())
+        return schema.add("parsed_at", T.TimestampType()).add("will_retry", T.BooleanType()).add(_RUN_ID)
+    if table == "pages":
+        return spark_type(PageRow).add(_RUN_ID)
     if table == "page_results":
         schema = T.StructType([T.StructField("content_sha256", T.StringType()), *spark_type(Page)])
         schema.add("will_retry", T.BooleanType()).add("fingerprint", T.StringType()).add("run_id", T.StringType())
         return schema.add("stored_at", T.TimestampType())
     if table == "page_owners":
         return T.StructType().add("owner", T.StringType()).add("content_sha256", T.StringType())
+    if table == "skipped":
+        schema = T.StructType([_RUN_ID]).add("path", T.StringType())
+        return schema.add("length", T.LongType()).add("reason", T.StringType())
     if table == "runs":
         return spark_type(Summary, long=True)
-    return spark_type({"blocks": Block, "pages": PageRow, "chunks": Chunk, "cells": Cell, "fields": Field}[table])
+    return spark_type({"blocks": Block, "chunks": Chunk, "cells": Cell, "fields": Field}[table])

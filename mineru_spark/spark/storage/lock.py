@@ -1,6 +1,7 @@
 """One writer to an output at a time."""
 
 import json
+import logging
 import os
 import random
 import socket
@@ -17,22 +18,31 @@ from mineru_spark.core.errors import OutputBusyError
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.files.local import LocalFiles, plain_disk_errors
 from mineru_spark.spark.files.paths import local_path, scheme_of
+from mineru_spark.spark.storage.fence import Fence
 
+_log = logging.getLogger(__name__)
 LEASE_SECONDS = 120
 # Two runs that meet both step back, for a random time that doubles. So many meetings in a row are no chance.
 _ATTEMPTS = 7
+# A store drops a call now and then, which is no reason to stop a long job.
+_TRIES_PER_RENEWAL = 3
 
 
 @contextmanager
-def writing(files: Files, root: str) -> Iterator[None]:
+def writing(files: Files, root: str, fence: Fence | None = None) -> Iterator[Fence]:
+    """Hold the output at `root`, and give the fence that each write must pass.
+
+    Raises OutputBusyError if another run holds the output, or took it meanwhile.
+    """
+    fence = fence or Fence(files, root)
     busy = OutputBusyError(f"Another run is writing to {root}. Run again when it has ended.")
     with ExitStack() as held:
         if has_flock := isinstance(files, LocalFiles):
             held.enter_context(_flock(f"{root}/_lock", busy))
         # A Spark Connect client that reaches a disk only through tasks cannot hold its flock, so a disk has both.
         path = f"{root}/_lease" if scheme_of(root) == "file" else f"{root}/_lock"
-        held.enter_context(_Lease(files, path, busy, has_flock=has_flock).held())
-        yield
+        held.enter_context(_Lease(fence, path, busy, has_flock=has_flock).held())
+        yield fence
 
 
 @contextmanager
@@ -53,8 +63,8 @@ def _flock(path: str, busy: OutputBusyError) -> Iterator[None]:
 class _Lease:
     """A store has no locks, so a run signs a file and keeps it fresh."""
 
-    def __init__(self, files: Files, path: str, busy: OutputBusyError, *, has_flock: bool) -> None:
-        self._files, self._path, self._busy, self._has_flock = files, path, busy, has_flock
+    def __init__(self, fence: Fence, path: str, busy: OutputBusyError, *, has_flock: bool) -> None:
+        self._fence, self._files, self._path, self._busy, self._has_flock = fence, fence.files, path, busy, has_flock
         self._id = uuid.uuid4().hex
 
     @contextmanager
@@ -63,18 +73,46 @@ class _Lease:
             if self._is_held():
                 raise self._busy
             self._sign()
+        try:
+            self._fence.take_over(self._confirm)
+            with self._renewed():
+                yield
+            self._confirm()
+        except Exception as error:
+            # A run that has lost the output fails on whichever of its staged files it misses first.
+            if not isinstance(error, OutputBusyError):
+                self._raise_if_lost()
+            raise
+        finally:
+            with suppress(Exception):  # what is left lapses, and the next run tidies it up
+                self._fence.release()
+            if self._is_ours():
+                self._files.delete(self._path)
+
+    def _confirm(self) -> None:
+        """Raises OutputBusyError if this run no longer holds the output."""
+        self._fence.check()
+        if not self._is_ours():
+            raise OutputBusyError(f"This run stalled and lost {self._path} to another. Run again when that has ended.")
+
+    def _raise_if_lost(self) -> None:
+        try:
+            self._confirm()
+        except OutputBusyError as lost:
+            raise lost from None
+        except Exception:  # the store is out of reach, which the first fault says too
+            return
+
+    @contextmanager
+    def _renewed(self) -> Iterator[None]:
         ended = threading.Event()
-        renewer = threading.Thread(target=self._renew, args=[ended], daemon=True)
+        renewer = threading.Thread(target=self._keep_renewing, args=[ended], daemon=True)
         renewer.start()
         try:
             yield
         finally:
             ended.set()
             renewer.join()
-            if kept := self._is_ours():
-                self._files.delete(self._path)
-        if not kept:
-            raise OutputBusyError(f"This run stalled and lost {self._path} to another. Run again when that has ended.")
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -106,12 +144,28 @@ class _Lease:
         holder = {"id": self._id, "host": socket.gethostname(), "pid": os.getpid(), "flock": self._has_flock}
         self._files.write(self._path, json.dumps({**holder, "time": time.time()}).encode())
 
-    def _renew(self, ended: threading.Event) -> None:
+    def _keep_renewing(self, ended: threading.Event) -> None:
         while not ended.wait(LEASE_SECONDS / 6):
-            with suppress(Exception):  # a missed renewal is made good by the next
-                if not self._is_ours():
-                    return
+            if fault := self._renew(ended):
+                _log.error("The run stops at its next write. %s", fault)
+                return self._fence.stop(fault)
+
+    def _renew(self, ended: threading.Event) -> str | None:
+        """Sign the lease again. Returns why that could not be done, if so."""
+        for _ in range(_TRIES_PER_RENEWAL):
+            try:
+                self._confirm()
                 self._sign()
+                return None
+            except OutputBusyError as lost:
+                return str(lost)
+            except Exception as error:  # each file system has its own
+                cause = str(error).partition("\n")[0] or type(error).__name__
+                fault = f"The lease {self._path} could not be renewed ({cause})."
+                _log.warning("%s", fault)
+            if ended.wait(LEASE_SECONDS / 60):
+                return None
+        return f"{fault} Committed pages are kept. Run again."
 
     def _signature(self) -> bytes | None:
         try:

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, reduce
 from typing import Any
 from urllib.parse import unquote
@@ -16,12 +17,14 @@ from mineru_spark.core.records import FORMAT_VERSION
 from mineru_spark.spark.files.access import for_executors, locate
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.hidden_columns import DOCUMENT
-from mineru_spark.spark.storage import staging
-from mineru_spark.spark.storage.commits import Commit, finish_commits
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage import lock, run_tables, staging
+from mineru_spark.spark.storage.commits import Commit, finish_earlier_runs
+from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS, declared_schema
+from mineru_spark.spark.storage.fence import Fence
 from mineru_spark.spark.storage.formats import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
 from mineru_spark.spark.storage.owners import Owners
 from mineru_spark.spark.storage.parquet import ParquetTable
+from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.spark.storage.table import Place, Table
 from mineru_spark.spark.storage.table_frame import table_frame
 from mineru_spark.spark.storage.transactional import existing_schema
@@ -58,7 +61,8 @@ class Output:
         if format and format != self.format:
             raise UsageError(f"{self.name} holds {self.format} tables, not {format}. Choose another output.")
         FORMATS[self.format].check_session(spark)
-        self._place = Place(spark, self.files, self.root, schema)
+        self.fence = Fence(self.files, self.root)
+        self._place = Place(spark, self.files, self.root, self.fence, schema)
         self.page_results = ParquetTable(self._place, "page_results")
         self.owners = Owners(self._place)
 
@@ -112,19 +116,38 @@ class Output:
     def runs(self) -> DataFrame:
         return self.table("runs").read()
 
+    @property
+    def skipped(self) -> DataFrame:
+        """Each file that the latest run passed over, and why."""
+        table = self.table("skipped")
+        return table.read() if table.exists() else self.spark.createDataFrame([], declared_schema("skipped"))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the output, as everything that changes it must. Raises OutputBusyError if another run does."""
+        with lock.writing(self.files, self.root, self.fence):
+            yield
+
+    def record_run(self, summary: Summary, skipped: DataFrame | None = None) -> None:
+        """Write the run's row in `runs`, and the files that it passed over, with `path`, `length` and `reason`."""
+        run_tables.replace_skipped(self._place, self.table("skipped"), summary.run_id, skipped)
+        run_tables.add_run(self._place, self.table("runs"), summary)
+
     def pinned_revision(self, fingerprint: str) -> str | None:
         return self._manifest().get("revisions", {}).get(fingerprint)
 
     def begin_writing(self, fingerprint: str, revision: str | None) -> None:
         """Record the format and the model's revision, which later runs keep to. The lock must be held."""
         manifest = self._manifest()
-        if not manifest and (foreign := [name for name in [*TABLE_KEYS, "runs"] if self.table(name).exists()]):
+        if not manifest and (foreign := [name for name in [*TABLE_KEYS, *RUN_TABLE_KEYS] if self.table(name).exists()]):
             raise UsageError(
                 f"{self.name} has tables {foreign} that mineru-spark did not write. Choose another output."
             )
         revisions = manifest.get("revisions", {}) | ({fingerprint: revision} if revision else {})
         if manifest:
             self.bring_up_to_date()
+        else:
+            self.fence.clear_earlier_runs()
         marks = {"whole_commits": True, "has_cells": True}
         self._update_manifest(format_version=FORMAT_VERSION, format=self.format, revisions=revisions, **marks)
 
@@ -133,7 +156,7 @@ class Output:
         manifest = self._manifest()
         if not manifest.get("has_cells"):
             self._refuse_foreign_tables()
-        finish_commits(self._place, self.format)
+        finish_earlier_runs(self._place, self.format)
         # A release without whole commits drops this mark, and if it was killed it left rows without a document.
         if not manifest.get("whole_commits"):
             self._remove_orphans()
@@ -180,7 +203,7 @@ class Output:
 
     def _update_manifest(self, **entries: Any) -> None:
         if (manifest := self._manifest()) != manifest | entries:
-            self.files.write(self._manifest_path, json.dumps(manifest | entries, indent=2).encode())
+            self.fence.write(self._manifest_path, json.dumps(manifest | entries, indent=2).encode())
 
     def _manifest(self) -> dict[str, Any]:
         if not self.files.exists(self._manifest_path):

@@ -9,7 +9,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.spark.packs import pack
-from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.parquet import ParquetTable
 from mineru_spark.spark.storage.table import Place
 
@@ -24,9 +23,8 @@ class Owners(ParquetTable):
         """Before any page of these documents is stored. The driver has them all, so this takes no Spark job."""
         if hashes:
             columns = [pa.array(map(str, hashes), pa.string()), pa.array(hashes.values(), pa.string())]
-            staged = staging.new_folder(self._place) + ".parquet"
-            self._files.write(staged, pack(pa.table(columns, names=self._declared.names)))
-            self._files.move(staged, f"{self._path}/part-{uuid.uuid4().hex}.parquet")
+            rows = pack(pa.table(columns, names=self._declared.names))
+            self._place.fence.write(f"{self._path}/part-{uuid.uuid4().hex}.parquet", rows)
 
     def note_all(self, documents: DataFrame) -> None:
         self.append(documents.select(F.col("doc_id").cast("string").alias("owner"), "content_sha256"))

@@ -43,7 +43,7 @@ class ParquetTable(Table):
 
     def append_files(self, rows: DataFrame, in_place_of: Collection[str] = ()) -> list[str]:
         """Returns the names of the new files."""
-        folder = staging.new_folder(self._place)
+        folder = self._place.fence.new_folder()
         names = {path: path.rpartition("/")[2] for path in staging.write_parquet(self._place, rows, folder)}
         moves = {path: f"{self._path}/{name}" for path, name in names.items()}
         staging.swap(self._place, folder, moves, [f"{self._path}/{name}" for name in in_place_of])
@@ -53,14 +53,16 @@ class ParquetTable(Table):
         if not self.exists():
             return self.append(rows)
         old = self._with_file_names()
-        homes = ids.rows_in(old).select("doc_id", HOME_FILE).distinct()
+        homes = ids.rows_in(old).select(ids.column, HOME_FILE).distinct()
         names = [row[0] for row in homes.select(HOME_FILE).distinct().collect()]
         if not names:
             return None if rows.isEmpty() else self.append(rows)
         new_file = F.concat(F.lit(f"part-{uuid.uuid4().hex}-"), F.spark_partition_id(), F.lit(".parquet"))
-        placed = rows.withColumn(NEW_FILE, new_file).join(homes, "doc_id", "left")
+        # A document whose rows were doubled lies in two files.
+        home = homes.groupBy(ids.column).agg(F.min(HOME_FILE).alias(HOME_FILE))
+        placed = rows.withColumn(NEW_FILE, new_file).join(home, ids.column, "left")
         placed = placed.withColumn(HOME_FILE, F.coalesce(HOME_FILE, NEW_FILE)).drop(NEW_FILE)
-        kept = old.where(F.col(HOME_FILE).isin(names)).join(ids.frame, "doc_id", "anti")
+        kept = old.where(F.col(HOME_FILE).isin(names)).join(ids.frame, ids.column, "anti")
         self._rewrite(kept.unionByName(placed, allowMissingColumns=True), names)
 
     def delete(self, keys: DataFrame) -> int:
@@ -102,7 +104,7 @@ class ParquetTable(Table):
 
     def _rewrite(self, rows: DataFrame, names: list[str]) -> None:
         """Put each row in its HOME_FILE, in place of the files named."""
-        folder = staging.new_folder(self._place)
+        folder = self._place.fence.new_folder()
         staged = staging.write_parquet(self._place, rows.repartition(HOME_FILE), folder, HOME_FILE)
         if not staged:  # the table may be left with no row, and must still have a schema
             self.append(rows.drop(HOME_FILE).limit(0))

@@ -1,22 +1,16 @@
 """Files that are written aside and then put in place, so that a crash at any instant can be made good."""
 
 import json
-import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from pyspark.sql import DataFrame
+from pyspark.sql.types import StructType
 
 from mineru_spark.core.errors import MineruSparkError
 from mineru_spark.spark.files.paths import literal, renames_atomically
+from mineru_spark.spark.storage.fence import SWAP_PLAN
 from mineru_spark.spark.storage.table import Place
-
-_STAGING = "_staging"
-_SWAP = "swap.json"
-
-
-def new_folder(place: Place) -> str:
-    return f"{place.root}/{_STAGING}/{uuid.uuid4().hex}"
 
 
 def write_parquet(place: Place, rows: DataFrame, folder: str, *by: str) -> list[str]:
@@ -28,11 +22,19 @@ def write_parquet(place: Place, rows: DataFrame, folder: str, *by: str) -> list[
     return written
 
 
+def read_parquet(place: Place, folder: str, schema: StructType | None = None) -> DataFrame:
+    """Staged rows. A run that has lost the output must fail on their absence, whatever the session is set to ignore."""
+    reader = place.spark.read.option("ignoreMissingFiles", False)
+    return (reader.schema(schema) if schema else reader).parquet(literal(folder))
+
+
 def set_aside(place: Place, rows: DataFrame, rows_per_file: int = 0) -> tuple[DataFrame, Callable[[], None]]:
-    """The rows, computed once, and how to drop them."""
-    folder = new_folder(place)
+    """Compute the rows once, into the staging folder. Returns them, and a function that deletes them."""
+    folder = place.fence.new_folder()
     rows.write.option("maxRecordsPerFile", rows_per_file).parquet(folder)
-    return place.spark.read.schema(rows.schema).parquet(literal(folder)), partial(place.files.delete, folder)
+    staged = read_parquet(place, folder, rows.schema)
+    place.fence.check()
+    return staged, partial(place.files.delete, folder)
 
 
 def may_overwrite(place: Place) -> bool:
@@ -43,20 +45,18 @@ def swap(place: Place, folder: str, moves: dict[str, str], outdated: Sequence[st
     """Move staged files to their targets, and only then delete those that they replace."""
     relative = {"moves": [[_within(place, path) for path in pair] for pair in moves.items()]}
     plan = json.dumps({**relative, "outdated": [_within(place, path) for path in outdated]})
-    place.files.write(f"{folder}/{_SWAP}", plan.encode())
+    place.files.write(f"{folder}/{SWAP_PLAN}", plan.encode())
+    place.fence.check()
     _carry_out(place, plan)
-    place.files.delete(f"{folder}/{_SWAP}")
+    place.files.delete(f"{folder}/{SWAP_PLAN}")
     place.files.delete(folder)
 
 
-def finish_swaps(place: Place) -> None:
-    """Finish what a killed run had begun to put in place, and drop what it had only staged. The lock must be held."""
-    staging = f"{place.root}/{_STAGING}"
-    for path in [path for path, _, _ in place.files.walk(staging) if path.endswith(f"/{_SWAP}")]:
+def finish_swaps(place: Place, left: Sequence[str]) -> None:
+    """Carry out the swaps whose plans are among the files that earlier runs `left`."""
+    for path in (path for path in left if path.endswith(f"/{SWAP_PLAN}")):
         if (plan := place.files.read(path).decode()).endswith("}"):  # else it was cut short, before any move
             _carry_out(place, plan)
-        place.files.delete(path)
-    place.files.delete(staging)
 
 
 def _within(place: Place, path: str) -> str:

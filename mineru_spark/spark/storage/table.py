@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.storage.declared import declared_schema
+from mineru_spark.spark.storage.fence import Fence
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Place:
     spark: SparkSession
     files: Files
     root: str
+    fence: Fence
     catalog_schema: str | None = None
 
 
@@ -26,12 +28,17 @@ class Place:
 class DocIds:
     """The documents that a change is about. Rounds go by id, so their range lets a scan skip most of a table."""
 
+    # One column: `doc_id`, or `run_id` for a table about runs.
     frame: DataFrame
     first: str | int
     last: str | int
 
+    @property
+    def column(self) -> str:
+        return self.frame.columns[0]
+
     def rows_in(self, table: DataFrame) -> DataFrame:
-        return table.where(F.col("doc_id").between(self.first, self.last)).join(self.frame, "doc_id", "semi")
+        return table.where(F.col(self.column).between(self.first, self.last)).join(self.frame, self.column, "semi")
 
 
 class Table(ABC):
@@ -42,6 +49,8 @@ class Table(ABC):
     PACKAGE: ClassVar[str | None] = None
     # Whether it keeps earlier versions, so that readers can ask what changed.
     HAS_HISTORY: ClassVar[bool] = False
+    # Whether a later run can make an `append` that is under way fail. If not, new rows go through `replace` too.
+    APPENDS_CAN_BE_ABORTED: ClassVar[bool] = True
 
     def __init__(self, place: Place, name: str) -> None:
         self._place, self._spark, self._files = place, place.spark, place.files
@@ -89,6 +98,10 @@ class Table(ABC):
     @abstractmethod
     def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
         """Make `rows` the only rows of these documents."""
+
+    def abort_open_transactions(self) -> None:
+        """Make every write fail that another run has begun and not committed."""
+        return
 
     @abstractmethod
     def compact(self, key: list[str]) -> None:

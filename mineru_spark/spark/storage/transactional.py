@@ -42,9 +42,10 @@ class TransactionalTable(Table):
             self.append(rows.limit(0))
         old = self._stored()
         # One MERGE writes the new rows and removes those that a shorter document no longer has.
-        gone = ids.rows_in(old).select(*key).join(rows, key, "anti").withColumn(GONE, F.lit(True))
+        gone = ids.rows_in(old).select(*key).distinct().join(rows, key, "anti").withColumn(GONE, F.lit(True))
         changes = rows.unionByName(gone, allowMissingColumns=True).unionByName(old.limit(0), allowMissingColumns=True)
         with self._as_source(changes) as source:
+            self._place.fence.check()
             self._merge(source, ids, key)
 
     def _merge(self, changes: DataFrame, ids: DocIds, key: list[str]) -> None:
@@ -56,7 +57,7 @@ class TransactionalTable(Table):
         try:
             changes.sparkSession.sql(
                 f"MERGE INTO {self._sql_name} t USING {view} s "
-                f"ON t.doc_id BETWEEN {_sql_value(ids.first)} AND {_sql_value(ids.last)} "
+                f"ON t.{ids.column} BETWEEN {_sql_value(ids.first)} AND {_sql_value(ids.last)} "
                 f"AND {' AND '.join(f't.{name} = s.{name}' for name in key)} "
                 f"WHEN MATCHED AND s.{GONE} THEN DELETE "
                 f"WHEN MATCHED AND NOT ({same}) "

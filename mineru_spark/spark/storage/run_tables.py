@@ -1,0 +1,53 @@
+"""The tables that describe runs and not documents: `runs` and `skipped`."""
+
+from contextlib import ExitStack
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from mineru_spark.spark.storage import staging
+from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, declared_schema
+from mineru_spark.spark.storage.summary import Summary
+from mineru_spark.spark.storage.table import DocIds, Place, Table
+
+# Run ids are hexadecimal. A MERGE over all of them conflicts with whatever a later run has written.
+_ALL_RUN_IDS = ("", "g")
+
+
+def add_run(place: Place, runs: Table, summary: Summary) -> None:
+    """Add the summary as a row of `runs`."""
+    row = F.from_json(F.lit(summary.to_json()), declared_schema("runs"), {"mode": "FAILFAST"})
+    rows = place.spark.range(1, numPartitions=1).select(F.inline(F.array(row)))
+    with ExitStack() as staged:
+        rows = _staged(place, runs, rows, staged)
+        if runs.APPENDS_CAN_BE_ABORTED:
+            runs.append(rows)
+        else:
+            runs.replace(DocIds(rows.select("run_id"), *_ALL_RUN_IDS), rows, RUN_TABLE_KEYS["runs"])
+
+
+def replace_skipped(place: Place, skipped: Table, run_id: str, files: DataFrame | None) -> None:
+    """Make `files`, which have a `path`, a `length` and a `reason`, the only rows of `skipped`."""
+    exists = skipped.exists()
+    if files is None and exists and skipped.read().isEmpty():
+        return
+    if files is None:
+        rows = place.spark.range(0, numPartitions=1).select(
+            *(F.lit(None).cast(field.dataType).alias(field.name) for field in declared_schema("skipped"))
+        )
+    else:
+        rows = files.select(F.lit(run_id).alias("run_id"), "path", "length", "reason").dropDuplicates(["path"])
+    with ExitStack() as staged:
+        rows = _staged(place, skipped, rows, staged)
+        if not exists:
+            return skipped.append(rows)
+        earlier = _staged(place, skipped, skipped.read().select("run_id").distinct(), staged)
+        skipped.replace(DocIds(earlier, *_ALL_RUN_IDS), rows, RUN_TABLE_KEYS["skipped"])
+
+
+def _staged(place: Place, table: Table, rows: DataFrame, cleanup: ExitStack) -> DataFrame:
+    """A transaction is fenced by reading staged rows. A Parquet table stages what it writes anyway."""
+    if table.HAS_HISTORY:
+        rows, delete = staging.set_aside(place, rows)
+        cleanup.callback(delete)
+    return rows
