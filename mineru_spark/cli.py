@@ -20,6 +20,7 @@ from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 
 EXIT_FAILED, EXIT_USAGE, EXIT_TOO_MANY_FAILED = 1, 2, 3
+EXIT_NOT_ALL_ERASED = 3
 MARKDOWN_SHOWN = 700
 _MODEL_OPTIONS = ("pipeline", "revision", "backend", "engine_python")
 _ENGINE_OPTIONS = (
@@ -215,14 +216,20 @@ def maintain(
     output: Parsed, format: Format = None, files_path: FilesPath = None, remote: Remote = None, conf: Conf = None
 ) -> None:
     """Compact an output, and drop what nothing refers to."""
-    with session(remote, conf, output, {"format": format}, files_path) as spark:
+    with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # the summary has them
         print(ms.maintain(spark, output, files_path=files_path))
 
 
 @app.command()
 def forget(
     output: Parsed,
-    ids: Annotated[list[str], typer.Argument(help="Each document's doc_id, which by default is its path.")],
+    ids: Annotated[
+        list[str] | None, typer.Argument(help="Each document's doc_id, which by default is its path.")
+    ] = None,
+    ownerless: Annotated[
+        bool, typer.Option("--ownerless", help="Also erase all stored pages whose document is not known.")
+    ] = False,
     format: Format = None,
     files_path: FilesPath = None,
     remote: Remote = None,
@@ -231,10 +238,12 @@ def forget(
     """Erase documents from every table, stored result and crop. In Delta and Iceberg this ends time travel."""
     with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
-        done = ms.forget(spark, output, ids, files_path=files_path)
+        done = ms.forget(spark, output, ids or (), ownerless=ownerless, files_path=files_path)
     print(done)
     for text in done.warnings():
         print(f"Warning: {text}", file=sys.stderr)
+    if done.remains:
+        raise typer.Exit(EXIT_NOT_ALL_ERASED)
 
 
 @app.command()

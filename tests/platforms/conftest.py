@@ -79,6 +79,7 @@ def session_arguments(s3_conf, warehouse, tmp_path_factory):
     if HAS_ICEBERG:
         catalog = {"": "org.apache.iceberg.spark.SparkCatalog", ".type": "hadoop", ".warehouse": str(warehouse)}
         conf |= {f"spark.sql.catalog.ice{name}": value for name, value in catalog.items()}
+        conf["spark.jars.packages"] = "org.xerial:sqlite-jdbc:3.46.1.3"  # for a catalog that can rename tables
     return {"delta": bool(find_spec("delta")), "conf": conf}
 
 

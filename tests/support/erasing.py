@@ -3,6 +3,7 @@
 import base64
 import gzip
 import zlib
+from contextlib import contextmanager
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,9 +11,28 @@ import pytest
 from reportlab.lib.utils import ImageReader
 
 import mineru_spark as ms
+from mineru_spark.spark.files.access import locate
+from mineru_spark.spark.storage.lock import writing
+from mineru_spark.spark.storage.table import Place
 from tests.support.pdfs import drawn, folder_of, picture_of, write_lines
 
 SECRET = "Zebedee"
+
+
+class Killed(BaseException):
+    """Stands for the end of the process: no handler of errors takes it."""
+
+
+def kill(*_):
+    raise Killed
+
+
+@contextmanager
+def held_place(spark, folder, catalog_schema=None):
+    """The place of an output that has only the tables that the test makes, with its lock held."""
+    files, root = locate(spark, folder)
+    with writing(files, root) as fence:
+        yield Place(spark, files, root, fence, catalog_schema)
 
 
 def contract(name, fee):

@@ -1,7 +1,7 @@
 """`forget`: erases documents from everything that an output holds."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from warnings import warn
@@ -15,31 +15,36 @@ from mineru_spark.spark.cluster import frame_of
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.storage.crops import delete_crops
 from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.erasures import Erasures
 from mineru_spark.spark.storage.output import Output, open_output
+
+# Where the first release, which kept no `page_owners`, has its ids. A killed run left some outside `documents`.
+_FIRST_TABLES = ("documents", "pages", "blocks", "chunks")
 
 
 @dataclass
 class Forgotten:
-    """Ids are given as text."""
+    """What `forget` erased, and what it left. Ids are given as text."""
 
     erased: list[str] = field(default_factory=list)
-    not_found: list[str] = field(default_factory=list)
     # For an erased document, another with the same bytes. That one keeps its rows, stored pages and crops.
     kept_for: dict[str, str] = field(default_factory=dict)
     still_in_input: list[str] = field(default_factory=list)
     results_erased: int = 0
     images_erased: int = 0
-    # Files that an earlier release parsed and no longer has a row of. Any of them may have been a named one.
+    # Counts of files whose pages an earlier release stored without a record of their document: erased, and left.
     unowned_contents: int = 0
+    ownerless_left: int = 0
     history_ended: bool = False
-    # What a table format could not erase.
+    # A sentence for each thing that a table format could not erase. While there is one, the erasure is not finished.
     remains: list[str] = field(default_factory=list)
 
     def warnings(self) -> list[str]:
+        """A sentence for each thing that stays, or will come back."""
         return [
-            *(f"{each} is not in the output. It may have been erased before." for each in self.not_found),
             *(f"The text of {each} stays, since {other} has the same bytes." for each, other in self.kept_for.items()),
             *(f"{each} is still in the input, so the next run parses it again." for each in self.still_in_input),
+            *([_about_ownerless(self.ownerless_left)] if self.ownerless_left else []),
             *self.remains,
         ]
 
@@ -51,14 +56,17 @@ class Forgotten:
             lines.append(f"That includes the pages of {self.unowned_contents} files whose document is no longer known.")
         if self.history_ended:
             lines.append("Time travel ends here: the tables' earlier versions are gone.")
+        if self.remains:
+            lines.append("Not everything could be erased. Mend what the warnings name, and repeat this.")
         return "\n".join(lines)
 
 
 def forget(
     spark: SparkSession,
     output: str | os.PathLike[str],
-    doc_ids: str | int | Iterable[str | int],
+    doc_ids: str | int | Iterable[str | int] = (),
     *,
+    ownerless: bool = False,
     files_path: str | None = None,
 ) -> Forgotten:
     """Erase documents from every table, stored result and crop. In Delta and Iceberg this ends time travel.
@@ -69,58 +77,90 @@ def forget(
         spark: The session.
         output: The folder, or the name of the catalog's schema.
         doc_ids: One `doc_id` or several. Where ids are paths, a local one may lack `file:`.
+        ownerless: Also erase the stored pages and crops of all files whose document is not known. The first release
+            left such pages for each file that was replaced or removed.
         files_path: As given to `parse`, for catalog tables.
 
     Returns:
         What was erased. What stays, or will come back, is also given as a warning.
+        The erasure is complete if `remains` is empty.
 
     Raises:
-        UsageError: It is no output of ours, or no id is given.
+        UsageError: It is no output of ours, no id is given, or an id matches nothing. Nothing has changed then.
         OutputBusyError: A run is writing there.
     """
     names = list(dict.fromkeys(map(str, [doc_ids] if isinstance(doc_ids, str | int | os.PathLike) else doc_ids)))
-    if not names:
+    if not (names or ownerless):
         raise UsageError("Name at least one doc_id to forget.")
     opened = open_output(spark, output, files_path=files_path)
     with opened.writing():
+        erasures = Erasures(opened.fence)
+        ids = _match(opened, names, erasures)
+        wanted: list[str | None] = [*ids]
+        if ownerless and (_ownerless(opened) or erasures.unfinished([None])):
+            wanted.append(None)
+        if not wanted:
+            return Forgotten()
+        erasures.begin(wanted)
         opened.bring_up_to_date()
-        done = _erase(opened, names)
+        done = _erase(opened, ids, ownerless=ownerless)
+        if not done.remains:
+            erasures.finish(wanted)
     for text in done.warnings():
         warn(text, RuntimeWarning, stacklevel=2)
     return done
 
 
-def _erase(output: Output, names: list[str]) -> Forgotten:
-    """The record of who had which content goes last, so a repeat finds all that a crash left."""
-    owners, documents = output.owners.read(), _documents(output)
+def _match(output: Output, names: list[str], erasures: Erasures) -> list[str]:
+    """The ids that the names stand for. It only reads, and raises UsageError if a name matches nothing."""
     spellings = {name: [name, f"file:{os.path.abspath(os.path.expanduser(name))}"] for name in names}
-    candidates = _column(output, "owner", [each for both in spellings.values() for each in both])
-    owned = owners.join(candidates, "owner", "semi").distinct().collect()
-    known = {row.owner for row in owned}
-    found = {name: next((each for each in spellings[name] if each in known), None) for name in names}
-    done = Forgotten(sorted(set(filter(None, found.values()))), [name for name in names if not found[name]])
-    named = _column(output, "owner", done.erased)
+    candidates = {each for both in spellings.values() for each in both}
+    known = erasures.unfinished(candidates) | _among(output, output.owners.read(), "owner", candidates)
+    for table in map(output.table, _FIRST_TABLES):
+        if not all(map(known.intersection, spellings.values())) and table.exists():
+            known |= _among(output, table.read(), "doc_id", candidates)
+    if missing := [name for name, both in spellings.items() if not known.intersection(both)]:
+        hint = f" {_about_ownerless(count)}" if (count := len(_ownerless(output))) else ""
+        raise UsageError(
+            f"{output.name} has no document {', '.join(map(repr, missing))}, so nothing was erased. "
+            f"The id is mistyped, or was erased before.{hint}"
+        )
+    return sorted({next(each for each in both if each in known) for both in spellings.values()})
 
-    contents = {row.content_sha256 for row in owned if row.owner in done.erased and row.content_sha256}
+
+def _among(output: Output, rows: DataFrame, column: str, ids: Collection[str]) -> set[str]:
+    """Those of the ids that are in this column."""
+    there = rows.select(F.col(column).cast("string").alias("id"))
+    return {row[0] for row in there.join(_column(output, "id", ids), "id", "semi").distinct().collect()}
+
+
+def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
+    """The record of who had which content outlasts the content, so a repeat finds all that a crash left."""
+    done, documents, named = Forgotten(ids), _documents(output), _column(output, "owner", ids)
+    owned = output.owners.read().join(named, "owner", "semi").distinct().collect()
+    contents = {row.content_sha256 for row in owned if row.content_sha256}
     others = documents.join(named, "owner", "anti").join(_column(output, "content_sha256", contents), "content_sha256")
     needed = {row[0]: row[1] for row in others.groupBy("content_sha256").agg(F.min("owner")).collect()}
-    done.kept_for = {row.owner: needed[row[1]] for row in owned if row.owner in done.erased and row[1] in needed}
+    done.kept_for = {row.owner: needed[row[1]] for row in owned if row[1] in needed}
     paths = {row.owner: row.path for row in documents.join(named, "owner", "semi").collect()}
     done.still_in_input = [each for each in done.erased if _exists(output.spark, paths.get(each) or each)]
-    unowned = _unowned(output, owners)
-    if not (done.erased or unowned):
-        return done
-    done.unowned_contents, contents = len(unowned), (contents - set(needed)) | unowned
+    contents -= set(needed)
+    if ownerless:
+        unowned = _ownerless(output)
+        done.unowned_contents, contents = len(unowned), contents | unowned
+    else:
+        done.ownerless_left = len(_ownerless(output))
 
     if paths:
         output.remove(documents.join(named, "owner", "semi").select("doc_id"))
-    for table in (table for name in TABLE_KEYS if (table := output.table(name)).exists()):
-        done.remains += table.erase_history()
-        done.history_ended = table.HAS_HISTORY
     hashes = _column(output, "content_sha256", contents)
     starts = hashes.select(F.substring("content_sha256", 1, 16).alias("content"))
     done.images_erased = delete_crops(output, lambda crops: crops.join(starts, "content", "semi"))
     done.results_erased = output.page_results.delete(hashes)
+    # After the crops and stored pages, so that no trouble with a table's history keeps them.
+    for table in (table for name in TABLE_KEYS if (table := output.table(name)).exists()):
+        done.remains += table.erase_history()
+        done.history_ended = table.HAS_HISTORY and not done.remains
     output.owners.delete(named)
     return done
 
@@ -132,11 +172,20 @@ def _documents(output: Output) -> DataFrame:
     return output.documents.select("doc_id", F.col("doc_id").cast("string").alias("owner"), "path", "content_sha256")
 
 
-def _unowned(output: Output, owners: DataFrame) -> set[str]:
+def _ownerless(output: Output) -> set[str]:
+    """The hashes of the files that have stored pages, and that no document is known to have had."""
     if not output.page_results.exists():
         return set()
     stored = output.page_results.read().select("content_sha256").distinct()
-    return {row[0] for row in stored.join(owners, "content_sha256", "anti").collect()}
+    owned = output.owners.read().select("content_sha256").union(_documents(output).select("content_sha256"))
+    return {row[0] for row in stored.join(owned, "content_sha256", "anti").collect()}
+
+
+def _about_ownerless(count: int) -> str:
+    return (
+        f"The stored pages of {count} replaced or removed files stay, since an earlier release did not record whose "
+        "they were. To erase them all, give ownerless=True or --ownerless."
+    )
 
 
 def _column(output: Output, name: str, values: Iterable[str]) -> DataFrame:

@@ -1,7 +1,8 @@
 """`maintain`: compacts an output, and drops what nothing refers to."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from warnings import warn
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
@@ -9,19 +10,27 @@ from pyspark.sql import functions as F
 from mineru_spark.spark.job.results import without_superseded
 from mineru_spark.spark.storage.crops import delete_crops
 from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.history import RefusedError
 from mineru_spark.spark.storage.output import open_output
+from mineru_spark.spark.storage.table import Table
 
 
 @dataclass
 class Maintained:
+    """What `maintain` dropped, and what it had to leave."""
+
     results_dropped: int = 0
     images_dropped: int = 0
+    # A sentence for each step that a table's platform refused.
+    remains: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        return (
-            f"The tables are compacted. {self.results_dropped} stored results that later ones had replaced, "
+        counts = (
+            f"The tables are compacted{', except as said below' if self.remains else ''}. "
+            f"{self.results_dropped} stored results that later ones had replaced, "
             f"and {self.images_dropped} images that no block links to, were dropped."
         )
+        return "\n".join([counts, *self.remains])
 
 
 def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path: str | None = None) -> Maintained:
@@ -33,7 +42,7 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
         files_path: As given to `parse`, for catalog tables.
 
     Returns:
-        Counts of what was dropped.
+        Counts of what was dropped. A step that a table's platform refuses is in `remains`, and is given as a warning.
 
     Raises:
         UsageError: It is no output of ours, or one of a later release.
@@ -44,8 +53,7 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
         opened.bring_up_to_date()
         for name, key in {**TABLE_KEYS, "runs": ["run_id"]}.items():
             if opened.table(name).exists():
-                opened.table(name).compact(key)
-                opened.table(name).expire_history()
+                done.remains += _tidy(opened.table(name), name, key)
         if opened.page_results.exists():
             stored = opened.page_results.read()
             before = stored.count()
@@ -56,4 +64,16 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
             done.images_dropped = delete_crops(opened, lambda crops: crops.join(linked, "path", "anti"))
         if opened.owners.exists():
             opened.owners.keep_only(opened.owners.read().distinct(), by="owner")
+    for text in done.remains:
+        warn(text, RuntimeWarning, stacklevel=2)
     return done
+
+
+def _tidy(table: Table, name: str, key: list[str]) -> list[str]:
+    """Compact a table and expire its old versions. Returns a sentence for each of the two that was refused."""
+    refused = []
+    try:
+        table.compact(key)
+    except RefusedError as error:
+        refused.append(f"The table {name} was not compacted: {error}")
+    return refused + table.expire_history()

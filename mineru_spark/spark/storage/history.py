@@ -1,0 +1,54 @@
+"""What the upkeep of Delta and Iceberg tables shares: statements and deletions that a platform may refuse."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from pyspark.sql import Row
+
+from mineru_spark.core.errors import MineruSparkError, OutputBusyError
+from mineru_spark.spark.files.base import Files
+from mineru_spark.spark.storage.table import Place
+
+# Enough for a platform's sentence. A JVM's message may go on to quote a whole plan.
+_REASON_LENGTH = 300
+
+
+class RefusedError(MineruSparkError):
+    """A step of a table's upkeep failed, and the table's rows are as they were. The message is the platform's."""
+
+
+@contextmanager
+def refusable() -> Iterator[None]:
+    """Raises RefusedError for whatever fails inside, since each catalog and store has its own way to refuse."""
+    try:
+        yield
+    except (OutputBusyError, RefusedError):
+        raise
+    except Exception as error:
+        # Py4J's first line names only the call that failed.
+        lines = [line for line in str(error).splitlines() if not line.startswith("An error occurred while calling")]
+        reason = next(filter(None, lines), type(error).__name__).strip(":. ")
+        raise RefusedError(f"{reason[:_REASON_LENGTH]}.") from error
+
+
+class History:
+    """The files and earlier versions of one table, which SQL knows as `sql_name`. The output's lock must be held."""
+
+    def __init__(self, place: Place, name: str, sql_name: str) -> None:
+        self._place, self._spark, self._name, self._sql_name = place, place.spark, name, sql_name
+
+    def _query(self, statement: str) -> list[Row]:
+        with refusable():
+            return self._spark.sql(statement).collect()
+
+    def _change(self, statement: str) -> None:
+        """Run a statement that changes the table, unless this run has lost the output."""
+        self._place.fence.check()
+        self._query(statement)
+
+    def _delete(self, files: Files, paths: Iterable[str]) -> None:
+        """The paths are all known before the lock is checked, so a run that stalls deletes none of a later run's."""
+        for path in sorted(paths):
+            self._place.fence.check()
+            with refusable():
+                files.delete(path)
