@@ -7,7 +7,7 @@ variables:
   gpu_node_type:
     description: A node type with one GPU and eight cores.
   gpu_runtime:
-    description: A GPU runtime with Python 3.11 or later.
+    description: A GPU runtime with Python 3.11 or later, and NVIDIA driver 580 or later.
     default: 17.3.x-gpu-ml-scala2.13
   input:
     description: The folder of PDFs.
@@ -46,14 +46,17 @@ resources:
               - ${var.schema}
               - --format=delta
               - --files-path=${var.files_path}
+              - --engine-python=/local_disk0/mineru-spark-engine/bin/python
               - --engine-args=--enforce-eager
           libraries:
             - whl: ../dist/*.whl
-            - pypi: {package: "mineru-vl-utils[vllm]>=2.0.7,<2.1"}
           new_cluster:
             spark_version: ${var.gpu_runtime}
             node_type_id: ${var.gpu_node_type}
             num_workers: 2
             data_security_mode: SINGLE_USER
+            init_scripts:
+              - workspace:
+                  destination: ${workspace.file_path}/jobs/databricks-engine.sh
             spark_conf:
               spark.task.resource.gpu.amount: "0.125"

@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mineru_spark.core.folders import move_hub_cache_if_needed
 from mineru_spark.core.logs import log_as_the_environment_asks
+from mineru_spark.core.usage_reports import turn_off_usage_reports
 
 if TYPE_CHECKING:
     from mineru_spark.core.errors import EngineError, LedgerError, MineruSparkError, OutputBusyError, UsageError
@@ -71,6 +73,9 @@ _HOMES = {
     "worker.one_file": ("parse_file",),
 }
 
+# Libraries read their variables as they load, so these come before any is imported.
+turn_off_usage_reports()
+move_hub_cache_if_needed()
 log_as_the_environment_asks()
 
 

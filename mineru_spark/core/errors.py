@@ -38,6 +38,7 @@ class Code(StrEnum):
     REPETITION = "repetition"
     MODEL_OUTPUT = "model_output"
     REQUEST_FAILED = "request_failed"
+    CONTENT_FILTER = "content_filter"
 
 
 # Causes that may be gone by the next run, which therefore tries again unasked.

@@ -10,6 +10,7 @@ from typing import Any
 import pybase64
 from PIL import Image
 
+from mineru_spark.core.errors import Code, InputError
 from mineru_spark.engine.png import png_of
 
 # A shorter key, such as "EMPTY" or "password", may well be a word of a document.
@@ -73,13 +74,20 @@ def _bmp_of(image: Image.Image) -> bytes:
 
 
 def reply_of(text: str, key: str | None = None) -> Reply:
-    """Raises ValueError for anything but a finished completion. Neither repeats the key."""
+    """Reads a chat completion, and masks the key in it.
+
+    Raises InputError if a content filter or the model refused the page, and ValueError for any other answer that is
+    not a finished completion.
+    """
     try:
         answer = json.loads(text)
         choice, usage = answer["choices"][0], answer.get("usage")
         reason = choice["finish_reason"]
+        # Gemini adds its ground, as in "content_filter: RECITATION". A filtered answer may have no message.
+        if str(reason).startswith("content_filter") or choice["message"].get("refusal"):
+            raise InputError(Code.CONTENT_FILTER, "The server's content filter or its model withheld the answer.")
         # A lone surrogate is valid JSON, but no table can store it.
-        content = (choice["message"]["content"] or "").encode(errors="replace").decode()
+        content = _text_of(choice["message"]).encode(errors="replace").decode()
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ValueError(f"The answer is not a chat completion: {without_key(text, key)[:200]!r}") from None
     if reason not in ("stop", "length", "repetition"):
@@ -91,6 +99,14 @@ def reply_of(text: str, key: str | None = None) -> Reply:
         completion_tokens=_token_count(usage, "completion_tokens"),
         looped=reason == "repetition",
     )
+
+
+def _text_of(message: dict[str, Any]) -> str:
+    """A message's content is a string, or a list of parts among which are a reasoning model's thoughts."""
+    content = message.get("content") or ""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] in ("text", "output_text"))
+    return content
 
 
 def _token_count(usage: Any, name: str) -> int:

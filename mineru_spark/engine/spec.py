@@ -10,6 +10,8 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mineru_spark.core.folders import home_variables
+
 SERVED_NAME = "mineru-spark"
 # Images and activations are large and short-lived. Without these, each is paged in from the kernel anew.
 _ALLOCATOR_DEFAULTS = {
@@ -86,7 +88,7 @@ def _is_barred(path: Path, kind: int) -> bool:
 
 
 def environment_for(python: str, scratch: Path) -> dict[str, str]:
-    """Another environment gets this package alone, not the libraries that lie beside it."""
+    """The variables for an engine's Python. Another environment gets this package alone, not its neighbours."""
     library = scratch / "lib"
     if not library.exists():
         library.mkdir()
@@ -95,4 +97,4 @@ def environment_for(python: str, scratch: Path) -> dict[str, str]:
     path = os.pathsep.join(filter(None, [str(library), inherited]))
     # An environment that is not activated does not find its own programs, such as ninja.
     programs = os.pathsep.join(filter(None, [os.path.dirname(python), *os.get_exec_path()]))
-    return {**_ALLOCATOR_DEFAULTS, **os.environ, "PYTHONPATH": path, "PATH": programs}
+    return {**_ALLOCATOR_DEFAULTS, **os.environ, **home_variables(scratch), "PYTHONPATH": path, "PATH": programs}

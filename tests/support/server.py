@@ -6,6 +6,7 @@ import json
 import select
 import socket
 import threading
+import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -38,6 +39,7 @@ class Cut:
 class Status:
     code: int
     headers: dict = field(default_factory=dict)
+    body: str = "Scripted fault."
 
 
 def mark_of(image):
@@ -64,6 +66,8 @@ class Script:
         self.key, self.url, self.api = None, None, "/v1"
         self.requests, self.open, self.most_documents = [], [], 0
         self.paths = []
+        # Until this moment of time.monotonic() it answers everything with 503.
+        self.loads_until = 0
 
     def marks(self):
         return Counter(mark_of(request.image) for request in self.requests)
@@ -95,7 +99,7 @@ class Handler(BaseHTTPRequestHandler):
         answer = script.answer(request)
         script.open.remove(mark)
         if isinstance(answer, Status):
-            return self.send(answer.code, "Scripted fault.", answer.headers)
+            return self.send(answer.code, answer.body, answer.headers)
         text, reason = (answer.text, answer.reason) if isinstance(answer, Cut) else (answer, "stop")
         choice = {"message": {"content": text}, "finish_reason": reason}
         self.send(200, json.dumps({"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 3}}))
@@ -104,6 +108,8 @@ class Handler(BaseHTTPRequestHandler):
         key = self.server.script.key
         if key and self.headers["Authorization"] != f"Bearer {key}":
             return self.send(401, f"Wrong key: {self.headers['Authorization']}")
+        if time.monotonic() < self.server.script.loads_until:
+            return self.send(503, "The model is still loading.")
         return self.path == self.server.script.api + path or self.send(404, "No such path.")
 
     def send(self, code, text, headers=None):

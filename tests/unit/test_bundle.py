@@ -21,6 +21,15 @@ def test_its_variables_are_declared_and_its_paths_resolve():
     assert (FILE.parent / task["libraries"][0]["whl"]).resolve().parent == project / "dist"
 
 
+def test_the_engine_runs_in_the_environment_that_the_init_script_makes():
+    (task,) = BUNDLE["resources"]["jobs"]["parse_pdfs"]["tasks"]
+    assert "vllm" not in str(task["libraries"])
+    (script,) = task["new_cluster"]["init_scripts"]
+    text = (ROOT / script["workspace"]["destination"].removeprefix("${workspace.file_path}/")).read_text()
+    folder = re.search(r"folder=\$\{1:-(.+)}", text)[1]
+    assert f"--engine-python={folder}/bin/python" in task["spark_python_task"]["parameters"]
+
+
 def test_its_job_follows_databricks_own_models():
     """They are generated from the published schema."""
     job = BUNDLE["resources"]["jobs"]["parse_pdfs"]

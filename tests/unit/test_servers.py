@@ -1,6 +1,7 @@
 """Servers at a URL that misbehave."""
 
 import json
+import math
 import socket
 import time
 from email.utils import formatdate
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mineru_spark import EngineError
+from mineru_spark.engine.backends import mineru4
 from mineru_spark.engine.chat import reply_of
 from mineru_spark.engine.client import chat_client as client
 from mineru_spark.engine.client import remote_endpoint
@@ -97,14 +99,42 @@ def test_a_busy_server_is_waited_for_longer_than_a_broken_one(server, model, mon
     assert parse_file(marked_pdf(1, 1), **model).markdown == marked_markdown(1, 1)
 
 
+@pytest.mark.parametrize("name", [None, "scripted"])
+def test_a_server_that_is_loading_is_waited_for_and_the_log_says_so(server, model, monkeypatch, caplog, name):
+    monkeypatch.setattr(client, "MAX_BACKOFF_SECONDS", 0.02)
+    parse_file(marked_pdf(1, 1), mode="text")  # so that the wait is not spent on starting PDFium
+    server.loads_until = time.monotonic() + 1.5
+    assert parse_file(marked_pdf(1, 3), **model, served_model_name=name).markdown == marked_markdown(1, 3)
+    assert caplog.text.count("Waiting for up to 1800 s (engine_start_timeout)") == 1
+
+
+def test_a_server_that_never_loads_stops_the_task_at_the_stated_time(server, model):
+    server.loads_until, started = math.inf, time.monotonic()
+    with pytest.raises(EngineError, match=r"not ready within engine_start_timeout \(1 s\).*503"):
+        parse_file(marked_pdf(1, 2), **model, engine_start_timeout=1)
+    assert time.monotonic() - started > 1
+
+
+def test_a_503_for_one_page_alone_is_not_waited_for(server, model):
+    server.answer = lambda request: Status(503) if mark_of(request.image).endswith(" 1") else granite(request)
+    assert codes_of(parse_file(marked_pdf(1, 2), **model, engine_start_timeout=20)) == [None, "request_failed"]
+
+
+def test_mineru_4_waits_for_its_server_to_load(server, monkeypatch):
+    monkeypatch.setattr(mineru4, "_SECONDS_BETWEEN_LOOKS", 0.02)
+    server.key, server.loads_until = "s3cret", time.monotonic() + 0.3
+    mineru4.wait_while_loading(server.url, "s3cret")
+    assert time.monotonic() > server.loads_until
+
+
 def test_a_silent_server_is_asked_again(server, model):
     server.answer = lambda request: time.sleep(3 * (len(server.requests) == 1)) or granite(request)
     assert parse_file(marked_pdf(1, 1), **model, request_timeout=1).markdown == marked_markdown(1, 1)
     assert len(server.requests) > 1
 
 
-KEYS = st.sampled_from(["choices", "message", "content", "finish_reason", "usage", "prompt_tokens"])
-VALUES = st.none() | st.floats() | st.sampled_from(["stop", "length"]) | st.text(max_size=4)
+KEYS = st.sampled_from(["choices", "message", "content", "finish_reason", "usage", "prompt_tokens", "type", "text"])
+VALUES = st.none() | st.floats() | st.sampled_from(["stop", "length", "text"]) | st.text(max_size=4)
 JSON = st.recursive(VALUES, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3))
 
 

@@ -6,6 +6,9 @@ import io
 import json
 import os
 import sys
+import time
+import urllib.request
+from http import HTTPStatus
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
@@ -17,6 +20,7 @@ from mineru_spark.engine.spec import EngineSpec
 from mineru_spark.engine.vendors import Device, detect_kind, measure
 
 _BLOCK_KEYS = ("type", "bbox", "angle", "content")
+_SECONDS_BETWEEN_LOOKS, _SECONDS_TO_ANSWER = 2, 15
 
 
 def usable_device() -> Device | None:
@@ -70,8 +74,25 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
             return completion.refuse(f"MinerU failed with {error!r}")
         completion.finish(blocks, "stop", 0, 0)
 
+    if spec.server_url:
+        wait_while_loading(spec.server_url, os.environ.get("MINERU_VL_API_KEY", ""))
     try_models()
     ChatServer(socket).answer_each(answer, threads=max(1, args.windows >> spec.halvings))
+
+
+def wait_while_loading(server_url: str, key: str) -> None:
+    """Returns once the VLM's server stops answering 503. The task ends the wait after `engine_start_timeout`."""
+    request = urllib.request.Request(f"{server_url}/v1/models")
+    if key:
+        request.add_unredirected_header("Authorization", f"Bearer {key}")
+    while True:
+        try:
+            return urllib.request.urlopen(request, timeout=_SECONDS_TO_ANSWER).close()
+        except Exception as error:
+            if getattr(error, "code", None) != HTTPStatus.SERVICE_UNAVAILABLE:
+                return  # MinerU's own client reports any other fault
+        print(f"{server_url} answers 503, as a server does while it loads.")
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
 def _test_page() -> bytes:

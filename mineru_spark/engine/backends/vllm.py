@@ -20,7 +20,6 @@ HEADROOM_GB = 2
 MAX_MEMORY_SHARE = 0.9
 # A small model takes under half of a card, so that a second engine fits. With less than these GB its batches shrink.
 SMALL_MODELS_SHARE, SMALL_MODELS_GB = 0.45, 8
-_ENVIRONMENT = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "VLLM_HOST_IP": "127.0.0.1"}
 _CPU_DEFAULTS = {
     "VLLM_CPU_KVCACHE_SPACE": "2",
     "VLLM_CPU_OMP_THREADS_BIND": "nobind",
@@ -44,7 +43,7 @@ def usable_device() -> Device | None:
     """A CUDA build on a machine with no GPU has none."""
     if not find_spec("vllm"):
         return None
-    os.environ.update(_ENVIRONMENT)
+    os.environ["VLLM_HOST_IP"] = "127.0.0.1"
     try:
         from vllm.platforms import current_platform
     except Exception as error:

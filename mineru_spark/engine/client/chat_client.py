@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from http import HTTPStatus
 
 from PIL import Image
 
@@ -21,9 +22,12 @@ MAX_BACKOFF_SECONDS = 30
 # A request that was in the engine at this many of its deaths is then sent alone.
 DEATHS_BEFORE_SUSPICION = 2
 MAX_CULPRITS_IN_A_ROW = 3
+_WAITING = "%s answers 503, as a server does while it loads. Waiting for up to %g s (engine_start_timeout)."
 
 
 class ChatClient:
+    """Sends each request to the least busy endpoint, and tries again where that can help."""
+
     def __init__(self, endpoints: Sequence[Endpoint], max_requests: int, patience_seconds: float) -> None:
         """A server that says it is busy is waited for up to `patience_seconds`."""
         self._endpoints = endpoints
@@ -75,7 +79,8 @@ class ChatClient:
                 endpoint.rest(pause)
                 # What follows the colon is the server's text, which may repeat the key.
                 _log.info("%s. Leaving it alone for %.1f s.", str(error).partition(": ")[0], pause)
-                if error.busy and time.monotonic() < deadline:
+                is_busy = error.status == HTTPStatus.TOO_MANY_REQUESTS and time.monotonic() < deadline
+                if is_busy or await self._is_loading(endpoint, request, error):
                     refusals += 1
                     continue
                 failures += 1
@@ -84,6 +89,20 @@ class ChatClient:
                     raise
             finally:
                 endpoint.in_flight -= 1
+
+    async def _is_loading(self, endpoint: Endpoint, request: Request, error: RequestError) -> bool:
+        """Whether the server answers 503 to a trivial request too. Raises EngineError if all do so for too long."""
+        if error.status != HTTPStatus.SERVICE_UNAVAILABLE or not endpoint.seconds_to_load:
+            return False
+        if not await _is_unavailable(endpoint, request):
+            return False
+        now, seconds = time.monotonic(), endpoint.seconds_to_load
+        if endpoint.loading_since is None:
+            endpoint.loading_since = now
+            _log.warning(_WAITING, endpoint.url, seconds)
+        if all(each.loading_since is not None and now - each.loading_since > seconds for each in self._endpoints):
+            raise EngineError(f"The server was not ready within engine_start_timeout ({seconds:g} s). {error}")
+        return True
 
     async def _send_alone(self, endpoint: Endpoint, request: Request) -> Reply:
         async with endpoint.admitted(alone=True):
@@ -101,6 +120,14 @@ class ChatClient:
     def _refuse_unreachable(self, failures: int, error: RequestError) -> None:
         if failures >= ATTEMPTS_IF_NEVER_REACHED and all(each.never_reached for each in self._endpoints):
             raise EngineError(f"{error}. Check server_url, and that the executors can reach it.")
+
+
+async def _is_unavailable(endpoint: Endpoint, request: Request) -> bool:
+    try:
+        await endpoint.send(_trivial(request))
+    except RequestError as error:
+        return error.status == HTTPStatus.SERVICE_UNAVAILABLE
+    return False
 
 
 def _trivial(request: Request) -> Request:

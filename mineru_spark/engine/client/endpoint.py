@@ -14,9 +14,13 @@ MAX_RETRY_AFTER_SECONDS = 300
 
 
 class RequestError(Exception):
-    def __init__(self, message: str, *, transient: bool, busy: bool = False, retry_after: float = 0.0) -> None:
+    """A request failed. `status` and `body` are the server's, if it answered with an HTTP error."""
+
+    def __init__(
+        self, message: str, *, transient: bool, status: int | None = None, body: str = "", retry_after: float = 0.0
+    ) -> None:
         super().__init__(message)
-        self.transient, self.busy, self.retry_after = transient, busy, retry_after
+        self.transient, self.status, self.body, self.retry_after = transient, status, body, retry_after
 
 
 class EngineDiedError(Exception):
@@ -24,8 +28,12 @@ class EngineDiedError(Exception):
 
 
 class Endpoint:
+    """The HTTP side of one engine or server, and how busy and how well it is."""
+
     is_ours = False
     never_reached = False
+    # How long it may answer every request with 503. An engine of ours only listens once it is loaded.
+    seconds_to_load = 0.0
 
     def __init__(self, url: str, session: aiohttp.ClientSession, secret: str | None = None) -> None:
         self.url = url
@@ -33,6 +41,8 @@ class Endpoint:
         self.api_url = url if url.endswith("/v1-openai") else f"{url}/v1"
         self.in_flight = 0
         self.resting_until = 0.0
+        # When it began to answer every request with 503, if it still does.
+        self.loading_since: float | None = None
         self._session, self._secret = session, secret
 
     async def send(self, request: Request) -> Reply:
@@ -54,9 +64,11 @@ class Endpoint:
     async def _complete(self, request: Request, model: str) -> Reply:
         body = body_of(request, model, for_our_engine=self.is_ours)
         try:
-            return reply_of(await self._fetch("/chat/completions", body), self._secret)
+            reply = reply_of(await self._fetch("/chat/completions", body), self._secret)
         except ValueError as error:
             raise RequestError(str(error), transient=True) from None
+        self.loading_since = None
+        return reply
 
     async def _fetch(self, path: str, body: bytes | None = None) -> str:
         method, data = ("POST", io.BytesIO(body)) if body else ("GET", None)
@@ -71,7 +83,8 @@ class Endpoint:
         status = response.status
         if status == 200:
             return text
-        detail = without_key(text, self._secret)[:500]
+        text = without_key(text, self._secret)
+        detail = text[:500]
         if status in (401, 403):
             raise EngineError(f"{self.url} refused the API key (HTTP {status}). Check api_key or MINERU_VL_API_KEY.")
         if status in (404, 405):
@@ -79,7 +92,8 @@ class Endpoint:
         raise RequestError(
             f"HTTP {status} from {self.url}: {detail}",
             transient=status in (408, 429) or status >= 500,
-            busy=status == 429,
+            status=status,
+            body=text,
             retry_after=min(_seconds_until(response.headers.get("Retry-After", "0")), MAX_RETRY_AFTER_SECONDS),
         )
 

@@ -2,26 +2,32 @@
 
 import asyncio
 import json
+import logging
 import threading
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Any
 from urllib.request import getproxies
 
 import aiohttp
 from aiohttp.helpers import netrc_from_env
 
-from mineru_spark.core.errors import EngineError
+from mineru_spark.core.errors import Code, EngineError, InputError
 from mineru_spark.core.options import Options
 from mineru_spark.engine.chat import Reply, Request, answer_without_key, without_key
+from mineru_spark.engine.client import hosted
 from mineru_spark.engine.client.endpoint import Endpoint, RequestError
 
 IDENTITY_SECONDS = 3
+_log = logging.getLogger(__name__)
 
 # Outlives the task, so that a later one waits for a server that is restarting, but not for a wrong URL.
 _reached: set[str] = set()
 
 
 class RemoteEndpoint(Endpoint):
+    """Finds the model's name on the server, and learns which fields of a request the model refuses."""
+
     def __init__(self, url: str, options: Options) -> None:
         key = _key_of(options)
         session = aiohttp.ClientSession(
@@ -35,6 +41,8 @@ class RemoteEndpoint(Endpoint):
         self._name = options.served_model_name
         self._hint = options.registered.served_name_hint
         self._lookup: asyncio.Task[str] | None = None
+        self._refused_fields: set[str] = set()
+        self.seconds_to_load = options.engine_start_timeout
 
     async def send(self, request: Request) -> Reply:
         if self._name is None:
@@ -42,7 +50,23 @@ class RemoteEndpoint(Endpoint):
             if self._lookup is None or self._lookup.done():
                 self._lookup = asyncio.create_task(self.listed_model())
             self._name = await self._lookup
-        return await self._complete(request, self._name)
+        while True:
+            sent = hosted.without_fields(request, self._refused_fields)
+            try:
+                return await self._complete(sent, self._name)
+            except RequestError as error:
+                if hosted.is_out_of_quota(error.body):
+                    raise EngineError(f"The account has no quota left. Add credit, and run again. {error}") from None
+                if error.transient:
+                    raise
+                if hosted.is_filtered(error.body):
+                    raise InputError(Code.CONTENT_FILTER, str(error)) from None
+                if hosted.reached_length_limit(error.body):
+                    return Reply("", truncated=True)
+                if not (refused := hosted.refused_fields(error.body) & set(sent.sampling)):
+                    raise
+                _log.info("The model at %s refuses %s.", self.url, " and ".join(sorted(refused)))
+                self._refused_fields |= refused
 
     async def listed_model(self) -> str:
         return (await self._model_card())["id"]
@@ -84,7 +108,10 @@ def served_model(url: str, options: Options) -> str:
         try:
             return answer_without_key(str(await endpoint.listed_model()), _key_of(options))
         except RequestError as error:
-            raise EngineError(str(error)) from None
+            is_loading = error.status == HTTPStatus.SERVICE_UNAVAILABLE
+            raise EngineError(
+                f"It may be loading, and a run would wait. {error}" if is_loading else str(error)
+            ) from None
         finally:
             await endpoint.close()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from mineru_spark.engine import backends, hubs, vendors
 from mineru_spark.engine.spec import EngineFolder, EngineSpec
 
-_DEFAULTS = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "PYTORCH_ENABLE_MPS_FALLBACK": "1"}
+_DEFAULTS = {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "PYTORCH_ENABLE_MPS_FALLBACK": "1"}
 
 
 def main(folder: EngineFolder) -> None:

@@ -7,7 +7,6 @@ import logging
 import os
 import signal
 import socket
-import stat
 import subprocess
 import sys
 import threading
@@ -19,6 +18,7 @@ import psutil
 from filelock import FileLock
 
 from mineru_spark.core.errors import EngineError
+from mineru_spark.core.folders import private_folder
 from mineru_spark.core.options import Options, digest
 from mineru_spark.engine.chat import without_key
 from mineru_spark.engine.diagnosis import last_words, ran_out_of_memory
@@ -181,13 +181,9 @@ class ResidentEngine:
 
 
 def private_root() -> Path:
+    """The folder in which this user's engines keep their sockets, locks and logs."""
     # Not TMPDIR: Spark points that at folders too long for a socket's 107 bytes.
-    root = Path(os.environ.get("MINERU_SPARK_RUNTIME_DIR", "/tmp")) / f"mineru-spark-{os.getuid()}"
-    root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    found = root.lstat()
-    if found.st_uid != os.getuid() or found.st_mode & 0o077 or not stat.S_ISDIR(found.st_mode):
-        raise EngineError(f"{root} is open to other users. Remove it, or set MINERU_SPARK_RUNTIME_DIR.")
-    return root
+    return private_folder(Path(os.environ.get("MINERU_SPARK_RUNTIME_DIR", "/tmp")), "set MINERU_SPARK_RUNTIME_DIR")
 
 
 def executor_and_owner() -> tuple[psutil.Process, psutil.Process]:
