@@ -72,8 +72,7 @@ def _in_store(spark: SparkSession, root: str) -> Files:
     seen: dict[str, str | None] = {}
     if not (store := store_of(root, lambda name: seen.setdefault(name, _hadoop_setting(spark, name)))):
         raise UsageError(f"{scheme_of(root)}: paths need a classic session; Spark Connect gives no access to them.")
-    if store.is_encrypted:
-        raise UsageError(f"{root} has encryption settings, which only a classic session can follow.")
+    store.check_storage()
     try:
         ArrowFiles(store).exists(root)
     except (OSError, ValueError, ArrowException):
@@ -100,7 +99,9 @@ def for_executors(spark: SparkSession, files: Files, known_file: str) -> Files |
         return files
     if isinstance(files, HadoopFiles):
         store = store_of(known_file, files.setting)
-        there = ArrowFiles(store) if store and not store.is_encrypted else MountedFiles.of(known_file)
+        if store and (store.storage_setting or store.has_other_access):
+            return None
+        there = ArrowFiles(store) if store else MountedFiles.of(known_file)
     else:
         there = files  # type: ignore[assignment]
     with suppress(MineruSparkError):

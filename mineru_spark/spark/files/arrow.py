@@ -70,7 +70,9 @@ class ArrowFilesInTask(ArrowFiles):
 
     @property
     def _system(self) -> pyarrow.fs.FileSystem:
-        return connect(store_of(self._root, self._setting) or self.store)
+        store = store_of(self._root, self._setting) or self.store
+        store.check_storage()  # the client may not have seen such a setting
+        return connect(store)
 
     def _setting(self, name: str) -> str | None:
         task = TaskContext.get()

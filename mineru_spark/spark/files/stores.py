@@ -2,16 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 import pyarrow.fs
 
-Settings = Callable[[str], str | None]
+from mineru_spark.core.errors import UsageError
+from mineru_spark.spark.files import hadoop_only
+from mineru_spark.spark.files.hadoop_only import Settings, first_in_force, has_own_provider
+
 S3_SCHEMES = ("s3", "s3a", "s3n")
 _AZURE_SCHEMES = ("abfs", "abfss", "wasb", "wasbs")
+# The first pyarrow whose AzureFileSystem takes each of these.
+_AZURE_ARGUMENT_SINCE = {"sas_token": 20, "tenant_id": 21}
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,18 @@ class Store:
     # What pyarrow's paths begin with: a bucket or a container.
     top: str
     arguments: tuple[tuple[str, Any], ...] = field(default=(), repr=False)
-    # Hadoop encrypts what it writes in a way of the user's choosing, which pyarrow cannot follow.
-    is_encrypted: bool = False
+    # A setting in force, such as encryption, by which Hadoop stores objects in a way that pyarrow cannot.
+    storage_setting: str | None = None
+    # Hadoop reaches the store with credentials, or by a way, that pyarrow does not have.
+    has_other_access: bool = False
+
+    def check_storage(self) -> None:
+        """Raises UsageError if pyarrow would read or write other bytes than the session's own file system."""
+        if self.storage_setting:
+            raise UsageError(
+                f"{self.scheme}://{self.authority} has the setting {self.storage_setting}, "
+                "which only a classic session can follow."
+            )
 
 
 def store_of(path: str, settings: Settings) -> Store | None:
@@ -37,7 +51,7 @@ def store_of(path: str, settings: Settings) -> Store | None:
     if scheme in _AZURE_SCHEMES:
         return _azure(scheme, authority, settings)
     if scheme in ("gs", "gcs"):
-        return Store(scheme, authority, authority, is_encrypted=bool(settings("fs.gs.encryption.key")))
+        return _gcs(scheme, authority, settings)
     return Store(scheme, authority, "") if scheme == "hdfs" else None
 
 
@@ -65,8 +79,34 @@ def _s3(scheme: str, bucket: str, settings: Settings) -> Store:
         arguments["role_arn"] = option("assumed.role.arn")
     else:
         arguments |= {name.replace(".", "_"): option(name) for name in ("access.key", "secret.key", "session.token")}
-    is_encrypted = bool(option("encryption.algorithm") or option("server-side-encryption-algorithm"))
-    return Store(scheme, bucket, bucket, _given(arguments), is_encrypted)
+    storage = first_in_force(hadoop_only.S3A_STORAGE, option)
+    emrfs_storage, emrfs_access = _emrfs(bucket, settings)
+    other_access = emrfs_access or has_own_provider(provider) or bool(first_in_force(hadoop_only.S3A_ACCESS, option))
+    storage = f"fs.s3a.{storage}" if storage else emrfs_storage
+    return Store(scheme, bucket, bucket, _given(arguments), storage, other_access)
+
+
+def _emrfs(bucket: str, settings: Settings) -> tuple[str | None, bool]:
+    """A Store's `storage_setting` and `has_other_access`, from the settings of EMR's and Glue's own connector."""
+
+    def in_force(names: tuple[str, ...]) -> str | None:
+        return first_in_force(
+            (f"fs.s3.{scope}{name}" for name in names for scope in (f"bucket.{bucket}.", "")), settings
+        )
+
+    storage = in_force(hadoop_only.EMRFS_STORAGE)
+    # At another vendor's endpoint, the bucket is not Amazon's bucket of that name.
+    if not storage and (endpoint := settings("fs.s3n.endpoint")) and ".amazonaws.com" not in endpoint:
+        storage = "fs.s3n.endpoint"
+    own_provider = has_own_provider(settings("fs.s3.customAWSCredentialsProvider"))
+    return storage, own_provider or bool(in_force(hadoop_only.EMRFS_ACCESS))
+
+
+def _gcs(scheme: str, bucket: str, settings: Settings) -> Store:
+    def in_force(names: tuple[str, ...]) -> str | None:
+        return first_in_force((f"fs.gs.{name}" for name in names), settings)
+
+    return Store(scheme, bucket, bucket, (), in_force(hadoop_only.GCS_STORAGE), bool(in_force(hadoop_only.GCS_ACCESS)))
 
 
 def _azure(scheme: str, authority: str, settings: Settings) -> Store:
@@ -86,8 +126,11 @@ def _azure(scheme: str, authority: str, settings: Settings) -> Store:
         secrets = {"sas_token": f"?{token.removeprefix('?')}"}
     else:
         secrets = {"account_key": option("account.key")}
-    is_encrypted = bool(option("encryption.encoded.client-provided-key") or option("encryption.context.provider.type"))
-    return Store(scheme, authority, container, _given(arguments | secrets), is_encrypted)
+    storage = first_in_force(hadoop_only.AZURE_STORAGE, option)
+    own_provider = has_own_provider(option("account.oauth.provider.type"))
+    other_access = own_provider or bool(first_in_force(hadoop_only.AZURE_ACCESS, option))
+    given = _given(arguments | secrets)
+    return Store(scheme, authority, container, given, storage and f"fs.azure.{storage}", other_access)
 
 
 def _given(arguments: dict[str, Any]) -> tuple[tuple[str, Any], ...]:
@@ -96,7 +139,17 @@ def _given(arguments: dict[str, Any]) -> tuple[tuple[str, Any], ...]:
 
 @lru_cache(maxsize=16)
 def connect(store: Store) -> pyarrow.fs.FileSystem:
-    """With no key in the settings, pyarrow asks the machine's own credentials, as Hadoop does."""
+    """With no key in the settings, pyarrow asks the machine's own credentials, as Hadoop does.
+
+    Raises UsageError if this process's pyarrow, which may not be the driver's, does not take the store's settings.
+    """
+    try:
+        return _file_system(store)
+    except ValueError as error:  # as for half of a pair of keys, whose other half is in Hadoop's key store
+        raise UsageError(f"pyarrow cannot reach {store.scheme}://{store.authority}. {error}") from None
+
+
+def _file_system(store: Store) -> pyarrow.fs.FileSystem:
     arguments = dict(store.arguments)
     if store.scheme in S3_SCHEMES:
         region = (
@@ -104,5 +157,8 @@ def connect(store: Store) -> pyarrow.fs.FileSystem:
         )
         return pyarrow.fs.S3FileSystem(region=region, **arguments)
     if store.scheme in _AZURE_SCHEMES:
+        needed = max(_AZURE_ARGUMENT_SINCE.get(name, 0) for name in arguments)
+        if int(pyarrow.__version__.partition(".")[0]) < needed:
+            raise ValueError(f"Its credentials need pyarrow {needed} or later, and this is {pyarrow.__version__}.")
         return pyarrow.fs.AzureFileSystem(**arguments)
     return pyarrow.fs.FileSystem.from_uri(f"{store.scheme}://{store.authority}/")[0]
