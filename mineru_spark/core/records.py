@@ -110,6 +110,8 @@ class PageRow:
     model_revision: str | None = None
     # None means 1, which recorded nothing. So the default must not be the current version.
     reader_version: int | None = None
+    # Of the worker and its supervised child. Unlike `seconds`, it adds up over pages that were read at once.
+    cpu_seconds: float | None = None
 
 
 @dataclass
@@ -135,6 +137,8 @@ class Window:
     pages: list[int]
     pdf: bytes
     bookmarks: list[Bookmark] = field(default_factory=list)
+    # One page's share of the CPU time that splitting the file took.
+    split_cpu_seconds: float = 0.0
 
 
 @dataclass

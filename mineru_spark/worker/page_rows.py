@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from pydantic import TypeAdapter
-
 from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Status
@@ -11,14 +9,13 @@ from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import PageFacts
 from mineru_spark.core.records import Error, Page, Window
 from mineru_spark.pdf import split
+from mineru_spark.worker.carried_layer import CarriedLayer, layer_json
 from mineru_spark.worker.furniture import mark_furniture
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.ocr_steps import with_ocr
-from mineru_spark.worker.parser import Parser
+from mineru_spark.worker.parser import Parser, charge
 from mineru_spark.worker.pdf_steps import in_child
-from mineru_spark.worker.window_text import WindowText, facts_of
-
-_LAYER: TypeAdapter[PageFacts | Error] = TypeAdapter(PageFacts | Error)
+from mineru_spark.worker.window_text import WindowText
 
 
 @dataclass
@@ -42,6 +39,7 @@ def page_pdfs(window: Window, options: Options) -> list[PagePdf]:
 
 
 def text_layers(window: Window, options: Options) -> list[str]:
+    """The column `_text_layer` for each page of a window. An Office file has none."""
     if ready_pages.are_ready(window.pdf):
         return []
     # The step that parses may have another mode.
@@ -53,27 +51,22 @@ def text_layers(window: Window, options: Options) -> list[str]:
         except InputError as error:
             return Error.caught(error)
 
-    return [_LAYER.dump_json(layer(index)).decode() for index in window.pages]
+    layers = [layer(index) for index in window.pages]
+    costs = (window.split_cpu_seconds + seconds for seconds in text.cpu_seconds(window.pages))
+    return list(map(layer_json, layers, costs))
 
 
 async def parse_page_row(parser: Parser, job: Job, pdf: bytes | None, index: int, text_layer: str | None) -> Page:
     if pdf is None:
         return Page(int(index), Status.FAILED, Error.of(Code.CORRUPT, "The page could not be cut from its file."))
+    carried = CarriedLayer(text_layer)
 
     def facts() -> PageFacts:
-        if not job.options.uses_ocr:
-            return carried()
-        read = with_ocr(carried(), job.options, pdf, 0)
-        if read.is_ocr_alone:
-            mark_furniture(read.drafts, list)
+        read = carried.facts(job.options, pdf)
+        if job.options.uses_ocr:
+            read = with_ocr(read, job.options, pdf, 0)
+            if read.is_ocr_alone:
+                mark_furniture(read.drafts, list)
         return read
 
-    def carried() -> PageFacts:
-        if text_layer is None:
-            return facts_of(job.options, pdf, 0, with_text=False)
-        layer = _LAYER.validate_json(text_layer)
-        if isinstance(layer, Error):
-            raise InputError(Code(layer.code), layer.message)
-        return layer
-
-    return await parser.page(job, pdf, int(index), int(index), facts)
+    return charge([await parser.page(job, pdf, int(index), int(index), facts)], carried.cpu_seconds)[0]

@@ -26,6 +26,7 @@ from mineru_spark.engine.devices import task_devices
 from mineru_spark.engine.host.local_endpoint import LocalEndpoint
 from mineru_spark.engine.host.resident import ResidentEngine
 from mineru_spark.models.protocol import Ask, ModelProtocol, protocol_for
+from mineru_spark.worker.cpu_time import WORKER_METER
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.page_reader import PageReader
 from mineru_spark.worker.pdf_steps import PdfiumThread, split_file
@@ -51,6 +52,7 @@ class Parser:
 
     def map(self, work: Callable[[Item], Coroutine[Any, Any, Result]], items: Iterable[Item]) -> Iterator[Result]:
         """Run one of the methods below over a task's rows, in order, reading ahead."""
+        WORKER_METER.start_task()
         return read_ahead(work, items, self._max_in_flight, self.close)
 
     async def document(self, job: Job, content: bytes, password: str | None = None, name: str = "") -> Document:
@@ -60,18 +62,23 @@ class Parser:
 
     async def window(self, job: Job, window: Window) -> list[Page]:
         """Its pages, except those whose turn comes after the job's `seconds_to_start_pages`."""
+        text = WindowText(window, job.options)
         if ready_pages.are_ready(window.pdf):
-            return _ready(job, window.pdf, window.first_page, window.pages)
+            pages = _ready(job, window.pdf, window.first_page, window.pages)
+        else:
+            done = await asyncio.gather(*(self._in_turn(job, step) for step in self._steps(job, window, text)))
+            pages = [page for some in done for page in some]
+        for page, seconds in zip(pages, text.cpu_seconds([page.page_index for page in pages]), strict=True):
+            charge([page], window.split_cpu_seconds + seconds)
+        return pages
+
+    def _steps(self, job: Job, window: Window, text: WindowText) -> list[Callable[[], Awaitable[list[Page]]]]:
+        """A stack reads a section at a time, and any other pipeline a page."""
+        pdf, first_page = window.pdf, window.first_page
         if job.options.stack:
             sections = groupby(window.pages, lambda index: section_number(index, window.page_count))
-            steps = [partial(self._section, job, window.pdf, window.first_page, list(pages)) for _, pages in sections]
-        else:
-            text = WindowText(window, job.options)
-            steps = [
-                partial(self._page, job, window.pdf, window.first_page, at, partial(text.facts, at))
-                for at in window.pages
-            ]
-        return [page for pages in await asyncio.gather(*(self._in_turn(job, step) for step in steps)) for page in pages]
+            return [partial(self._section, job, pdf, first_page, list(pages)) for _, pages in sections]
+        return [partial(self._page, job, pdf, first_page, at, partial(text.facts, at)) for at in window.pages]
 
     async def page(self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]) -> Page:
         if ready_pages.are_ready(pdf):
@@ -90,11 +97,15 @@ class Parser:
         self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]
     ) -> list[Page]:
         router = PageRouter(job.options, pdf, index - first_page, facts)
-        return [_finished(await PageReader(index, router, self._pdfium, partial(self.model, job)).read(), job)]
+        with WORKER_METER.cost() as cost:
+            page = await PageReader(index, router, self._pdfium, partial(self.model, job)).read()
+        return charge([_finished(page, job)], cost.seconds)
 
     async def _section(self, job: Job, pdf: bytes, first_page: int, indexes: list[int]) -> list[Page]:
         reader = SectionReader(job.options, pdf, first_page, self._pdfium, lambda each: self._client(job).ask(each))
-        return [_finished(page, job) for page in await reader.read(indexes)]
+        with WORKER_METER.cost() as cost:
+            pages = await reader.read(indexes)
+        return charge([_finished(page, job) for page in pages], cost.seconds)
 
     def model(self, job: Job) -> tuple[ModelProtocol, Ask]:
         """Nothing is started, downloaded or contacted until a page asks for this."""
@@ -128,11 +139,21 @@ class Parser:
 
 
 def _ready(job: Job, packed: bytes, first_page: int, indexes: list[int]) -> list[Page]:
-    ready, pages = ready_pages.unpacked(packed), []
-    for index in indexes:
-        blocks = ready[index - first_page].blocks
-        page = Page(index, Status.OK if blocks else Status.BLANK, None, Route.TEXT, Reason.OFFICE.value, blocks=blocks)
-        pages.append(_finished(finish_page(page), job))
+    """The pages of an Office file, which was read when it was split."""
+    with WORKER_METER.cost() as cost:
+        ready, pages = ready_pages.unpacked(packed), []
+        for index in indexes:
+            blocks = ready[index - first_page].blocks
+            status = Status.OK if blocks else Status.BLANK
+            page = Page(index, status, None, Route.TEXT, Reason.OFFICE.value, blocks=blocks)
+            pages.append(_finished(finish_page(page), job))
+    return charge(pages, cost.seconds)
+
+
+def charge(pages: list[Page], cpu_seconds: float) -> list[Page]:
+    """Adds an equal share of this CPU time to each of the pages, and returns them."""
+    for page in pages:
+        page.cpu_seconds = round((page.cpu_seconds or 0) + cpu_seconds / len(pages), 4)
     return pages
 
 

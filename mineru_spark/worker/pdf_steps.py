@@ -1,11 +1,13 @@
 """The steps that need PDFium but no model: describing, splitting and cropping."""
 
 import asyncio
+import contextvars
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from mineru_spark.core import ready_pages
@@ -17,6 +19,7 @@ from mineru_spark.pdf.opening import FileLimits
 from mineru_spark.pdf.split import Splitting, split
 from mineru_spark.pdf.supervisor import PDF_PROCESS
 from mineru_spark.pdf.wire import Limits
+from mineru_spark.worker.cpu_time import CHILD_METER, child_cost
 
 # Splitting a file may take this many pages' time.
 SPLIT_TIME_IN_PAGES = 5
@@ -35,7 +38,8 @@ def in_child(
     def call(pdf: bytes, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         # The child holds the file, and what it cuts from it, besides what a page needs.
         limits = Limits(options.page_timeout * pages, options.page_memory_mb + (6 * len(pdf) >> 20))
-        return PDF_PROCESS.call(limits, function, pdf, *args, **kwargs)
+        with CHILD_METER.call():
+            return PDF_PROCESS.call(limits, function, pdf, *args, **kwargs)
 
     return call
 
@@ -49,7 +53,8 @@ class PdfiumThread(ThreadPoolExecutor):
     def run(
         self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> asyncio.Future[Result]:
-        return asyncio.wrap_future(self.submit(function, *args, **kwargs))
+        # The caller's context says which page pays for the child's time.
+        return asyncio.wrap_future(self.submit(contextvars.copy_context().run, partial(function, *args, **kwargs)))
 
 
 def split_file(
@@ -77,7 +82,10 @@ def split_file(
             raise InputError(Code.EMPTY, cause)
         limits = FileLimits(options.max_document_pages, options.max_image_megapixels)
         asked = Splitting(password, options.page_range, limits, name, options.images, cut)
-        found = in_child(options, split, pages=SPLIT_TIME_IN_PAGES)(bytes(content), asked)
+        with child_cost() as cost:
+            found = in_child(options, split, pages=SPLIT_TIME_IN_PAGES)(bytes(content), asked)
+        for window in found.windows:
+            window.split_cpu_seconds = cost.seconds / found.source.pages_wanted
     except InputError as error:
         found = Split(Source(error=Error.caught(error)))
     found.source.content_sha256 = sha256

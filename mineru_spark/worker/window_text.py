@@ -2,7 +2,8 @@
 
 import copy
 import re
-from collections.abc import Container, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -14,6 +15,7 @@ from mineru_spark.core.records import Bookmark, Error, Window
 from mineru_spark.core.sections import section_of
 from mineru_spark.pdf.survey import survey
 from mineru_spark.pdf.text_layer import read_text
+from mineru_spark.worker.cpu_time import child_cost
 from mineru_spark.worker.furniture import mark_furniture
 from mineru_spark.worker.ocr_steps import with_ocr
 from mineru_spark.worker.pdf_steps import in_child
@@ -42,9 +44,12 @@ def facts_of(options: Options, pdf: bytes, position: int, *, with_text: bool, ro
 
 
 class WindowText:
+    """The facts of a window's pages, with the running headers and headings that neighbours and bookmarks show."""
+
     def __init__(self, window: Window, options: Options) -> None:
         self._window, self._options = window, options
         self._read: dict[int, PageFacts | InputError] = {}
+        self._cpu_seconds: defaultdict[int, float] = defaultdict(float)
 
     def facts(self, page_index: int) -> PageFacts:
         if self._options.mode == "vlm" and self._options.uses_model:
@@ -57,8 +62,13 @@ class WindowText:
         facts = copy.copy(found)
         facts.drafts = [replace(each, block=copy.copy(each.block)) for each in found.drafts]
         mark_furniture(facts.drafts, partial(self._neighbours, page_index, section))
-        _apply_bookmarks(facts.drafts, [each for each in self._window.bookmarks if each.page_index == page_index])
+        apply_bookmarks(facts.drafts, [each for each in self._window.bookmarks if each.page_index == page_index])
         return facts
+
+    def cpu_seconds(self, indexes: Sequence[int]) -> list[float]:
+        """What reading each of these pages cost the child, with a share for those read only as neighbours."""
+        shared = sum(seconds for index, seconds in self._cpu_seconds.items() if index not in indexes)
+        return [self._cpu_seconds[index] + shared / len(indexes) for index in indexes]
 
     def _neighbours(self, page_index: int, section: range) -> Iterator[tuple[int, list[Draft]]]:
         for index in sorted(section, key=lambda each: abs(each - page_index))[1:]:
@@ -69,15 +79,17 @@ class WindowText:
         if page_index not in self._read:
             position = page_index - self._window.first_page
             options, pdf = self._options, self._window.pdf
-            try:
-                facts = facts_of(options, pdf, position, with_text=options.mode != "vlm")
-                self._read[page_index] = with_ocr(facts, options, pdf, position) if options.uses_ocr else facts
-            except InputError as error:
-                self._read[page_index] = error
+            with child_cost() as cost:
+                try:
+                    facts = facts_of(options, pdf, position, with_text=options.mode != "vlm")
+                    self._read[page_index] = with_ocr(facts, options, pdf, position) if options.uses_ocr else facts
+                except InputError as error:
+                    self._read[page_index] = error
+            self._cpu_seconds[page_index] += cost.seconds
         return self._read[page_index]
 
 
-def _apply_bookmarks(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
+def apply_bookmarks(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
     """A bookmark is believed where its page has a block with just its words."""
     depths = {_bare(each.title): each.depth for each in reversed(bookmarks)}
     if not depths:

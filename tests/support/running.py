@@ -48,7 +48,7 @@ def assert_ledger_balances(run, inputs):
 
 def assert_same_tables(*runs):
     for name in ("documents", "pages", "blocks", "chunks", "cells", "fields"):
-        tables = (getattr(run, name).drop("parsed_at", "seconds", "run_id") for run in runs)
+        tables = (getattr(run, name).drop("parsed_at", "seconds", "cpu_seconds", "run_id") for run in runs)
         assert_df_equality(*tables, ignore_row_order=True, ignore_nullable=True, ignore_metadata=True)
 
 

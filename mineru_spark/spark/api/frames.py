@@ -31,6 +31,11 @@ from mineru_spark.worker.job import Job
 
 _PAGE_ROW_COLUMNS = ("page_index", "page_pdf", PAGE_ROW_SOURCE, TEXT_LAYER)
 _TASKS_PER_SLOT = 2
+# What `parse_pages` has given in every release. Saved rows may lack any other field of a Page.
+_FIRST_PAGE_COLUMNS = (
+    *("page_index", "status", "error", "route", "route_reason", "markdown", "width", "height", "seconds"),
+    *("prompt_tokens", "completion_tokens", "model_revision", "blocks"),
+)
 
 
 def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
@@ -117,8 +122,7 @@ def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFra
         UsageError: An option or a column is wrong.
     """
     checked = lazy_options(options)
-    # Rows that an earlier release parsed, and the caller saved, lack these.
-    for name in {"reader_version", "form_fields"} - set(pages.columns):
+    for name in set(field_names(Page)) - {*_FIRST_PAGE_COLUMNS, *pages.columns}:
         pages = pages.withColumn(name, F.lit(None).cast(spark_type(Page)[name].dataType))
     ours = ["doc_id", PAGE_ROW_SOURCE, "pipeline", *field_names(Page)]
     _require(pages, tuple(ours), "assemble_documents takes the rows of parse_pages")

@@ -1,0 +1,87 @@
+"""The hidden column `_text_layer`: a page's text layer as it was read among its neighbours, as JSON.
+
+Users save these rows and parse them with a later release. So the facts are used only if their version is this
+release's. Otherwise the page is read again from its own PDF, with the marks that only its neighbours and the file's
+bookmarks could give. The keys `version`, `marks` and `cpu_seconds`, and those of a mark, must therefore never change.
+"""
+
+import json
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from typing import Any, get_args, get_origin
+
+from pydantic import TypeAdapter
+
+from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.options import Options, digest
+from mineru_spark.core.page_facts import Draft, PageFacts
+from mineru_spark.core.records import FURNITURE_TYPES, READER_VERSION, Block, Bookmark, Error
+from mineru_spark.worker.furniture import mark_furniture
+from mineru_spark.worker.window_text import apply_bookmarks, facts_of
+
+
+def shape_of(hint: Any) -> object:
+    """The names, types and labels that a type's JSON has. A class's own name and module are not among them."""
+    if is_dataclass(hint):
+        return [[field.name, shape_of(field.type)] for field in fields(hint)]
+    if origin := get_origin(hint):
+        return [origin.__name__ if origin in (list, dict, tuple) else "union", *map(shape_of, get_args(hint))]
+    return [member.value for member in hint] if issubclass(hint, Enum) else hint.__name__
+
+
+_FACTS: TypeAdapter[PageFacts | Error] = TypeAdapter(PageFacts | Error)
+# It follows from the records and the reader, so that nobody has to remember to raise it.
+VERSION = digest(READER_VERSION, shape_of(PageFacts | Error))[:12]
+# What that was in fe8fdf4, which wrote the facts with no version.
+_VERSION_OF_BARE_FACTS = "2f5dc3b45180"
+
+
+def layer_json(facts: PageFacts | Error, cpu_seconds: float) -> str:
+    """The column's value for a page, whose reading has cost `cpu_seconds` so far."""
+    blocks = [draft.block for draft in facts.drafts] if isinstance(facts, PageFacts) else []
+    marks = [
+        {"type": block.type, "content": block.content, "bbox": block.bbox, "level": block.level}
+        for block in blocks
+        if block.type in (*FURNITURE_TYPES, "title")
+    ]
+    plain = _FACTS.dump_python(facts, mode="json")
+    return json.dumps({"version": VERSION, "marks": marks, "cpu_seconds": round(cpu_seconds, 3), "facts": plain})
+
+
+class CarriedLayer:
+    """The column's value in one row, whichever release wrote it."""
+
+    def __init__(self, text: str | None) -> None:
+        self._saved = _in_todays_form(json.loads(text or "{}"))
+        self.cpu_seconds: float = self._saved.get("cpu_seconds", 0.0)
+
+    def facts(self, options: Options, pdf: bytes) -> PageFacts:
+        """`pdf` is the row's one page. Raises InputError if the page could not be read."""
+        if self._saved.get("version") != VERSION:
+            return self._read_again(options, pdf)
+        facts = _FACTS.validate_python(self._saved["facts"])
+        if isinstance(facts, Error):
+            raise InputError(Code(facts.code), facts.message)
+        return facts
+
+    def _read_again(self, options: Options, pdf: bytes) -> PageFacts:
+        facts, marks = facts_of(options, pdf, 0, with_text=options.mode != "vlm"), self._saved.get("marks", [])
+        repeated = [
+            Draft(Block(content=mark["content"], bbox=mark["bbox"]), in_margin=True)
+            for mark in marks
+            if mark["type"] in FURNITURE_TYPES
+        ]
+        mark_furniture(facts.drafts, lambda: [(0, repeated)])
+        headings = [mark for mark in marks if mark["type"] == "title" and mark["level"]]
+        apply_bookmarks(facts.drafts, [Bookmark(0, mark["content"] or "", mark["level"] - 1) for mark in headings])
+        return facts
+
+
+def _in_todays_form(saved: Any) -> dict[str, Any]:
+    """d75e703 wrote a list of blocks, and fe8fdf4 the bare facts. Both wrote a bare error, which is tried again."""
+    if isinstance(saved, list):
+        return {"marks": [block for block in saved if block["type"] in FURNITURE_TYPES]}
+    if "drafts" in saved:
+        blocks = [draft["block"] for draft in saved["drafts"]]
+        return {"version": _VERSION_OF_BARE_FACTS, "marks": blocks, "facts": saved}
+    return saved

@@ -1,0 +1,118 @@
+"""Counts the CPU time of a Python worker and its supervised child, and charges each second to one piece of work.
+
+The child does one call at a time, so its time goes to the caller. The worker handles many pages at once, on several
+threads, so its own time is divided evenly among the work that is under way.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+import psutil
+
+_CHILD_MODULE = "mineru_spark.pdf.child"
+
+
+@dataclass(eq=False)
+class Cost:
+    """The CPU seconds that have been charged to one piece of work."""
+
+    seconds: float = 0.0
+
+
+_PAYER: ContextVar[Cost | None] = ContextVar("payer", default=None)
+
+
+@contextmanager
+def child_cost() -> Iterator[Cost]:
+    """Counts the child's time for the calls made inside. An enclosing count does not get that time too."""
+    token = _PAYER.set(cost := Cost())
+    try:
+        yield cost
+    finally:
+        _PAYER.reset(token)
+
+
+class ChildMeter:
+    """Reads the supervised child's CPU time, which includes that of the programs it runs, such as Tesseract."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._child: psutil.Process | None = None
+
+    @contextmanager
+    def call(self) -> Iterator[None]:
+        """Goes around one call to the child, and charges it to the enclosing `child_cost`, even if the child dies."""
+        with self._lock:
+            before = self._seconds()
+            try:
+                yield
+            finally:
+                if payer := _PAYER.get():
+                    payer.seconds += max(self._seconds() - before, 0)
+
+    def _seconds(self) -> float:
+        # When a child has died and been waited for, its time moves to this process's account of its children.
+        own = os.times()
+        seconds = own.children_user + own.children_system
+        with suppress(psutil.Error):
+            if not (self._child and self._child.is_running()):
+                self._child = next(filter(_is_supervised_child, psutil.Process().children()), None)
+            if self._child:
+                live = self._child.cpu_times()
+                seconds += live.user + live.system + live.children_user + live.children_system
+        return seconds
+
+
+def _is_supervised_child(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return _CHILD_MODULE in process.cmdline()
+    return False
+
+
+class WorkerMeter:
+    """Divides this process's own CPU time among the work that is under way."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._under_way: set[Cost] = set()
+        self._charged_until = time.process_time()
+
+    def start_task(self) -> None:
+        """Spark reuses a worker, and what it did for earlier tasks is not to be charged to this one."""
+        with self._lock:
+            if not self._under_way:
+                self._charged_until = time.process_time()
+
+    @contextmanager
+    def cost(self) -> Iterator[Cost]:
+        """Counts the child's time for the calls made inside, and a share of the worker's. Read it afterwards."""
+        share = Cost()
+        with self._lock:
+            self._divide()
+            self._under_way.add(share)
+        try:
+            with child_cost() as cost:
+                yield cost
+        finally:
+            with self._lock:
+                self._divide()
+                self._under_way.remove(share)
+        cost.seconds += share.seconds
+
+    def _divide(self) -> None:
+        """With nothing under way, as while rows cross to Spark, the time is kept for the next work."""
+        if self._under_way:
+            now = time.process_time()
+            for share in self._under_way:
+                share.seconds += (now - self._charged_until) / len(self._under_way)
+            self._charged_until = now
+
+
+# One of each for a process, as a query may run several UDFs in one worker.
+CHILD_METER = ChildMeter()
+WORKER_METER = WorkerMeter()
