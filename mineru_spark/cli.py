@@ -33,7 +33,7 @@ _ENGINE_OPTIONS = (
 )
 _OF_A_JOB = (
     *("id_column", "content_column", "password_column", "format", "images", "files_path", "max_pages", "commit_pages"),
-    *("retry_failed", "refresh", "keep_ocr", "delete_missing", "progress"),
+    *("retry_failed", "refresh", "keep_ocr", "delete_missing", "max_removed", "progress"),
     *("gpus_per_task", "gpu_resource", "gpu_discovery_script", "gpu_vendor"),
 )
 

@@ -53,6 +53,7 @@ class Keywords(TypedDict, total=False):
     retry_failed: bool | None
     refresh: Literal["text", "all"] | None
     delete_missing: bool | None
+    max_removed: int | None
     progress: bool | None
 
 

@@ -83,7 +83,10 @@ class Options(BaseModel):
     refresh: Literal["text", "all"] | None = Field(
         None, description="Read again an older reader's pages: 'text' for those that cost no tokens, or 'all'."
     )
-    delete_missing: bool = Field(False, description="Remove documents that are no longer in the input.")
+    delete_missing: bool = Field(False, description="Remove the documents that are gone from this run's input.")
+    max_removed: int | None = Field(
+        None, ge=0, description="The most that delete_missing may remove. Default: half of the documents, or 3."
+    )
     progress: bool = Field(True, description="Show the page count and rate while the job runs.")
 
     @classmethod
@@ -251,7 +254,7 @@ class Options(BaseModel):
 
 
 def lazy_options(given: Mapping[str, Any]) -> Options:
-    """For what stores nothing."""
+    """Check the options. Raises UsageError if one needs an output, which lazy steps and SQL functions lack."""
     options = Options.of(given)
     if options.images:
         raise UsageError("images needs an output to save them in, so only parse and parse_stream take it.")

@@ -15,6 +15,8 @@ from mineru_spark.spark.schemas import named
 
 # Spark copies a row at each step, into buffers of twice its size. Measured: a heap of 20 times a file is too small.
 HEAP_PER_FILE_BYTE = 25
+# Begins the keys of the column metadata in which `read_pdfs` notes where the files came from.
+_NOTES = "mineru_spark_"
 
 
 class Inputs:
@@ -34,6 +36,7 @@ class Inputs:
             refuse_taken_names(pdfs.columns, ["doc_id"])
         if options.password_column:
             self._require(options.password_column, "password_column", T.StringType, "a string")
+        pdfs = _without_notes(pdfs)
         self.frame = pdfs.withColumn("doc_id", named(id_column))
         if "path" not in self._types:
             self.frame = self.frame.withColumn("path", F.lit(None).cast("string"))
@@ -82,6 +85,16 @@ class Inputs:
             raise UsageError(f"There is no column {name!r}, only {list(self._types)}. Name the right one in {option}.")
         if not isinstance(self._types[name], allowed):
             raise UsageError(f"Column {name!r} is {self._types[name].simpleString()}, but {option} must be {wording}.")
+
+
+def _without_notes(pdfs: DataFrame) -> DataFrame:
+    """Spark would store our column metadata with the tables, where it would describe only one run's input."""
+    for field in pdfs.schema:
+        if any(key.startswith(_NOTES) for key in field.metadata or {}):
+            theirs = {key: value for key, value in field.metadata.items() if not key.startswith(_NOTES)}
+            # Spark 3.5 keeps the old metadata if the new is empty.
+            pdfs = pdfs.withMetadata(field.name, theirs or {"mineru_spark": True})
+    return pdfs
 
 
 def refuse_taken_names(columns: Iterable[str], ours: Iterable[str]) -> None:

@@ -71,7 +71,7 @@ def test_a_stream_on_s3(spark, bucket, server, model):
     output = ms.open_output(spark, "s3a://lake/stream/out")
     assert markdown_of(output)[ODD_NAMES[1]] == marked_markdown(2, 1)
     assert (sorted(row.documents for row in output.runs.collect()), len(server.requests)) == ([1, 2], 3)
-    assert keys(bucket, "stream/out/_checkpoint/commits")
+    assert keys(bucket, "stream/out/_checkpoint/mineru_spark_ticks/commits")
 
 
 @pytest.mark.skipif(not HAS_ICEBERG, reason="Iceberg has no runtime for this Spark.")

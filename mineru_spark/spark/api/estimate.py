@@ -19,6 +19,7 @@ from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.refresh import count_outdated, without_model
+from mineru_spark.spark.job.removal import Removal
 from mineru_spark.spark.job.results import Work, windows_for
 from mineru_spark.spark.job.round import prepare
 from mineru_spark.spark.storage.output import Output
@@ -30,6 +31,8 @@ SAMPLE_WINDOWS = 200
 
 @dataclass
 class Estimate:
+    """The work that a parse would do."""
+
     documents: int = 0
     documents_done: int = 0
     documents_unreadable: int = 0
@@ -42,6 +45,9 @@ class Estimate:
     model_share: float = 0.0
     pages_outdated: int = 0
     pages_outdated_free: int = 0
+    # With `delete_missing`: how many documents would go, and how many may.
+    documents_to_remove: int = 0
+    max_removed: int = 0
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=2)
@@ -49,12 +55,16 @@ class Estimate:
     def __str__(self) -> str:
         sample = ", ".join(f"{count} {route}" for route, count in self.sample_by_route.items())
         advice = refresh_advice(self.pages_outdated, self.pages_outdated_free)
+        notes = [f"\nOutdated    {advice}"] if advice else []
+        if self.documents_to_remove:
+            verdict = "; parse would refuse" if self.documents_to_remove > self.max_removed else ""
+            notes.append(f"\nTo remove   {self.documents_to_remove} documents, of at most {self.max_removed}{verdict}")
         return (
             f"Documents   {self.documents}: {self.documents_done} done, {self.duplicates} duplicates, "
             f"{self.documents_unreadable} unreadable\n"
             f"Pages       {self.pages}: {self.pages_done} done, {self.pages_to_parse} to parse\n"
             f"Model       {self.model_share:.0%} of the pages to parse, whole or in part ({sample or 'none'})"
-        ) + (f"\nOutdated    {advice}" if advice else "")
+        ) + "".join(notes)
 
 
 def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **options: Unpack[Keywords]) -> Estimate:
@@ -78,6 +88,8 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
     sampled = Counter[str]()
     with Pending(pdfs, opened, checked, fingerprint) as pending, udfs.plain_errors():
         found = Estimate(documents=pending.document_count, documents_done=pending.document_count)
+        removal = Removal.plan(pdfs, pending, opened, checked)
+        found.documents_to_remove, found.max_removed = removal.count, removal.limit
         if opened.table("pages").exists():
             done = pending.inventory.select("doc_id").join(pending.outstanding(), "doc_id", "anti")
             found.pages = found.pages_done = int(opened.pages.join(done, "doc_id", "semi").count())

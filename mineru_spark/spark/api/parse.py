@@ -1,6 +1,5 @@
 """`parse`: the incremental job that writes the tables."""
 
-import json
 import os
 import time
 import uuid
@@ -16,9 +15,10 @@ from mineru_spark.core.labels import RunStatus
 from mineru_spark.core.options import Options
 from mineru_spark.engine.client.remote_endpoint import served_identity
 from mineru_spark.engine.revision import resolve_revision
-from mineru_spark.spark.api.read import PASSED_OVER, PASSED_OVER_TYPES
+from mineru_spark.spark.files.origin import findings_of, skipped_rows
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.progress import Progress
+from mineru_spark.spark.job.removal import Removal
 from mineru_spark.spark.job.update import Update
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import Summary
@@ -50,7 +50,7 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
         The output's tables, with this run's `summary`. A bad file or page is a row with an `error`.
 
     Raises:
-        UsageError: An option, a column or the output is wrong.
+        UsageError: An option, a column or the output is wrong, or more than `max_removed` documents would go.
         EngineError: The model cannot be loaded or reached. Committed pages are kept.
         OutputBusyError: Another run is writing there.
         LedgerError: The pages that came back are not those that went in.
@@ -62,23 +62,25 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
     run = Run(pdfs.sparkSession, output, options.get("format"), checked.files_path, to_write=True)
     fingerprint = checked.fingerprint()
     run.summary = summary = Summary(uuid.uuid4().hex, run.name, checked.pipeline_run, checked.mode)
-    listed = next((field.metadata for field in pdfs.schema if field.name == "path"), {})
-    summary.files_passed_over = listed.get(PASSED_OVER, 0)
-    summary.files_passed_over_by_type = json.loads(listed.get(PASSED_OVER_TYPES, "{}"))
+    findings = findings_of(pdfs)
+    summary.files_passed_over = findings.other_types.total()
+    summary.files_passed_over_by_type = dict(findings.other_types)
     started = time.monotonic()
 
     def record() -> None:
         summary.seconds = round(time.monotonic() - started, 1)
-        run.record_run(summary)
+        run.record_run(summary, skipped_rows(pdfs, findings))
 
     with Pending(pdfs, run, checked, fingerprint) as pending, run.writing():
+        removal = Removal.plan(pdfs, pending, run, checked)
+        removal.check()
         summary.model_revision = run.pinned_revision(fingerprint) or resolve_revision(checked)
         run.begin_writing(fingerprint, summary.model_revision)
         _compare_served_model(run, checked, fingerprint)
         try:
             with plain_errors(), Progress(checked.progress) as progress:
                 job = Job(checked, summary.model_revision, progress.file, summary.run_id)
-                Update(run, summary, pending, job, progress).carry_out()
+                Update(run, summary, pending, job, progress).carry_out(removal)
         except Exception as error:
             summary.status = RunStatus.FAILED
             summary.message = str(error)[:2000] if isinstance(error, MineruSparkError) else type(error).__name__

@@ -14,6 +14,7 @@ from mineru_spark.spark.packs import pack, unpack
 
 SPARK_MAX_BYTES = 2**31 - 16
 FILES_PER_PACK = 10_000
+PACK_SCHEMA = "path string, length long, millis long"
 _COLUMNS = pa.schema([("path", pa.string()), ("length", pa.int64()), ("millis", pa.int64())])
 
 # The frames that are a whole listing and nothing else. Any of their rows can be made again without a scan.
@@ -40,7 +41,7 @@ def paths_of(spark: SparkSession, packs: Sequence[bytes]) -> DataFrame:
                 yield from unpack(each.as_py()).to_batches()
 
     held = spark.createDataFrame([(each,) for each in packs], "pack binary").coalesce(len(packs))
-    return held.mapInArrow(list_files, "path string, length long, millis long")
+    return held.mapInArrow(list_files, PACK_SCHEMA)
 
 
 def rows_of(spark: SparkSession, packs: Sequence[bytes], files: Files, tasks: int) -> DataFrame:
@@ -49,16 +50,16 @@ def rows_of(spark: SparkSession, packs: Sequence[bytes], files: Files, tasks: in
     return listing.select("path", modified.alias("modificationTime"), "length", content_column(files).alias("content"))
 
 
-def content_column(files: Files) -> Column:
+def content_column(files: Files, path: Column | str = "path", length: Column | str = "length") -> Column:
     """Spark moves filters below it and drops it where it is unused, so only the files that are needed are read."""
 
     @F.pandas_udf("binary")  # type: ignore[call-overload]
     def read_file(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.Series]:
         for paths, sizes in batches:
-            for path, size in zip(paths, sizes, strict=True):
-                yield pd.Series([_content(files, path, size)], dtype=object)
+            for file, size in zip(paths, sizes, strict=True):
+                yield pd.Series([_content(files, file, size)], dtype=object)
 
-    return read_file("path", "length")
+    return read_file(path, length)
 
 
 def _content(files: Files, path: str, size: int) -> bytes | None:

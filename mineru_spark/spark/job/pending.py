@@ -1,13 +1,12 @@
 """Which documents of an input are not yet in the output as they should be."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
 
-import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -18,9 +17,10 @@ from mineru_spark.spark.cluster import task_slots, try_to_cache
 from mineru_spark.spark.files import listing
 from mineru_spark.spark.hidden_columns import IS_NEW, OVERSIZE
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
+from mineru_spark.spark.job.frozen import packs_of
 from mineru_spark.spark.job.refresh import is_to_refresh
 from mineru_spark.spark.job.results import Results
-from mineru_spark.spark.packs import pack, unpack
+from mineru_spark.spark.packs import unpack
 from mineru_spark.spark.storage.declared import declared_schema
 from mineru_spark.spark.storage.output import Output
 
@@ -93,15 +93,18 @@ class Pending:
         if self._is_cached:
             self.inventory.unpersist()
 
-    def outstanding(self) -> DataFrame:
-        """Rows of the inventory, with IS_NEW."""
+    def outstanding(self, *, as_asked: bool = True) -> DataFrame:
+        """The rows of the inventory that need work, with IS_NEW.
+
+        `as_asked` adds those that `retry_failed`, a password or `refresh` has us try again.
+        """
         if not self._documents.exists():
             return self.inventory.withColumn(IS_NEW, F.lit(True))
-        again = F.col("error").isNotNull() if self._options.retry_failed else F.col("will_retry")
-        if self._options.password or self._options.password_column:
+        again = F.col("error").isNotNull() if as_asked and self._options.retry_failed else F.col("will_retry")
+        if as_asked and (self._options.password or self._options.password_column):
             again |= F.col("error.code").eqNullSafe(Code.ENCRYPTED.value)
         documents = self._documents.read().select("doc_id", "input_key", "error", "content_sha256", "will_retry")
-        if self._options.refresh:
+        if as_asked and self._options.refresh:
             marked = self._to_refresh().distinct().withColumn("outdated", F.lit(True))
             documents, again = documents.join(marked, "doc_id", "left"), again | F.isnotnull("outdated")
         # The size limit follows the heap, which may have grown since a file was refused.
@@ -124,18 +127,11 @@ class Pending:
 
     def _plan(self) -> list[bytes]:
         """Packs of the id, IS_NEW, the length, and the modification time in microseconds."""
-
-        def pack_lots(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            for batch in batches:
-                yield pa.record_batch([pa.array([pack(pa.Table.from_batches([batch]))])], names=["pack"])
-
         listed = [F.col("length"), F.unix_micros("modificationTime")] if self.inputs.is_listing else [F.lit(None)] * 2
         length, modified = (each.cast("long") for each in listed)
         rows = self.outstanding().select("doc_id", IS_NEW, length.alias("length"), modified.alias("modified"))
         in_order = rows.repartitionByRange(1 + self.document_count // _IDS_PER_TASK, "doc_id")
-        return [
-            row[0] for row in in_order.sortWithinPartitions("doc_id").mapInArrow(pack_lots, "pack binary").collect()
-        ]
+        return packs_of(in_order.sortWithinPartitions("doc_id"))
 
     def _rows_of(self, ids: list[Any], lengths: list[Any], times: list[Any], tasks: int | None) -> DataFrame:
         spark = self.inventory.sparkSession

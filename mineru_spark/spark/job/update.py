@@ -14,6 +14,7 @@ from mineru_spark.spark.job.pending import Lot, Pending
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.publish import Published, Publisher
 from mineru_spark.spark.job.refresh import count_outdated, without_model
+from mineru_spark.spark.job.removal import Removal
 from mineru_spark.spark.job.results import Stored, Work
 from mineru_spark.spark.job.round import Round, prepare
 from mineru_spark.spark.storage.output import Output
@@ -66,7 +67,8 @@ class Update:
         self._parsed_for_deferred = self._on_cpu = self._spared = 0
         self._turns = Turns(PIECE_DEADLINE_SECONDS)
 
-    def carry_out(self) -> None:
+    def carry_out(self, removal: Removal) -> None:
+        """Parse and publish what is outstanding, then remove what is gone, and fill in the summary."""
         self._summary.documents = self._pending.document_count
         try:
             with Lanes(self._output.spark, self._lane_count) as lanes:
@@ -78,8 +80,7 @@ class Update:
                 each.round.close()
         if not self._output.table("documents").exists():
             self._create_tables()
-        if self._options.delete_missing:
-            self._remove_missing()
+        self._summary.documents_removed = removal.carry_out(self._output)
         self._sum_up()
 
     def _start_what_can_run(self, lanes: Lanes) -> None:
@@ -193,10 +194,6 @@ class Update:
         empty = prepare(self._pending, nothing, self._options, (), self._output)
         self._publisher.publish(empty, 1, set())
         empty.close()
-
-    def _remove_missing(self) -> None:
-        missing = self._output.documents.select("doc_id").join(self._pending.inventory, "doc_id", "anti")
-        self._summary.documents_removed = self._output.remove(missing)
 
     def _sum_up(self) -> None:
         output, summary, ids = self._output, self._summary, self._pending.inventory.select("doc_id")
