@@ -20,9 +20,10 @@ def seed(run: ms.Run, documents: int) -> None:
     numbers = run.spark.range(documents, numPartitions=max(1, documents // DOCUMENTS_PER_FILE))
     unique = F.sha2(F.col("id").cast("string"), 256)
     own = dict.fromkeys(["doc_id", "path", "content_sha256", "input_key", "markdown", "content", "text"], unique)
-    for table in (*map(run.table, TABLE_KEYS), run.page_results):
-        copies = numbers.crossJoin(F.broadcast(table.read()))
-        table.append(copies.withColumns({name: own[name] for name in own if name in copies.columns}).drop("id"))
+    with run.writing():
+        for table in (*map(run.table, TABLE_KEYS), run.page_results):
+            copies = numbers.crossJoin(F.broadcast(table.read()))
+            table.append(copies.withColumns({name: own[name] for name in own if name in copies.columns}).drop("id"))
 
 
 def seconds_to_parse(spark: SparkSession, folder: Path, output: Path, format: str) -> float:

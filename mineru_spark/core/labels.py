@@ -9,6 +9,8 @@ class Status(StrEnum):
     BLANK = auto()
     PARTIAL = auto()
     FAILED = auto()
+    # Of a document whose newer file failed. Its rows are those of the last good one.
+    STALE = auto()
 
 
 class RunStatus(StrEnum):

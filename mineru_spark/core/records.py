@@ -6,7 +6,7 @@ from typing import Self
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import BlockSource, FieldKind, Reason, Route, Status
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 4
 # Raise this when pages are read better, so that `refresh` finds those stored before. It is in no fingerprint.
 READER_VERSION = 3
 

@@ -18,6 +18,7 @@ _HEADER_SEARCH_BYTES = 1 << 20
 _ASSUMED_SCAN_DPI = 200
 _MAX_JPEG_EDGE = 65_500
 _COLLECTION = re.compile(rb"/Collection\s*(?:<<|\d+ \d+ R)")
+_OBJECT = re.compile(rb"\s\d{1,10} \d{1,5} obj\b")
 _open_pages: list[pdfium.PdfPage] = []
 # Whoever keeps anything that refers to the open page adds the function that forgets it.
 WHEN_THE_PAGE_CLOSES: list[Callable[[], None]] = []
@@ -46,7 +47,15 @@ def as_pdf(content: bytes, limits: FileLimits) -> bytes:
     if start < 0:
         kind = "an HTML or XML page" if content[:200].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") else "not a PDF"
         raise InputError(Code.NOT_PDF, f"The file is {kind}: it has no %PDF header.")
+    if _is_cut_off(content):
+        raise InputError(Code.CORRUPT, "The file is cut off: its last objects have no cross-reference table.")
     return content[start:]
+
+
+def _is_cut_off(pdf: bytes) -> bool:
+    """PDFium opens the first part of a linearized or updated PDF, and gives wrong or blank pages for the rest."""
+    last_table = pdf.rfind(b"startxref")
+    return last_table >= 0 and bool(_OBJECT.search(pdf, last_table))
 
 
 def unpacked(pdf: bytes, password: str | None, limits: FileLimits) -> bytes:

@@ -135,3 +135,11 @@ def test_a_page_that_is_read_again_after_another_uses_nothing_that_was_freed(mon
     call(survey, 1)
     assert call(read_text, 0) == first and first[0].block.content == "Planting"
     child._discard_child()
+
+
+def test_a_file_that_is_cut_off_after_its_first_revision_is_corrupt():
+    """PDFium would give the first revision, or in a linearized file the first page, as if it were all."""
+    whole = text_pdf()
+    cut_off = whole + b"\n40 0 obj\n<< /Length 900 >>\nstream\nBT (A later revis"
+    assert parse_file(cut_off, mode="text").error.code == "corrupt"
+    assert parse_file(whole + b"\n<html>Appended by a web server.</html>", mode="text").status == "ok"

@@ -23,6 +23,7 @@ from mineru_spark.spark.hidden_columns import (
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.results import PAGES_PER_FILE, has_transient_error, windows_of
 from mineru_spark.spark.job.round import Round, is_fault_of_the_run
+from mineru_spark.spark.job.stale import has_failed, keeping_good_rows
 from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, TABLE_KEYS
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.table import DocIds
@@ -55,9 +56,15 @@ class Publisher:
         tasks = max(1, min(slots, expected), round.pages // PAGES_PER_FILE)
         commit = self.output.draft_commit(self._documents(files, round, tasks))
         # Assembly has checked each document's pages; this checks the documents, before anything is committed.
-        if (found := commit.rows.count()) != expected:
+        found, failed = commit.rows.agg(F.count("*"), F.count_if(has_failed())).collect()[0]
+        if found != expected:
             commit.discard()
             raise LedgerError(f"{expected} documents went in and {found} came out. Did the input change meanwhile?")
+        if failed and not round.lot.all_new:
+            stored = self.output.documents.where(F.col("doc_id").between(round.lot.ids[0], round.lot.ids[-1]))
+            if (rows := keeping_good_rows(commit.rows, stored)) is not None:
+                first_draft, commit = commit, self.output.draft_commit(rows)
+                first_draft.discard()
         images_failed = self._save_figures(files, commit.rows, tasks) if self.options.images else 0
         commit.apply(all_new=round.lot.all_new)
         return Published(expected, len(spared), images_failed)

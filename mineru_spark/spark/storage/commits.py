@@ -1,7 +1,7 @@
 """A change to all tables. It is written down whole before any table is touched, so a later run can finish it."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -17,8 +17,6 @@ from mineru_spark.spark.storage.table import DocIds, Place, Table
 from mineru_spark.spark.versions import inheriting
 
 _log = logging.getLogger(__name__)
-# Where an earlier release kept its commits.
-_OLD_COMMITS = "_commits"
 # In a commit's ready file: the documents' rows are removed first, since a MERGE would keep both of a doubled row.
 _REMOVE_FIRST = b"remove first"
 
@@ -88,10 +86,12 @@ class Commit:
         return self.rows.select("doc_id", F.inline(f"{DOCUMENT}.{name}"))
 
 
-def finish_earlier_runs(place: Place, format: str) -> None:
-    """Finish the changes that earlier runs had begun, and see to it that those runs commit nothing more."""
-    old_commits = f"{place.root}/{_OLD_COMMITS}"
-    left = [path for path, _, _ in place.files.walk(old_commits)] + place.fence.left_by_earlier_runs()
+def finish_earlier_runs(place: Place, format: str, also_left: Sequence[str] = ()) -> None:
+    """Finish the changes that earlier runs had begun, and see to it that those runs commit nothing more.
+
+    `also_left` are the files of unfinished changes that the fence does not know.
+    """
+    left = [*also_left, *place.fence.left_by_earlier_runs()]
     staging.finish_swaps(place, left)
     adopted = []
     for ready in (path for path in left if path.endswith(f"/{COMMIT_READY}")):
@@ -104,7 +104,6 @@ def finish_earlier_runs(place: Place, format: str) -> None:
         place.files.delete(ready)
     place.fence.clear_earlier_runs()
     if left:
-        place.files.delete(old_commits)
         tables = (FORMATS[format](place, name) for name in (*TABLE_KEYS, *RUN_TABLE_KEYS))
         _together(place, [table.abort_open_transactions for table in tables])
     for commit, manner in adopted:

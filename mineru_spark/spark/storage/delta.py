@@ -1,6 +1,7 @@
 """Delta tables, in a folder or a catalog."""
 
 import re
+import uuid
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +10,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.spark.schemas import quoted
+from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.delta_history import DeltaHistory
 from mineru_spark.spark.storage.table import Place
 from mineru_spark.spark.storage.transactional import TransactionalTable, existing_schema
@@ -18,6 +20,7 @@ _SETTINGS = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     "spark.databricks.delta.snapshotPartitions": "2",
 }
+_FENCE = "mineru-spark.fence"
 
 
 class DeltaTable(TransactionalTable):
@@ -65,11 +68,28 @@ class DeltaTable(TransactionalTable):
         return self._spark.read.format("delta").load(self._path)
 
     def append(self, rows: DataFrame) -> None:
-        writer = rows.write.format("delta").mode("append").option("mergeSchema", True)
+        self._write(rows, "append", "mergeSchema")
+
+    def rename_column(self, old: str, new: str) -> None:
+        """By writing the table anew, since ALTER TABLE would need column mapping, which older readers lack."""
+        rows, delete = staging.set_aside(self._place, self._stored().withColumnRenamed(old, new))
+        self._write(rows, "overwrite", "overwriteSchema")
+        delete()
+
+    def _write(self, rows: DataFrame, mode: str, schema_option: str) -> None:
+        writer = rows.write.format("delta").mode(mode).option(schema_option, True)
         if self._catalog_name:
             writer.saveAsTable(self._catalog_name)
         else:
             writer.save(self._path)
+
+    def abort_open_transactions(self) -> None:
+        """Delta refuses every commit, even a blind append, that began before the table's metadata last changed."""
+        if self.exists():
+            self._place.fence.check()
+            self._spark.sql(
+                f"ALTER TABLE {self._sql_name} SET TBLPROPERTIES ('{_FENCE}' = '{uuid.uuid4().hex}')"
+            ).collect()
 
     def compact(self, key: list[str]) -> None:
         self._history().compact()

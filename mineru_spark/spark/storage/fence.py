@@ -76,8 +76,7 @@ class Fence:
         left = []
         for folder in self._earlier_folders:
             paths = [path for path, _, _ in self.files.walk(folder)]
-            # An earlier release had no tokens, and a folder for each swap.
-            if {f"{folder}/{_REVOKED}", f"{folder}/{SWAP_PLAN}"} & set(paths):
+            if f"{folder}/{_REVOKED}" in paths:
                 left += paths
         self.check()
         return left
@@ -86,8 +85,8 @@ class Fence:
         """Delete all that earlier runs staged. Their changes must be finished, or copied into this run's folder."""
         while self._earlier_folders:
             folder = self._earlier_folders.pop()
-            for path in (f"{folder}/{_REVOKED}", f"{folder}/{SWAP_PLAN}", folder):
-                self.files.delete(path)
+            self.files.delete(f"{folder}/{_REVOKED}")
+            self.files.delete(folder)
 
     def release(self) -> None:
         """Delete this run's staging folder, unless it holds a change that another run must finish."""

@@ -24,6 +24,8 @@ _FOREIGN_TYPE = re.compile(r"(^|[<,:])(tinyint|smallint|void|interval|variant)\b
 
 class IcebergTable(TransactionalTable):
     FORMAT = "iceberg"
+    # Iceberg puts an append on top of whatever was committed meanwhile, whereas a MERGE conflicts with it.
+    APPENDS_CAN_BE_ABORTED = False
 
     def __init__(self, place: Place, name: str) -> None:
         super().__init__(place, name)
@@ -89,6 +91,10 @@ class IcebergTable(TransactionalTable):
             field.name: F.lit(None).cast(field.dataType) for field in old.schema if field.name.lower() not in known
         }
         (rows.withColumns(absent) if absent else rows).writeTo(self._sql_name).append()
+
+    def rename_column(self, old: str, new: str) -> None:
+        self._place.fence.check()
+        self._spark.sql(f"ALTER TABLE {self._sql_name} RENAME COLUMN {quoted(old)} TO {quoted(new)}").collect()
 
     @contextmanager
     def _as_source(self, changes: DataFrame) -> Iterator[DataFrame]:

@@ -26,13 +26,22 @@ class ParquetTable(Table):
         return any(path.endswith(".parquet") for path, _, _ in self._files.walk(self._path))
 
     def read(self) -> DataFrame:
-        # Only `documents` has the caller's columns, which may grow from run to run. Elsewhere one file gives `doc_id`.
-        stored = self._spark.read.option("mergeSchema", self._name == "documents").parquet(literal(self._path)).schema
-        theirs = [field for field in stored if field.name not in self._declared.names]
-        return self._spark.read.schema(T.StructType([*theirs, *self._declared])).parquet(literal(self._path))
+        stored = self._stored_schema()
+        # A column of the caller's from before we had one of that name keeps its type until it is migrated.
+        types = {field.name.lower(): field for field in stored} if self._name == "documents" else {}
+        ours = [types.get(field.name, field) for field in self._declared]
+        fields = [*(field for field in stored if field.name.lower() not in self._declared.names), *ours]
+        return self._spark.read.schema(T.StructType(fields)).parquet(literal(self._path))
 
     def stored_columns(self) -> list[str]:
-        return self._spark.read.parquet(literal(self._path)).columns
+        return self._stored_schema().names
+
+    def _stored_schema(self) -> T.StructType:
+        # Only `documents` has the caller's columns, which may grow from run to run. Elsewhere one file gives `doc_id`.
+        return self._spark.read.option("mergeSchema", self._name == "documents").parquet(literal(self._path)).schema
+
+    def rename_column(self, old: str, new: str) -> None:
+        self.keep_only(self.read().withColumnRenamed(old, new), by="doc_id")
 
     def read_files(self, names: Collection[str]) -> DataFrame:
         """Our own columns of just these files."""

@@ -58,7 +58,9 @@ class Summary:
 
     @property
     def failed_share(self) -> float:
-        return self.documents_by_status.get(Status.FAILED, 0) / max(1, sum(self.documents_by_status.values()))
+        """The share of the documents whose present file could not be read."""
+        failed = sum(self.documents_by_status.get(status, 0) for status in (Status.FAILED, Status.STALE))
+        return failed / max(1, sum(self.documents_by_status.values()))
 
     def count(self, documents: DataFrame, pages: DataFrame) -> None:
         """Fill in the counts by status, route and error from the input's rows in the tables."""

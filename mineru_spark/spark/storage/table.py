@@ -99,6 +99,9 @@ class Table(ABC):
     def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
         """Make `rows` the only rows of these documents."""
 
+    @abstractmethod
+    def rename_column(self, old: str, new: str) -> None: ...
+
     def abort_open_transactions(self) -> None:
         """Make every write fail that another run has begun and not committed."""
         return

@@ -24,7 +24,7 @@ class TransactionalTable(Table):
 
     def read(self) -> DataFrame:
         stored = self._stored()
-        absent = [field for field in self._declared if field.name not in stored.columns]
+        absent = [field for field in self._declared if field.name not in map(str.lower, stored.columns)]
         return (
             stored.withColumns({field.name: F.lit(None).cast(field.dataType) for field in absent}) if absent else stored
         )

@@ -1,0 +1,54 @@
+"""Numbered steps that bring an older output up to date, so that all other code knows only today's format.
+
+The step `vN_*.py` makes format N of format N - 1. The version is recorded after the step, so a step that was killed
+runs again, and must give the same result when it does.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pyspark.sql import DataFrame
+
+from mineru_spark.core.errors import UsageError
+from mineru_spark.spark.storage.commits import finish_earlier_runs
+from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS
+from mineru_spark.spark.storage.manifest import Manifest
+from mineru_spark.spark.storage.migrations import format_1, v2_no_orphans, v3_cells_and_fields, v4_run_ids
+from mineru_spark.spark.storage.migrations.step import Step
+from mineru_spark.spark.storage.tables import Tables
+
+STEPS: dict[int, Step] = {2: v2_no_orphans.STEP, 3: v3_cells_and_fields.STEP, 4: v4_run_ids.STEP}
+
+
+def bring_up_to_date(tables: Tables, manifest: Manifest) -> None:
+    """Finish the changes that killed runs had begun, and take every step that the output lacks.
+
+    Raises UsageError, before anything changes, if the user has a table of a name that a step adds.
+    """
+    place, steps = tables.place, _steps_for(manifest.read())
+    if not steps:
+        return finish_earlier_runs(place, tables.format)
+    for name in (name for step in steps.values() for name in step.new_tables):
+        key = (TABLE_KEYS | RUN_TABLE_KEYS)[name]
+        if tables[name].exists() and not set(key) <= set(tables[name].stored_columns()):
+            raise UsageError(f"The output has a table {name!r} of yours, and this release writes one. Rename yours.")
+    with format_1.unfinished_changes(place) as unfinished:
+        finish_earlier_runs(place, tables.format, unfinished)
+    for version, step in steps.items():
+        step.apply(tables)
+        manifest.update(format_version=version, **dict.fromkeys(format_1.MARKS))
+
+
+def read(tables: Tables, manifest: Manifest, name: str) -> DataFrame:
+    """A table as it will be once the output is up to date. Nothing is written."""
+    for step in _steps_for(manifest.read()).values():
+        if name in step.new_tables:
+            return step.new_tables[name](tables)
+    return tables[name].read()
+
+
+def _steps_for(manifest: Mapping[str, Any]) -> dict[int, Step]:
+    if not manifest:
+        return {}
+    version = format_1.version_of(manifest) if manifest["format_version"] == 1 else manifest["format_version"]
+    return {number: step for number, step in STEPS.items() if number > version}
