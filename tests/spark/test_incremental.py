@@ -164,12 +164,12 @@ def test_catalog_tables(spark, server, model, folder):
     assert [row.batch for row in spark.table("harbour.documents").collect()] == ["new", "new"]
 
 
-@FORMATS
-def test_a_stream_parses_each_new_file_once(spark, server, model, folder, tmp_path, format):
+def test_a_union_of_streams_parses_each_new_file_once(spark, server, model, folder, tmp_path):
     for files in ({}, {"copy.pdf": marked_pdf(1, 3), "c.pdf": marked_pdf(3, 1)}):
-        stream = ms.read_pdfs(spark, folder_of(folder, files), streaming=True)
+        one = ms.read_pdfs(spark, folder, streaming=True)
+        other = ms.read_pdfs(spark, folder_of(tmp_path / "later", files), streaming=True, allow_empty=True)
         ms.parse_stream(
-            stream, tmp_path / "out", checkpoint=tmp_path / "state", format=format, **model
+            one.union(other), tmp_path / "out", checkpoint=tmp_path / "state", format="delta", **model
         ).awaitTermination()
     output = ms.open_output(spark, tmp_path / "out")
     assert (names(output.documents), len(server.requests)) == (["a.pdf", "b.pdf", "c.pdf", "copy.pdf"], 6)

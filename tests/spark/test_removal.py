@@ -7,7 +7,7 @@ import mineru_spark as ms
 from mineru_spark.core.options import Options
 from mineru_spark.spark.files.origin import search_of
 from mineru_spark.spark.job.pending import Pending
-from mineru_spark.spark.job.removal import Removal
+from mineru_spark.spark.job.removal import Removal, _walk_all
 from tests.support.pdfs import folder_of
 
 KEPT = ["a/1.pdf", "a/2.pdf", "a/kept.docx", "ab/1.pdf", "b/1.pdf"]
@@ -58,6 +58,12 @@ def test_what_each_kind_of_input_removes(spark, lake, kind):
         removal = Removal.plan(pdfs, pending, output, options)
     assert sorted(row.doc_id.removeprefix(f"file:{lake}/") for row in removal.doc_ids.collect()) == expected
     assert (removal.count, removal.limit) == (len(expected), 5)
+
+
+def test_a_file_behind_a_link_is_still_there(spark, tmp_path):
+    (tmp_path / "current").symlink_to(folder_of(tmp_path / "v2", {"a.pdf": b"a"}))
+    found = _walk_all(spark, [f"file://{tmp_path}/", f"file://{tmp_path}/current/"], must_list=True)
+    assert f"file://{tmp_path}/current/a.pdf" in [path for path, _, _ in found]
 
 
 def test_too_many_are_refused_before_anything_changes(spark, tmp_path):

@@ -13,6 +13,7 @@ from mineru_spark.core.options import Options
 from mineru_spark.spark.files import listing, origin
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.base import Listed
+from mineru_spark.spark.files.paths import scheme_of
 from mineru_spark.spark.files.search import Search
 from mineru_spark.spark.job.frozen import frozen
 from mineru_spark.spark.job.pending import Pending
@@ -117,7 +118,8 @@ def _walk_all(spark: SparkSession, folders: Iterable[str], must_list: bool) -> I
     """Each file below the folders, which are sorted and end with a slash, with its path spelled as they are."""
     walked = None
     for folder in folders:
-        if walked and folder.startswith(walked):
+        # On a disk the folder may be a link, whose files the walk of its parent gave under another path.
+        if walked and folder.startswith(walked) and scheme_of(folder) != "file":
             continue
         walked = folder
         try:
