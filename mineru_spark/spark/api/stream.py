@@ -16,7 +16,7 @@ from mineru_spark.core.errors import OutputBusyError, UsageError
 from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options, digest
 from mineru_spark.spark.api.parse import parse
-from mineru_spark.spark.cluster import try_to_cache
+from mineru_spark.spark.cluster import is_connect, try_to_cache
 from mineru_spark.spark.files import origin, watching
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.search import Search
@@ -68,12 +68,22 @@ def parse_stream(
     batches = _Batches(output, {"progress": False, **checked.as_given()})
     if watched := _Watched.of(pdfs):
         checkpoint = _new_checkpoint(spark, checkpoint)
-        listed = pdfs.drop(watched.content) if watched.content else pdfs
-        writer = listed.writeStream.foreachBatch(partial(batches.parse_listing, watched))
-    else:
-        writer = pdfs.writeStream.foreachBatch(batches.parse_rows)
+        pdfs = pdfs.drop(watched.content) if watched.content else pdfs
+    on_batch = partial(batches.parse_listing, watched) if watched else batches.parse_rows
+    writer = pdfs.writeStream.foreachBatch(on_batch if is_connect(spark) else partial(_keeping_active, spark, on_batch))
     writer = writer.queryName(name).option("checkpointLocation", checkpoint)
     return (writer.trigger(processingTime=every) if every else writer.trigger(availableNow=True)).start()
+
+
+def _keeping_active(spark: SparkSession, on_batch: Callable[[DataFrame, int], None], *batch: Any) -> None:
+    """Handle a batch, and then make the caller's session the active one again.
+
+    A batch has a copy of the session, and `createDataFrame` makes its session the active one of the whole process.
+    """
+    try:
+        on_batch(*batch)
+    finally:
+        spark.createDataFrame([], "nothing int")
 
 
 def _stop_query(spark: SparkSession, name: str) -> None:
