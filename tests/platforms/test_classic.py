@@ -22,6 +22,7 @@ from tests.platforms.lakehouse import HAS_ICEBERG, IS_SPARK_3, SECRET, keys, put
 from tests.spark.test_sql import *  # noqa: F403
 from tests.support.erasing import change_remove_and_forget
 from tests.support.pdfs import folder_of, text_pdf
+from tests.support.stalling import assert_a_stalled_run_changes_nothing, inside_transaction
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +96,9 @@ def test_a_stages_own_gpus_are_refused(spark, monkeypatch):
 @pytest.mark.skipif(not HAS_ICEBERG, reason="Iceberg has no runtime for this Spark.")
 def test_forgetting_in_iceberg(spark, warehouse, tmp_path):
     change_remove_and_forget(spark, tmp_path / "in", "ice.erased", warehouse / "erased", "iceberg")
+
+
+@pytest.mark.skipif(not HAS_ICEBERG, reason="Iceberg has no runtime for this Spark.")
+def test_a_run_that_stalls_inside_an_iceberg_merge(spark, monkeypatch, tmp_path):
+    stall = inside_transaction(monkeypatch)
+    assert_a_stalled_run_changes_nothing(spark, monkeypatch, tmp_path, "ice.stalled", stall, format="iceberg")

@@ -33,8 +33,11 @@ def test_maintain_repairs_doubled_rows(spark, tmp_path, format):
             if name == "blocks":
                 again = again.withColumn("content", F.replace("content", F.lit("differs"), F.lit("other")))
             run.table(name).append(again)
-    with run.writing():
-        assert remove_doubled_rows(run.tables) == 2
+    if format == "parquet":
+        assert ms.maintain(spark, tmp_path).documents_repaired == 2
+    else:  # without the compaction, which takes a minute
+        with run.writing():
+            assert remove_doubled_rows(run.tables) == 2
     assert_ledger_balances(run, 3)
     assert (run.blocks.count(), run.chunks.count()) == (3, 3)
     assert dict(run.documents.select("doc_id", "status").collect()) == {

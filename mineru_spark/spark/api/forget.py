@@ -17,6 +17,7 @@ from mineru_spark.spark.storage.crops import delete_crops
 from mineru_spark.spark.storage.declared import TABLE_KEYS
 from mineru_spark.spark.storage.erasures import Erasures
 from mineru_spark.spark.storage.output import Output, open_output
+from mineru_spark.spark.storage.run_tables import drop_from_skipped
 
 # Where the first release, which kept no `page_owners`, has its ids. A killed run left some outside `documents`.
 _FIRST_TABLES = ("documents", "pages", "blocks", "chunks")
@@ -153,12 +154,13 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
 
     if paths:
         output.remove(documents.join(named, "owner", "semi").select("doc_id"))
+    drop_from_skipped(output.tables, _column(output, "path", {*ids, *filter(None, paths.values())}))
     hashes = _column(output, "content_sha256", contents)
     starts = hashes.select(F.substring("content_sha256", 1, 16).alias("content"))
     done.images_erased = delete_crops(output, lambda crops: crops.join(starts, "content", "semi"))
     done.results_erased = output.page_results.delete(hashes)
     # After the crops and stored pages, so that no trouble with a table's history keeps them.
-    for table in (table for name in TABLE_KEYS if (table := output.table(name)).exists()):
+    for table in (table for name in (*TABLE_KEYS, "skipped") if (table := output.table(name)).exists()):
         done.remains += table.erase_history()
         done.history_ended = table.HAS_HISTORY and not done.remains
     output.owners.delete(named)

@@ -9,9 +9,10 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.job.results import without_superseded
 from mineru_spark.spark.storage.crops import delete_crops
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS
 from mineru_spark.spark.storage.history import RefusedError
 from mineru_spark.spark.storage.output import open_output
+from mineru_spark.spark.storage.repair import remove_doubled_rows
 from mineru_spark.spark.storage.table import Table
 
 
@@ -21,6 +22,8 @@ class Maintained:
 
     results_dropped: int = 0
     images_dropped: int = 0
+    # Documents whose rows two runs of an earlier release had doubled.
+    documents_repaired: int = 0
     # A sentence for each step that a table's platform refused.
     remains: list[str] = field(default_factory=list)
 
@@ -30,11 +33,15 @@ class Maintained:
             f"{self.results_dropped} stored results that later ones had replaced, "
             f"and {self.images_dropped} images that no block links to, were dropped."
         )
+        if self.documents_repaired:
+            counts += f" The doubled rows of {self.documents_repaired} documents were removed."
         return "\n".join([counts, *self.remains])
 
 
 def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path: str | None = None) -> Maintained:
-    """Merge an output's small files, and drop what nothing refers to. No page will be paid for again.
+    """Merge an output's small files, mend doubled rows, and drop what nothing refers to.
+
+    No page will be paid for again.
 
     Args:
         spark: The session.
@@ -51,7 +58,8 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
     opened, done = open_output(spark, output, files_path=files_path), Maintained()
     with opened.writing():
         opened.bring_up_to_date()
-        for name, key in {**TABLE_KEYS, "runs": ["run_id"]}.items():
+        done.documents_repaired = remove_doubled_rows(opened.tables)
+        for name, key in (TABLE_KEYS | RUN_TABLE_KEYS).items():
             if opened.table(name).exists():
                 done.remains += _tidy(opened.table(name), name, key)
         if opened.page_results.exists():

@@ -86,6 +86,7 @@ class DeltaTable(TransactionalTable):
     def abort_open_transactions(self) -> None:
         """Delta refuses every commit, even a blind append, that began before the table's metadata last changed."""
         if self.exists():
+            self._history().restore_retention()  # the run that ended may have been erasing
             self._place.fence.check()
             self._spark.sql(
                 f"ALTER TABLE {self._sql_name} SET TBLPROPERTIES ('{_FENCE}' = '{uuid.uuid4().hex}')"

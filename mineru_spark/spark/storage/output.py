@@ -125,8 +125,8 @@ class Output:
 
     def record_run(self, summary: Summary, skipped: DataFrame | None = None) -> None:
         """Write the run's row in `runs`, and the files that it passed over, with `path`, `length` and `reason`."""
-        run_tables.replace_skipped(self._place, self.table("skipped"), summary.run_id, skipped)
-        run_tables.add_run(self._place, self.table("runs"), summary)
+        run_tables.replace_skipped(self.tables, summary.run_id, skipped)
+        run_tables.add_run(self.tables, summary)
 
     def pinned_revision(self, fingerprint: str) -> str | None:
         """The model's revision that the first run with this fingerprint used."""

@@ -9,13 +9,15 @@ from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, declared_schema
 from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.spark.storage.table import DocIds, Place, Table
+from mineru_spark.spark.storage.tables import Tables
 
 # Run ids are hexadecimal. A MERGE over all of them conflicts with whatever a later run has written.
 _ALL_RUN_IDS = ("", "g")
 
 
-def add_run(place: Place, runs: Table, summary: Summary) -> None:
+def add_run(tables: Tables, summary: Summary) -> None:
     """Add the summary as a row of `runs`."""
+    place, runs = tables.place, tables["runs"]
     row = F.from_json(F.lit(summary.to_json()), declared_schema("runs"), {"mode": "FAILFAST"})
     rows = place.spark.range(1, numPartitions=1).select(F.inline(F.array(row)))
     with ExitStack() as staged:
@@ -26,10 +28,10 @@ def add_run(place: Place, runs: Table, summary: Summary) -> None:
             runs.replace(DocIds(rows.select("run_id"), *_ALL_RUN_IDS), rows, RUN_TABLE_KEYS["runs"])
 
 
-def replace_skipped(place: Place, skipped: Table, run_id: str, files: DataFrame | None) -> None:
+def replace_skipped(tables: Tables, run_id: str, files: DataFrame | None) -> None:
     """Make `files`, which have a `path`, a `length` and a `reason`, the only rows of `skipped`."""
-    exists = skipped.exists()
-    if files is None and exists and skipped.read().isEmpty():
+    place, skipped = tables.place, tables["skipped"]
+    if files is None and skipped.exists() and skipped.read().isEmpty():
         return
     if files is None:
         rows = place.spark.range(0, numPartitions=1).select(
@@ -37,9 +39,20 @@ def replace_skipped(place: Place, skipped: Table, run_id: str, files: DataFrame 
         )
     else:
         rows = files.select(F.lit(run_id).alias("run_id"), "path", "length", "reason").dropDuplicates(["path"])
+    _overwrite(place, skipped, rows)
+
+
+def drop_from_skipped(tables: Tables, paths: DataFrame) -> None:
+    """Remove the rows of `skipped` that have one of these paths."""
+    skipped = tables["skipped"]
+    if skipped.exists() and not skipped.read().join(paths, "path", "semi").isEmpty():
+        _overwrite(tables.place, skipped, skipped.read().join(paths, "path", "anti"))
+
+
+def _overwrite(place: Place, skipped: Table, rows: DataFrame) -> None:
     with ExitStack() as staged:
         rows = _staged(place, skipped, rows, staged)
-        if not exists:
+        if not skipped.exists():
             return skipped.append(rows)
         earlier = _staged(place, skipped, skipped.read().select("run_id").distinct(), staged)
         skipped.replace(DocIds(earlier, *_ALL_RUN_IDS), rows, RUN_TABLE_KEYS["skipped"])
