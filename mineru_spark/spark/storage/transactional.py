@@ -50,8 +50,9 @@ class TransactionalTable(Table):
 
     def _merge(self, changes: DataFrame, ids: DocIds, key: list[str]) -> None:
         columns = [quoted(name) for name in changes.columns if name != GONE]
-        # A row that is the same is left alone. The caller's columns in `documents` may be maps, which do not compare.
-        same = " AND ".join(f"t.{name} <=> s.{name}" for name in columns) if self._name != "documents" else "false"
+        # A row that is the same is left alone. Maps do not compare, and a row of `documents` has a new time anyway.
+        is_comparable = self._name != "documents" and "map<" not in changes.schema.simpleString()
+        same = " AND ".join(f"t.{name} <=> s.{name}" for name in columns) if is_comparable else "false"
         view = f"mineru_spark_changes_{uuid.uuid4().hex}"
         changes.createTempView(view)
         try:
