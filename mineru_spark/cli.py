@@ -122,6 +122,11 @@ def session(
             yield spark
 
 
+def input_files(spark: Any, path: str, file_types: list[str] | None, options: dict[str, Any]) -> Any:
+    """The files of a command's input. An emptied folder is no error for a run that is to remove its documents."""
+    return ms.read_pdfs(spark, path, file_types=file_types, allow_empty=bool(options.get("delete_missing")))
+
+
 @app.command()
 @partial(with_option_flags, only=set(Options.model_fields) - set(_OF_A_JOB))
 def show(
@@ -166,7 +171,7 @@ def parse(
         from mineru_spark.spark.api.warm_up import warming_up
 
         with warming_up(spark):
-            run = ms.parse(ms.read_pdfs(spark, input, file_types=file_types), output, **options)
+            run = ms.parse(input_files(spark, input, file_types, options), output, **options)
         print(run.summary.to_json() if as_json else run.summary)
         if not as_json:
             readable = run.documents.where("length(markdown) > 0").orderBy("doc_id")
@@ -192,7 +197,7 @@ def estimate(
 ) -> None:
     """Count the work that a parse would do, without loading a model or writing anything."""
     with session(remote, conf, output, options, input) as spark:
-        estimated = ms.estimate(ms.read_pdfs(spark, input, file_types=file_types), output, **options)
+        estimated = ms.estimate(input_files(spark, input, file_types, options), output, **options)
         print(estimated.to_json() if as_json else estimated)
 
 

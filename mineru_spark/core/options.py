@@ -50,7 +50,7 @@ class Options(BaseModel):
     engine_args: tuple[str, ...] = Field((), description="More flags for the back end, such as '--dtype half'.")
     max_in_flight: int = Field(32, ge=1, description="Pages that one task has under way at a time.")
     request_timeout: float = Field(900, gt=0, description="Seconds to wait for a server's answer.")
-    engine_start_timeout: float = Field(1800, gt=0, description="Seconds for an engine to download and load.")
+    engine_start_timeout: float = Field(1800, gt=0, description="Seconds for an engine or a server to load its model.")
     engine_stall_timeout: float = Field(900, gt=0, description="Seconds without a token before an engine restarts.")
     engine_idle_timeout: float = Field(900, gt=0, description="Seconds without a task before an engine ends.")
 

@@ -19,7 +19,7 @@ from mineru_spark.spark.files import access
 from tests.support.pdfs import EXAMPLES, ROOT, folder_of, text_pdf
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LONG = ("chunks.md", "files.md", "jobs.md", "ocr.md")
+LONG = ("chunks.md", "files.md", "jobs.md", "ocr.md", "reruns.md", "storage.md", "streams.md", "upkeep.md")
 # These install, serve, download or submit, so they are not run here.
 NOT_RUN = ("scripts/", "pip install", "mineru-spark serve", "mineru-spark prepare", "spark-submit")
 
