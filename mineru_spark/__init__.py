@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from mineru_spark.core.folders import move_hub_cache_if_needed
-from mineru_spark.core.logs import log_as_the_environment_asks
-from mineru_spark.core.usage_reports import turn_off_usage_reports
+from mineru_spark.core.environment.folders import move_hub_cache_if_needed
+from mineru_spark.core.environment.logs import log_as_the_environment_asks
+from mineru_spark.core.environment.usage_reports import turn_off_usage_reports
 
 if TYPE_CHECKING:
     from mineru_spark.core.errors import EngineError, LedgerError, MineruSparkError, OutputBusyError, UsageError

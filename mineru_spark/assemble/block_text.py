@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from mineru_spark.core.inline import Span, escape_inline, escape_line_starts, inline_markdown, tagless, tidy_lines
-from mineru_spark.core.line_joins import Joint, joint
 from mineru_spark.core.records import Block
+from mineru_spark.core.text.inline import Span, escape_inline, escape_line_starts, inline_markdown, tagless, tidy_lines
+from mineru_spark.core.text.line_joins import Joint, joint
 
 _INLINE_MATH = re.compile(r"\\\(\s*(.+?)\s*\\\)", re.DOTALL)
 _MATH_OR_TEXT = re.compile(r"(\$[^$\n]+\$)")

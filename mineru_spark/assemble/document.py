@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from mineru_spark.assemble import markdown
 from mineru_spark.assemble.attachments import attach
-from mineru_spark.assemble.cells import cells_of
-from mineru_spark.assemble.chunk_columns import fill_in
-from mineru_spark.assemble.chunks import Chunker
-from mineru_spark.assemble.fields import fields_of
+from mineru_spark.assemble.chunking.chunk_columns import fill_in
+from mineru_spark.assemble.chunking.chunks import Chunker
+from mineru_spark.assemble.chunking.measure import Measure, measure_of
 from mineru_spark.assemble.headings import set_headings
-from mineru_spark.assemble.measure import Measure, measure_of
 from mineru_spark.assemble.passages import passages_of
+from mineru_spark.assemble.values.cells import cells_of
+from mineru_spark.assemble.values.fields import fields_of
 from mineru_spark.core.errors import LedgerError
 from mineru_spark.core.labels import Reason, Status
 from mineru_spark.core.options import Options, digest

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mineru_spark.core.inline import NUMBER_MARKER
+from mineru_spark.core.text.inline import NUMBER_MARKER
 
 # What one level can add to an item's indentation: the width of "999. ".
 MAX_INDENT = 5

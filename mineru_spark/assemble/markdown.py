@@ -7,9 +7,9 @@ from dataclasses import replace
 from mineru_spark.assemble import lists, tables
 from mineru_spark.assemble.block_text import block_text, paragraph_text, text_with_math
 from mineru_spark.assemble.passages import Passage, passage_of
-from mineru_spark.core.inline import NUMBER_MARKER, display_math, escape_line_starts
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, HEADING_TYPES, Block
+from mineru_spark.core.text.inline import NUMBER_MARKER, display_math, escape_line_starts
 
 # In Markdown a leading "-" or "*" is escaped. Outside a list, "*" marks a note and "- 5" is a number.
 _BULLET = re.compile(r"[•·▪■●○◦‣►➢✓\uf0a7\uf0b7]\s*(?=\S)|(?:\\-|–)\s+(?=[^\s\d])")

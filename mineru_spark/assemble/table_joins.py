@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mineru_spark.assemble.sentences import ends_sentence
 from mineru_spark.assemble.tables import Cell, Row, as_body, is_header, row_groups
-from mineru_spark.core.line_joins import Joint, joint
+from mineru_spark.core.text.line_joins import Joint, joint
 
 MAX_HEADER_ROWS = 5
 # Characters. A cell that breaks off in mid-sentence is more than a label, and one of prose fills more than a line.

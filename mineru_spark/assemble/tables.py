@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import nh3
 from markdown_it import MarkdownIt
 
-from mineru_spark.core.inline import safe_link
 from mineru_spark.core.records import Block
+from mineru_spark.core.text.inline import safe_link
 
 _TAGS = {"table", "tr", "td", "th", "sup", "sub", "br", "img"}
 # Only the text layer knows styles and links. In a model's answer they would be the page's text, copied.

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from mineru_spark.core.boxes import clamped
-from mineru_spark.core.exponents import raised_or_lowered
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block
+from mineru_spark.core.text.exponents import raised_or_lowered
 
 _TYPES = {"doc_title": "title", "paragraph_title": "title"}
 

@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mineru_spark.core.folders import home_variables
+from mineru_spark.core.environment.folders import home_variables
 
 SERVED_NAME = "mineru-spark"
 # Images and activations are large and short-lived. Without these, each is paged in from the kernel anew.

@@ -16,8 +16,8 @@ from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.options import Options, digest
 from mineru_spark.core.page_facts import Draft, PageFacts
 from mineru_spark.core.records import FURNITURE_TYPES, READER_VERSION, Block, Bookmark, Error
-from mineru_spark.worker.furniture import mark_furniture
-from mineru_spark.worker.window_text import apply_bookmarks, facts_of
+from mineru_spark.worker.pages.furniture import mark_furniture
+from mineru_spark.worker.pages.window_text import apply_bookmarks, facts_of
 
 
 def shape_of(hint: Any) -> object:

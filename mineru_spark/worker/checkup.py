@@ -25,7 +25,7 @@ from mineru_spark.engine.hubs import uses_modelscope
 from mineru_spark.engine.spec import environment_for
 from mineru_spark.engine.vendors import VENDORS
 from mineru_spark.worker import trial
-from mineru_spark.worker.ocr_steps import check_installed
+from mineru_spark.worker.pages.ocr_steps import check_installed
 
 LEAST_MEMORY_GB = 4
 TRIAL = "test page"

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import psutil
 
-_CHILD_MODULE = "mineru_spark.pdf.child"
+_CHILD_MODULE = "mineru_spark.sandbox.child"
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options, lazy_options
 from mineru_spark.core.records import Document, Page
 from mineru_spark.engine.revision import resolve_revision
-from mineru_spark.pdf.supervisor import PDF_PROCESS
+from mineru_spark.sandbox.supervisor import PDF_PROCESS
 
 
 def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]) -> Document:
@@ -47,7 +47,7 @@ def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]
 
 def save_preview(file: str, document: Document, options: Options, target: str) -> None:
     """Each page with its blocks boxed, beside its Markdown, as HTML."""
-    from mineru_spark.assemble.preview import page_preview
+    from mineru_spark.assemble.exports.preview import page_preview
     from mineru_spark.worker.pdf_steps import page_pictures, split_file
 
     windows = split_file(_content(file, options), None, options, name=file).windows

@@ -8,14 +8,14 @@ from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import PageFacts
 from mineru_spark.core.records import Error, Page, Window
-from mineru_spark.pdf import split
+from mineru_spark.formats.pdf import split
 from mineru_spark.worker.carried_layer import CarriedLayer, layer_json
-from mineru_spark.worker.furniture import mark_furniture
 from mineru_spark.worker.job import Job
-from mineru_spark.worker.ocr_steps import with_ocr
+from mineru_spark.worker.pages.furniture import mark_furniture
+from mineru_spark.worker.pages.ocr_steps import with_ocr
+from mineru_spark.worker.pages.window_text import WindowText
 from mineru_spark.worker.parser import Parser, charge
 from mineru_spark.worker.pdf_steps import in_child
-from mineru_spark.worker.window_text import WindowText
 
 
 @dataclass

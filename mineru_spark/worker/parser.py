@@ -28,12 +28,12 @@ from mineru_spark.engine.host.resident import ResidentEngine
 from mineru_spark.models.protocol import Ask, ModelProtocol, protocol_for
 from mineru_spark.worker.cpu_time import WORKER_METER
 from mineru_spark.worker.job import Job
-from mineru_spark.worker.page_reader import PageReader
+from mineru_spark.worker.pages.page_reader import PageReader
+from mineru_spark.worker.pages.routing import PageRouter
+from mineru_spark.worker.pages.section_reader import SectionReader
+from mineru_spark.worker.pages.window_text import WindowText
 from mineru_spark.worker.pdf_steps import PdfiumThread, split_file
 from mineru_spark.worker.read_ahead import Item, Result, read_ahead
-from mineru_spark.worker.routing import PageRouter
-from mineru_spark.worker.section_reader import SectionReader
-from mineru_spark.worker.window_text import WindowText
 
 REQUESTS_PER_PAGE = 4
 # Pillow keeps this many freed blocks, so that the next page does not pay to fault its memory in again.

@@ -14,11 +14,11 @@ from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import Code, InputError, UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error, Figure, Source, Split, Window
-from mineru_spark.pdf import render
-from mineru_spark.pdf.opening import FileLimits
-from mineru_spark.pdf.split import Splitting, split
-from mineru_spark.pdf.supervisor import PDF_PROCESS
-from mineru_spark.pdf.wire import Limits
+from mineru_spark.formats.pdf import render
+from mineru_spark.formats.pdf.opening import FileLimits
+from mineru_spark.formats.pdf.split import Splitting, split
+from mineru_spark.sandbox.supervisor import PDF_PROCESS
+from mineru_spark.sandbox.wire import Limits
 from mineru_spark.worker.cpu_time import CHILD_METER, child_cost
 
 # Splitting a file may take this many pages' time.

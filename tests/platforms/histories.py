@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import mineru_spark as ms
-from mineru_spark.spark.storage.delta_history import DeltaHistory
-from mineru_spark.spark.storage.iceberg_history import IcebergHistory
+from mineru_spark.spark.storage.formats.delta_history import DeltaHistory
+from mineru_spark.spark.storage.formats.iceberg_history import IcebergHistory
 from tests.platforms.lakehouse import HAS_ICEBERG, NEEDS_DELTA
 from tests.support import erasing
 from tests.support.erasing import Killed, files_holding, held_place, kill

@@ -15,7 +15,7 @@ from mineru_spark.spark import gpu_stage
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.arrow import ArrowFiles
 from mineru_spark.spark.files.stores import store_of
-from mineru_spark.spark.storage import lock
+from mineru_spark.spark.storage.locking import lock
 from tests.platforms.histories import *  # noqa: F403
 from tests.platforms.lakehouse import *  # noqa: F403
 from tests.platforms.lakehouse import HAS_ICEBERG, IS_SPARK_3, SECRET, keys, put

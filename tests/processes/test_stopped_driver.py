@@ -14,7 +14,7 @@ from tests.support.pdfs import folder_of, text_pdf
 
 LEASE_SECONDS = 12
 COMMAND = f"""
-from mineru_spark.spark.storage import lock
+from mineru_spark.spark.storage.locking import lock
 from mineru_spark.cli import main
 lock.LEASE_SECONDS = {LEASE_SECONDS}
 main()

@@ -12,9 +12,9 @@ from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.local import LocalFiles
 from mineru_spark.spark.job import pending, results, update
 from mineru_spark.spark.storage import staging
-from mineru_spark.spark.storage.delta import DeltaTable
-from mineru_spark.spark.storage.lock import writing
-from mineru_spark.spark.storage.parquet import ParquetTable
+from mineru_spark.spark.storage.formats.delta import DeltaTable
+from mineru_spark.spark.storage.formats.parquet import ParquetTable
+from mineru_spark.spark.storage.locking.lock import writing
 from tests.support.pdfs import folder_of, marked_markdown, marked_pdf, picture_of, scan_of, text_pdf
 from tests.support.running import assert_ledger_balances, wait_until
 from tests.support.server import Status, granite

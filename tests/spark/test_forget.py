@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 import mineru_spark as ms
 from mineru_spark.cli import app
 from mineru_spark.spark.api.forget import Forgotten
-from mineru_spark.spark.storage.delta_history import DeltaHistory
 from mineru_spark.spark.storage.erasures import Erasures
-from mineru_spark.spark.storage.parquet import ParquetTable
+from mineru_spark.spark.storage.formats.delta_history import DeltaHistory
+from mineru_spark.spark.storage.formats.parquet import ParquetTable
 from tests.support.erasing import SECRET, change_remove_and_forget, contract, files_holding
 from tests.support.pdfs import ROOT, folder_of
 

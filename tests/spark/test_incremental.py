@@ -11,7 +11,7 @@ import mineru_spark as ms
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.local import LocalFiles
 from mineru_spark.spark.job import pending
-from mineru_spark.spark.storage.lock import writing
+from mineru_spark.spark.storage.locking.lock import writing
 from tests.support.pdfs import ROOT, folder_of, marked_markdown, marked_pdf
 from tests.support.running import wait_until
 from tests.support.server import Status, granite, mark_of

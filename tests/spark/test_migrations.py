@@ -7,8 +7,8 @@ import pytest
 
 import mineru_spark as ms
 from mineru_spark.core.records import FORMAT_VERSION
+from mineru_spark.spark.storage.formats.parquet import ParquetTable
 from mineru_spark.spark.storage.manifest import Manifest
-from mineru_spark.spark.storage.parquet import ParquetTable
 from tests.support.pdfs import ROOT
 from tests.support.running import assert_ledger_balances
 

@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 import mineru_spark as ms
 from mineru_spark.core.records import READER_VERSION
-from mineru_spark.spark.storage.parquet import ParquetTable
+from mineru_spark.spark.storage.formats.parquet import ParquetTable
 from tests.support.pdfs import ROOT, folder_of, marked_markdown, marked_pdf, text_pdf
 
 FORMATS = pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.slow)])

@@ -5,9 +5,9 @@ from pyspark.sql import functions as F
 
 import mineru_spark as ms
 from mineru_spark.core.options import Options
-from mineru_spark.spark.files.origin import search_of
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.removal import Removal, _walk_all
+from mineru_spark.spark.sources.origin import search_of
 from tests.support.pdfs import folder_of
 
 KEPT = ["a/1.pdf", "a/2.pdf", "a/kept.docx", "ab/1.pdf", "b/1.pdf"]

@@ -2,9 +2,9 @@
 
 from mineru_spark import Options
 from mineru_spark.assemble.document import assemble, finish_page
-from mineru_spark.core.inline import Span, inline_markdown
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block, Page, Source
+from mineru_spark.core.text.inline import Span, inline_markdown
 
 
 def block(kind, content, top=0.5, **fields):

@@ -12,7 +12,7 @@ from reportlab.lib.utils import ImageReader
 
 import mineru_spark as ms
 from mineru_spark.spark.files.access import locate
-from mineru_spark.spark.storage.lock import writing
+from mineru_spark.spark.storage.locking.lock import writing
 from mineru_spark.spark.storage.table import Place
 from tests.support.pdfs import drawn, folder_of, picture_of, write_lines
 

@@ -9,9 +9,10 @@ import pytest
 from pyspark.sql import functions as F
 
 import mineru_spark as ms
-from mineru_spark.spark.storage import commits, lock
-from mineru_spark.spark.storage.delta import DeltaTable
-from mineru_spark.spark.storage.transactional import TransactionalTable
+from mineru_spark.spark.storage import commits
+from mineru_spark.spark.storage.formats.delta import DeltaTable
+from mineru_spark.spark.storage.formats.transactional import TransactionalTable
+from mineru_spark.spark.storage.locking import lock
 from tests.support.pdfs import text_pdf
 from tests.support.running import assert_ledger_balances, wait_until
 

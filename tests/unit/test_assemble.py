@@ -7,8 +7,8 @@ from markdown_it import MarkdownIt
 
 from mineru_spark import LedgerError, Options
 from mineru_spark.assemble.document import assemble
-from mineru_spark.assemble.mineru_folders import folder_name, shared_names
-from mineru_spark.assemble.preview import page_preview
+from mineru_spark.assemble.exports.mineru_folders import folder_name, shared_names
+from mineru_spark.assemble.exports.preview import page_preview
 from mineru_spark.core.records import Block, Page, Source
 from tests.support.assembling import block, document, table
 

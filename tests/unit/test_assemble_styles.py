@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from mineru_spark import Options
 from mineru_spark.assemble.document import assemble
-from mineru_spark.assemble.mineru_folders import document_files
-from mineru_spark.assemble.preview import page_preview
-from mineru_spark.core.inline import Span
+from mineru_spark.assemble.exports.mineru_folders import document_files
+from mineru_spark.assemble.exports.preview import page_preview
 from mineru_spark.core.records import Source
+from mineru_spark.core.text.inline import Span
 from tests.support.assembling import block, document, styled, table
 from tests.support.rendering import PARSER
 

@@ -10,10 +10,11 @@ from reportlab.lib.utils import ImageReader
 
 from mineru_spark import Options
 from mineru_spark.core.page_facts import SurveyDrawing
-from mineru_spark.pdf import render, supervisor
-from mineru_spark.pdf.survey import survey
-from mineru_spark.pdf.text_layer import read_text
-from mineru_spark.pdf.wire import Limits
+from mineru_spark.formats.pdf import render
+from mineru_spark.formats.pdf.survey import survey
+from mineru_spark.formats.pdf.text_layer import read_text
+from mineru_spark.sandbox import supervisor
+from mineru_spark.sandbox.wire import Limits
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 from mineru_spark.worker.pdf_steps import split_file

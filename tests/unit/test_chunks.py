@@ -11,8 +11,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from mineru_spark import Options, UsageError
 from mineru_spark.assemble.document import assemble, finish_page
 from mineru_spark.core.errors import Code
-from mineru_spark.core.inline import Span
 from mineru_spark.core.records import Error, Page, Source
+from mineru_spark.core.text.inline import Span
 from tests.support.assembling import block, document, styled, table
 
 FAULT = Error.of(Code.NEEDS_MODEL, "Unread.")

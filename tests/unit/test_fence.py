@@ -9,7 +9,8 @@ import pytest
 
 import mineru_spark as ms
 from mineru_spark.spark.files.mounted import MountedFiles
-from mineru_spark.spark.storage import lock, staging
+from mineru_spark.spark.storage import staging
+from mineru_spark.spark.storage.locking import lock
 from mineru_spark.spark.storage.table import Place
 from tests.support.running import wait_until
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from mineru_spark.core.inline import Span, escape_text, inline_html, inline_markdown
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block
+from mineru_spark.core.text.inline import Span, escape_text, inline_html, inline_markdown
 from tests.support.assembling import block, document, styled
 from tests.support.rendering import characters, read_back
 

@@ -7,8 +7,8 @@ from PIL import Image, ImageFile
 
 from mineru_spark import Options
 from mineru_spark.core.errors import InputError
-from mineru_spark.pdf import render
-from mineru_spark.pdf.opening import FileLimits, as_pdf
+from mineru_spark.formats.pdf import render
+from mineru_spark.formats.pdf.opening import FileLimits, as_pdf
 from mineru_spark.worker.pdf_steps import in_child, split_file
 from tests.support.running import parse_file
 

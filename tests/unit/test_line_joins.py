@@ -1,6 +1,6 @@
 import pytest
 
-from mineru_spark.core.line_joins import Joint, joint
+from mineru_spark.core.text.line_joins import Joint, joint
 
 JOINED = {Joint.SPACE: "{} {}", Joint.NOTHING: "{}{}"}
 

@@ -10,7 +10,7 @@ import pytest
 import mineru_spark as ms
 from mineru_spark.spark.files.local import LocalFiles
 from mineru_spark.spark.files.mounted import MountedFiles
-from mineru_spark.spark.storage import lock
+from mineru_spark.spark.storage.locking import lock
 
 DISK, THROUGH_TASKS = LocalFiles(), MountedFiles("file:/", "file:/")
 

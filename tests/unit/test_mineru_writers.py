@@ -12,7 +12,7 @@ from mineru.render import render_content_list, render_structured_content
 from mineru_vl_utils import MinerUClient
 
 from mineru_spark.assemble import tables
-from mineru_spark.assemble.mineru_folders import document_files
+from mineru_spark.assemble.exports.mineru_folders import document_files
 from tests.support.pdfs import picture_of, scan_of, text_pdf
 from tests.support.running import parse_file
 

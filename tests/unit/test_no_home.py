@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from mineru_spark import EngineError
-from mineru_spark.core.folders import home_variables
+from mineru_spark.core.environment.folders import home_variables
 from tests.support.pdfs import marked_pdf
 from tests.support.running import parse_file
 

@@ -7,7 +7,7 @@ import mineru_spark as ms
 from mineru_spark.spark import versions
 from mineru_spark.spark.api.session import _with_jars
 from mineru_spark.spark.files.stores import connect, store_of
-from mineru_spark.spark.storage.delta import DeltaTable
+from mineru_spark.spark.storage.formats.delta import DeltaTable
 from mineru_spark.worker.ai_parse import as_our_options
 
 

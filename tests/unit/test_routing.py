@@ -15,7 +15,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 
 from mineru_spark.core.options import Options
-from mineru_spark.worker.window_text import facts_of
+from mineru_spark.worker.pages.window_text import facts_of
 from tests.support.pdfs import EXAMPLES, PROSE, drawn, picture_of, scan_of, text_pdf, write_lines
 from tests.support.running import parse_file
 from tests.support.server import Cut, Status, doctags, granite

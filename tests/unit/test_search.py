@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mineru_spark.spark.files import listing
-from mineru_spark.spark.files.globs import Glob
 from mineru_spark.spark.files.local import LocalFiles
 from mineru_spark.spark.files.mounted import MountedFiles
 from mineru_spark.spark.files.paths import literal
-from mineru_spark.spark.files.search import Findings, Search
+from mineru_spark.spark.sources.globs import Glob
+from mineru_spark.spark.sources.search import Findings, Search
 
 NAMES = [".h.pdf", "[a].pdf", "a.pdf", "b.pdf", "B.png", "d/a.pdf", "d/e/f.pdf", "x y/1..3.pdf"]
 

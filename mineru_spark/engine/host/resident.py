@@ -17,8 +17,8 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
+from mineru_spark.core.environment.folders import private_folder
 from mineru_spark.core.errors import EngineError
-from mineru_spark.core.folders import private_folder
 from mineru_spark.core.options import Options, digest
 from mineru_spark.engine.chat import without_key
 from mineru_spark.engine.diagnosis import last_words, ran_out_of_memory

@@ -17,7 +17,7 @@ from mineru_spark.core.options import Options
 from mineru_spark.spark.api.session import JAVA_ADVICE, command_session
 from mineru_spark.spark.cluster import is_local, task_heap_mb, task_slots
 from mineru_spark.spark.gpu_stage import on_gpus
-from mineru_spark.spark.storage.formats import FORMATS
+from mineru_spark.spark.storage.formats.registry import FORMATS
 from mineru_spark.spark.versions import least_java
 from mineru_spark.worker import checkup
 from mineru_spark.worker.checkup import Finding

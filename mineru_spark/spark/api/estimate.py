@@ -24,7 +24,7 @@ from mineru_spark.spark.job.results import Work, windows_for
 from mineru_spark.spark.job.round import prepare
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import refresh_advice
-from mineru_spark.worker.forecast import routes
+from mineru_spark.worker.pages.forecast import routes
 
 SAMPLE_WINDOWS = 200
 

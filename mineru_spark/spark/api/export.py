@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from pyspark.sql import functions as F
 
-from mineru_spark.assemble.mineru_folders import LAYOUTS, document_files, folder_name, shared_names
+from mineru_spark.assemble.exports.mineru_folders import LAYOUTS, document_files, folder_name, shared_names
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.records import FIGURE_TYPES, Page

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from mineru_spark.spark.job.results import without_superseded
 from mineru_spark.spark.storage.crops import delete_crops
 from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS
-from mineru_spark.spark.storage.history import RefusedError
+from mineru_spark.spark.storage.formats.history import RefusedError
 from mineru_spark.spark.storage.output import open_output
 from mineru_spark.spark.storage.repair import remove_doubled_rows
 from mineru_spark.spark.storage.table import Table

@@ -8,18 +8,18 @@ from typing import Unpack
 
 from pyspark.sql import DataFrame
 
-from mineru_spark.assemble.measure import measure_of
+from mineru_spark.assemble.chunking.measure import measure_of
 from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.labels import RunStatus
 from mineru_spark.core.options import Options
 from mineru_spark.engine.client.remote_endpoint import served_identity
 from mineru_spark.engine.revision import resolve_revision
-from mineru_spark.spark.files.origin import findings_of, skipped_rows
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.removal import Removal
 from mineru_spark.spark.job.update import Update
+from mineru_spark.spark.sources.origin import findings_of, skipped_rows
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.spark.udfs import plain_errors

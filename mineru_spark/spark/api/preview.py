@@ -6,7 +6,7 @@ from typing import Any, Unpack
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
-from mineru_spark.assemble.preview import Preview, page_preview
+from mineru_spark.assemble.exports.preview import Preview, page_preview
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options

@@ -8,15 +8,16 @@ from pyspark.sql import DataFrame, SparkSession
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.file_types import extensions_of, passed_over_text
 from mineru_spark.spark.cluster import task_slots
-from mineru_spark.spark.files import listing, origin
+from mineru_spark.spark.files import listing
 from mineru_spark.spark.files.access import for_executors, locate
 from mineru_spark.spark.files.base import Files
-from mineru_spark.spark.files.globs import has_wildcard
 from mineru_spark.spark.files.local import LocalFiles
 from mineru_spark.spark.files.paths import scheme_of
-from mineru_spark.spark.files.search import Findings, Search
-from mineru_spark.spark.files.spark_reader import SCHEMA, read_by_spark
-from mineru_spark.spark.files.watching import watch
+from mineru_spark.spark.sources import origin
+from mineru_spark.spark.sources.globs import has_wildcard
+from mineru_spark.spark.sources.search import Findings, Search
+from mineru_spark.spark.sources.spark_reader import SCHEMA, read_by_spark
+from mineru_spark.spark.sources.watching import watch
 
 
 def read_pdfs(

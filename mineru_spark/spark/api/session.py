@@ -16,9 +16,9 @@ from pyspark.sql import SparkSession
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.spark.cluster import AMPLE_HEAP_MB
-from mineru_spark.spark.storage.delta import DeltaTable
-from mineru_spark.spark.storage.formats import format_to_start_with
-from mineru_spark.spark.storage.iceberg import IcebergTable
+from mineru_spark.spark.storage.formats.delta import DeltaTable
+from mineru_spark.spark.storage.formats.iceberg import IcebergTable
+from mineru_spark.spark.storage.formats.registry import format_to_start_with
 from mineru_spark.spark.storage.output import ROWS_PER_READ
 from mineru_spark.spark.storage.table import Table
 from mineru_spark.spark.versions import least_java, s3_package

@@ -17,11 +17,11 @@ from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options, digest
 from mineru_spark.spark.api.parse import parse
 from mineru_spark.spark.cluster import is_connect, try_to_cache
-from mineru_spark.spark.files import origin, watching
 from mineru_spark.spark.files.access import locate
-from mineru_spark.spark.files.search import Search
 from mineru_spark.spark.inputs import Inputs
 from mineru_spark.spark.job.changes import ids_to_parse
+from mineru_spark.spark.sources import origin, watching
+from mineru_spark.spark.sources.search import Search
 from mineru_spark.spark.storage.output import Output
 
 _log = logging.getLogger(__name__)

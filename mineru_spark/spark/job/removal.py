@@ -10,14 +10,15 @@ from pyspark.sql import types as T
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.options import Options
-from mineru_spark.spark.files import listing, origin
+from mineru_spark.spark.files import listing
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.base import Listed
 from mineru_spark.spark.files.paths import scheme_of
-from mineru_spark.spark.files.search import Search
 from mineru_spark.spark.job.frozen import frozen
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.schemas import named
+from mineru_spark.spark.sources import origin
+from mineru_spark.spark.sources.search import Search
 from mineru_spark.spark.storage.output import Output
 
 # In a tiny output, half of the documents is an everyday change.

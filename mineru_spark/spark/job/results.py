@@ -20,8 +20,8 @@ from mineru_spark.spark.hidden_columns import SOURCE, WINDOWS
 from mineru_spark.spark.job.refresh import is_to_refresh
 from mineru_spark.spark.job.result_index import HASH_DIGITS, ResultIndex
 from mineru_spark.spark.schemas import field_names, spark_type
+from mineru_spark.spark.storage.formats.parquet import file_name
 from mineru_spark.spark.storage.output import Output
-from mineru_spark.spark.storage.parquet import file_name
 from mineru_spark.worker.job import Job
 
 # Every reader opens every file of a table, and a changed document costs the rewriting of its file.

@@ -11,8 +11,8 @@ from pyspark.sql import functions as F
 from mineru_spark.spark.hidden_columns import DOCUMENT
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS
-from mineru_spark.spark.storage.fence import COMMIT_READY
-from mineru_spark.spark.storage.formats import FORMATS
+from mineru_spark.spark.storage.formats.registry import FORMATS
+from mineru_spark.spark.storage.locking.fence import COMMIT_READY
 from mineru_spark.spark.storage.table import DocIds, Place, Table
 from mineru_spark.spark.versions import inheriting
 

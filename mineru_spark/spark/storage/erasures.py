@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 
-from mineru_spark.spark.storage.fence import Fence
+from mineru_spark.spark.storage.locking.fence import Fence
 
 _OWNERLESS = "ownerless"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.records import FORMAT_VERSION
-from mineru_spark.spark.storage.fence import Fence
+from mineru_spark.spark.storage.locking.fence import Fence
 
 
 class Manifest:

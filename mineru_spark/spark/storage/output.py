@@ -13,18 +13,19 @@ from mineru_spark.core.errors import UsageError
 from mineru_spark.core.records import FORMAT_VERSION
 from mineru_spark.spark.files.access import for_executors, locate
 from mineru_spark.spark.files.base import Files
-from mineru_spark.spark.storage import lock, migrations, run_tables, staging
+from mineru_spark.spark.storage import migrations, run_tables, staging
 from mineru_spark.spark.storage.commits import Commit
 from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS, declared_schema
-from mineru_spark.spark.storage.fence import Fence
-from mineru_spark.spark.storage.formats import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
+from mineru_spark.spark.storage.formats.parquet import ParquetTable
+from mineru_spark.spark.storage.formats.registry import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
+from mineru_spark.spark.storage.formats.transactional import existing_schema
+from mineru_spark.spark.storage.locking import lock
+from mineru_spark.spark.storage.locking.fence import Fence
 from mineru_spark.spark.storage.manifest import Manifest
-from mineru_spark.spark.storage.parquet import ParquetTable
 from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.spark.storage.table import Place, Table
 from mineru_spark.spark.storage.table_frame import table_frame
 from mineru_spark.spark.storage.tables import Tables
-from mineru_spark.spark.storage.transactional import existing_schema
 
 _CATALOG_NAME = re.compile(r"[\w-]+(\.[\w-]+)*")
 # Rows that hold whole files. Spark's reader would take 4,096 at once.

@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.spark.packs import pack
-from mineru_spark.spark.storage.parquet import ParquetTable
+from mineru_spark.spark.storage.formats.parquet import ParquetTable
 from mineru_spark.spark.storage.table import Place
 
 

@@ -9,7 +9,7 @@ from pyspark.sql.types import StructType
 
 from mineru_spark.core.errors import MineruSparkError
 from mineru_spark.spark.files.paths import literal, renames_atomically
-from mineru_spark.spark.storage.fence import SWAP_PLAN
+from mineru_spark.spark.storage.locking.fence import SWAP_PLAN
 from mineru_spark.spark.storage.table import Place
 
 

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.storage.declared import declared_schema
-from mineru_spark.spark.storage.fence import Fence
+from mineru_spark.spark.storage.locking.fence import Fence
 
 
 @dataclass(frozen=True)

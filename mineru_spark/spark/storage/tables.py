@@ -3,7 +3,7 @@
 from pyspark.sql import DataFrame
 
 from mineru_spark.spark.storage.commits import Commit
-from mineru_spark.spark.storage.formats import FORMATS
+from mineru_spark.spark.storage.formats.registry import FORMATS
 from mineru_spark.spark.storage.owners import Owners
 from mineru_spark.spark.storage.table import Place, Table
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from mineru_spark.spark.storage.fence import STAGING, SWAP_PLAN
+from mineru_spark.spark.storage.locking.fence import STAGING, SWAP_PLAN
 from mineru_spark.spark.storage.table import Place
 
 # fe8fdf4 set these in the manifest in place of raising the version. They stand for the steps 2 and 3.

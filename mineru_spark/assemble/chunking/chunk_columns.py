@@ -1,0 +1,73 @@
+"""What follows from a chunk's text and blocks: its id, its text to embed, and whether it is complete."""
+
+import hashlib
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+
+from mineru_spark.assemble import tables
+from mineru_spark.assemble.chunking.measure import Measure
+from mineru_spark.core.options import digest
+from mineru_spark.core.records import Chunk, Page
+
+# A crop's name changes with any byte of its file.
+_CROP = re.compile(r"!\[]\(images/[\w.-]+\)\n*")
+# The first alternative keeps a listing of HTML as it is.
+_FENCE_OR_TABLE = re.compile(r"^(`{3,}).*?^\1$|^<table>[^\n]*</table>$", re.DOTALL | re.MULTILINE)
+_LEADING_HEADINGS = re.compile(r"(?:#{1,6} .*(?:\n\n|$))*")
+
+
+def fill_in(chunks: list[Chunk], pages: list[Page], title: str | None, measure: Measure, size: int) -> None:
+    places = {block.block_id: (block.page_index, block.block_index) for page in pages for block in page.blocks}
+    faults, seen = sorted(_faults(pages)), Counter[str]()
+    for chunk in chunks:
+        content = digest(chunk.heading_path, _CROP.sub("", chunk.text))
+        # A text may come twice under the same headings.
+        chunk.chunk_id = digest(content, seen[content]) if seen[content] else content
+        seen[content] += 1
+        chunk.text_sha256 = hashlib.sha256(chunk.text.encode()).hexdigest()
+        body = compact(chunk.text)
+        chunk.text_to_embed = context(title, chunk.heading_path, measure, size, body) + body
+        chunk.token_count = measure.count(chunk.text_to_embed) + measure.special_tokens if measure.in_tokens else None
+        held = [places[each] for each in chunk.block_ids if each in places] or [(chunk.page_start, 0)]
+        at = bisect_left(faults, min(held))
+        chunk.complete = at == len(faults) or faults[at] > max(held)
+
+
+def _faults(pages: list[Page]) -> list[tuple[int, int]]:
+    """A fault of a whole page, such as a layout that was cut off, may have cost something anywhere on it."""
+    faults = []
+    for page in (each for each in pages if each.error):
+        failed = [block.block_index for block in page.blocks if block.error]
+        is_of_a_block = any(block.error == page.error for block in page.blocks)
+        faults += [(page.page_index, at) for at in (failed if is_of_a_block else range(len(page.blocks) or 1))]
+    return faults
+
+
+def context(title: str | None, headings: Sequence[str], measure: Measure, size: int, body: str = "") -> str:
+    """The title and the headings that the text does not open with. In tokens, at most a third of the size."""
+    opening = _LEADING_HEADINGS.match(body)
+    shown = {line.lstrip("# ") for line in opening[0].splitlines()} if opening else set()
+    names = [name for name in dict.fromkeys([title, *headings]) if name]
+    line = " > ".join(names)
+    if measure.in_tokens:
+        while measure.count(line) > size // 3:
+            names = names[1:] if len(names) > 1 else [line[: len(line) * 3 // 4]]
+            line = " > ".join(names)
+    line = " > ".join(name for name in names if name not in shown)
+    return f"{line}\n\n" if line else ""
+
+
+def compact(markdown: str) -> str:
+    """With a table as a line for each row, and without links to crops."""
+
+    def lines(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[0]
+        return "\n".join(
+            " | ".join(cell.text for cell in row) for row in tables.parse_rows(tables.without_struck(found[0]))
+        )
+
+    text = _CROP.sub("", markdown)
+    return (_FENCE_OR_TABLE.sub(lines, text) if "<table>" in text else text).strip()

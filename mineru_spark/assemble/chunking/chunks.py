@@ -1,0 +1,143 @@
+"""Chunks for retrieval: cut along headings to a size limit, each citing its pages and blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from mineru_spark.assemble import lists, markdown, tables
+from mineru_spark.assemble.chunking.chunk_columns import context
+from mineru_spark.assemble.chunking.cuts import cut_passage, tail_of
+from mineru_spark.assemble.chunking.measure import Measure
+from mineru_spark.assemble.passages import Passage
+from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
+from mineru_spark.core.records import HEADING_TYPES, Block, Chunk
+
+# The blank line between two pieces. In tokens it is ample, and covers what joining two texts may change.
+_JOINT = 2
+
+
+@dataclass
+class _Piece:
+    text: str
+    size: int
+    blocks: list[Block]
+    is_heading: bool = False
+    list_depth: int | None = None
+    # Running text, whose end the next chunk may repeat.
+    is_prose: bool = False
+
+
+@dataclass
+class Chunker:
+    size: int
+    overlap: int
+    measure: Measure
+    title: str | None
+
+    def chunks(self, passages: list[Passage]) -> list[Chunk]:
+        groups: list[list[_Piece]] = []
+        for passage in passages:
+            size = self._size_under(passage.parts[0].heading_path)
+            # Headings with nothing under them yet are kept with the text that follows.
+            waiting = groups[-1] if groups and groups[-1][-1].is_heading else []
+            taken = _length(waiting) + _JOINT if waiting else 0
+            for piece in self._pieces(passage, size - taken if taken < size / 2 else size, size):
+                last = groups[-1] if groups else []
+                if not last or (piece.is_heading and not last[-1].is_heading):
+                    groups.append([piece])
+                elif _length([*last, piece]) > size:
+                    groups.append([*self._repeated(last, min(self.overlap, size - _length([piece]) - _JOINT)), piece])
+                else:
+                    last.append(piece)
+        return [_chunk(index, _run_together(group) if self.overlap else group) for index, group in enumerate(groups)]
+
+    def _size_under(self, headings: list[str]) -> int:
+        """A limit in tokens is a model's, so it holds for all that is embedded."""
+        if not self.measure.in_tokens:
+            return self.size
+        above = context(self.title, headings, self.measure, self.size)
+        return self.size - self.measure.count(above) - self.measure.special_tokens - _JOINT
+
+    def _repeated(self, before: list[_Piece], room: int) -> list[_Piece]:
+        """The end of the last chunk, in whole pieces and then in words."""
+        repeated: list[_Piece] = []
+        for piece in reversed(before):
+            if not piece.is_prose or room <= 0:
+                break
+            if _length([piece]) > room:
+                tail = tail_of(piece.text, piece.blocks[0], room, self.measure)
+                return [self._piece(tail, piece.blocks), *repeated] if tail else repeated
+            repeated, room = [piece, *repeated], room - _length([piece]) - _JOINT
+        return repeated
+
+    def _piece(self, text: str, blocks: list[Block]) -> _Piece:
+        return _Piece(text, self.measure.count(text), blocks)
+
+    def _pieces(self, passage: Passage, room: int, size: int) -> Iterator[_Piece]:
+        text = markdown.render_passage(passage)
+        length, depth = self.measure.count(text), markdown.list_depth(passage)
+        if length > size and passage.rows:
+            yield from self._table_pieces(passage, room)
+            return
+        is_heading = passage.type in HEADING_TYPES
+        is_prose = depth is not None and not is_heading
+        if length > size:
+            room = min(room, size - min(self.overlap + _JOINT, size // 2)) if is_prose and self.overlap else room
+            parts = [(part, self.measure.count(part)) for part in cut_passage(passage, room, self.measure)]
+        else:
+            parts = [(text, length)]
+        yield from (_Piece(part, count, passage.blocks, is_heading, depth, is_prose) for part, count in parts if part)
+
+    def _table_pieces(self, passage: Passage, size: int) -> Iterator[_Piece]:
+        """Whole rows under the caption and the header. A row too long for a chunk is not cut."""
+        header, *groups = tables.row_groups(passage.rows)
+        if groups and any(cell.colspan > 1 for cell in header[-1]):  # its columns are named in the next row
+            header += groups.pop(0)
+        while len(groups) > 1 and len(header) < MAX_HEADER_ROWS and tables.is_header(groups[0][0]):
+            header += groups.pop(0)
+        captioned = Passage(passage.parts, before=passage.before)
+        frame = self.measure.count(markdown.with_annotations(captioned, tables.table_html(header)))
+        batches: list[list[tables.Row]] = [[]]
+        used = frame
+        for group in groups:
+            length = sum(self.measure.count(tables.row_html(row)) for row in group)
+            if batches[-1] and used + length > size:
+                batches.append([])
+                used = frame
+            batches[-1] += group
+            used += length
+        position = len(header)
+        for batch in batches:
+            text = markdown.with_annotations(captioned, tables.table_html(header + batch))
+            of_rows = passage.row_sources[position : position + len(batch)]
+            sources = [block for blocks in of_rows for block in blocks] or passage.parts[:1]
+            yield self._piece(text, [*(passage.before if position == len(header) else []), *sources])
+            position += len(batch)
+        for note in passage.after:
+            yield from self._pieces(Passage([note]), size, size)
+
+
+def _length(pieces: list[_Piece]) -> int:
+    return sum(piece.size + _JOINT + lists.MAX_INDENT * (piece.list_depth or 0) for piece in pieces) - _JOINT
+
+
+def _run_together(pieces: list[_Piece]) -> list[_Piece]:
+    """The repeated end of a paragraph's last part, and its next part, are one paragraph."""
+    joined = pieces[:1]
+    for piece in pieces[1:]:
+        if piece.is_prose and piece.blocks[0] is joined[-1].blocks[0]:
+            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {piece.text}")
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _chunk(index: int, pieces: list[_Piece]) -> Chunk:
+    blocks = [block for piece in pieces for block in piece.blocks]
+    return Chunk(
+        chunk_index=index,
+        text=lists.join([(piece.text, piece.list_depth) for piece in pieces]),
+        heading_path=pieces[-1].blocks[0].heading_path,
+        page_start=min(block.page_index for block in blocks),
+        page_end=max(block.page_index for block in blocks),
+        block_ids=list(dict.fromkeys(block.block_id or "" for block in blocks)),
+    )

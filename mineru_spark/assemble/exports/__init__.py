@@ -1,0 +1,1 @@
+"""Other renderings of a document: MinerU's files, and the preview."""

@@ -1,0 +1,1 @@
+"""The rows of `cells` and `fields`, with their numbers."""

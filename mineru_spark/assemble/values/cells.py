@@ -1,0 +1,171 @@
+"""A document's tables, each whole across its pages, as a row for each cell."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from mineru_spark.assemble import tables
+from mineru_spark.assemble.passages import Passage
+from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
+from mineru_spark.assemble.values.numbers import COMMA, POINT, Figure, amounts_in, decimal_sign_of, figure_in
+from mineru_spark.core.records import Block, Cell
+from mineru_spark.core.text.exponents import raised_or_lowered
+
+_RAISED = re.compile(r"<sup>(.*?)</sup>")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_NAMES_CODES = re.compile(
+    r"(?i)(?:^|\s)(?:id|code|zip|postcode|plz|phone|tel\.?|telephone|fax|iban|isbn|ean|sku|date|datum)$"
+    r"|^(?:invoice|order|account|customer|item|part|article|serial|ref\w*\.?)\s*(?:no\.?|nr\.?|number|#)$"
+    r"|^(?:(?:fiscal|calendar)\s)?(?:year|jahr|année|año)$"
+)
+
+
+@dataclass
+class _Read:
+    cell: Cell
+    figure: Figure | None
+
+
+def names_a_code(label: str) -> bool:
+    return bool(_NAMES_CODES.search(label))
+
+
+def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], str | None]:
+    """The cells, and the decimal sign of the document, where it shows one."""
+    read = [_table(each) for each in passages if each.type == "table" and each.rows]
+    # A first column may number its rows as 1.1 and 1.2, whatever the decimal sign is.
+    evidence = [
+        each.figure for table in read for each in table if each.figure and (each.cell.column_index or each.figure.unit)
+    ]
+    prose = (block.content or "" for block in blocks if block.type != "table")
+    decimal_sign = decimal_sign_of(evidence + [amount for text in prose for amount in amounts_in(text)])
+    for table in read:
+        _set_numbers(table, decimal_sign)
+    return [each.cell for table in read for each in table], decimal_sign
+
+
+def _table(passage: Passage) -> list[_Read]:
+    rows = [[_Read(cell, figure_in(cell.text)) for cell in row] for row in _placed(passage)]
+    header_rows = _header_length(rows, passage.rows)
+    headers: dict[int, list[str]] = defaultdict(list)
+    for each in (each for row in rows[:header_rows] for each in row):
+        cell, each.figure = each.cell, None
+        cell.is_header, cell.column_header = True, list(headers[cell.column_index])
+        for column in range(cell.column_index, cell.column_index + cell.column_span) if cell.text else ():
+            headers[column].append(cell.text)
+    for cell in (each.cell for row in rows[header_rows:] for each in row):
+        above = [headers[column] for column in range(cell.column_index, cell.column_index + cell.column_span)]
+        cell.column_header = [name for name in above[0] if all(name in other for other in above)]
+    _set_row_headers(rows[header_rows:])
+    return [each for row in rows for each in row]
+
+
+def _placed(passage: Passage) -> list[list[Cell]]:
+    placed, free_from = [], defaultdict[int, int](int)
+    for number, (row, (block, *_)) in enumerate(zip(passage.rows, passage.row_sources, strict=True)):
+        cells, column = [], 0
+        for given in row:
+            while free_from[column] > number:
+                column += 1
+            down = min(given.rowspan, len(passage.rows) - number)
+            cell = Cell(passage.parts[0].block_id, number, column, down, given.colspan, _text(given))
+            cell.is_header, cell.page_index, cell.block_id = given.is_header, block.page_index, block.block_id
+            cell.error = block.error
+            cells.append(cell)
+            free_from.update(dict.fromkeys(range(column, column + given.colspan), number + down))
+            column += given.colspan
+        placed.append(cells)
+    return placed
+
+
+def _text(cell: tables.Cell) -> str:
+    if "<" not in cell.html:
+        return cell.text
+    # Left level, a footnote's mark would join its figure.
+    raised = _RAISED.sub(
+        lambda found: raised_or_lowered(found[1], raised=True) if found[1].isdecimal() else f"[{found[1]}]", cell.html
+    )
+    return replace(cell, html=tables.without_struck(raised)).text
+
+
+def _header_length(rows: list[list[_Read]], given: list[tables.Row]) -> int:
+    if marked := next((at for at, row in enumerate(given) if not tables.is_header(row)), 0):
+        return marked
+    # Most models mark no header. A first row without figures is one, and so is each that a span reaches into.
+    count = 0
+    while count < min(MAX_HEADER_ROWS, len(rows) - 1) and not any(map(_is_value, rows[count])):
+        count += 1
+        reaches_on = any(each.cell.row_index + each.cell.row_span > count for row in rows[:count] for each in row)
+        if not (reaches_on or any(each.cell.column_span > 1 for each in rows[count - 1])):
+            break
+    return count
+
+
+def _is_value(read: _Read) -> bool:
+    return bool(read.figure) and not _YEAR.fullmatch(read.cell.text)
+
+
+def _set_row_headers(body: list[list[_Read]]) -> None:
+    """The first column names the rows, unless it holds figures. Where it names groups, the next one does too."""
+    every = [each for row in body for each in row]
+
+    def is_labels(column: int) -> bool:
+        filled = [each for each in every if each.cell.column_index == column and each.cell.text]
+        return 2 * sum(map(_is_value, filled)) < len(filled)
+
+    def has_groups(column: int) -> bool:
+        return any(each.cell.column_index == column and each.cell.row_span > 1 for each in every)
+
+    stubs = int(is_labels(0))
+    while stubs and has_groups(stubs - 1) and is_labels(stubs):
+        stubs += 1
+    section: list[str] = []
+    beside: list[Cell] = []
+    for cells in ([each.cell for each in row] for row in body if row):
+        beside = [each for each in beside if each.row_index + each.row_span > cells[0].row_index]
+        filled = [cell for cell in cells if cell.text]
+        is_alone = len(filled) == 1 and not filled[0].column_index and not beside
+        if stubs and is_alone and (len(cells) > 2 or filled[0].column_span > 1):  # it heads the rows under it
+            section = [filled[0].text]
+            continue
+        beside = sorted(
+            beside + [each for each in filled if each.column_index < stubs], key=lambda each: each.column_index
+        )
+        for cell in cells:
+            cell.row_header = section + [each.text for each in beside if each.column_index < cell.column_index]
+
+
+def _set_numbers(table: list[_Read], documents_sign: str | None) -> None:
+    by_column = defaultdict(list)
+    for each in table:
+        if each.figure:
+            by_column[each.cell.column_index].append((each.cell, each.figure))
+    columns = [column for column in by_column.values() if not _holds_codes(column)]
+    counts = sum(all(figure.digits.isdecimal() for _, figure in column) for column in columns)
+    for column in columns:
+        figures = [figure for _, figure in column]
+        # A column that proves both signs is no guide, and neither is the document to it.
+        proven = any(figure.decimal_sign for figure in figures)
+        sign = decimal_sign_of(figures) if proven else documents_sign or _sign_among_counts(figures, counts)
+        for cell, figure in column:
+            cell.number = figure.number(sign)
+            cell.unit = None if cell.number is None else figure.unit
+
+
+def _holds_codes(column: list[tuple[Cell, Figure]]) -> bool:
+    """Identifiers and years, which no one adds up."""
+    if not all(figure.digits.replace(" ", "").isdecimal() and not figure.unit for _, figure in column):
+        return False
+    texts = [cell.text for cell, _ in column]
+    is_years = all(map(_YEAR.fullmatch, texts)) and len(texts) > 1 and not column[0][0].column_index
+    has_leading_zero = any(len(text) > 1 and text[0] == "0" for text in texts)
+    return is_years or has_leading_zero or any(map(names_a_code, column[0][0].column_header[-1:]))
+
+
+def _sign_among_counts(figures: list[Figure], columns_of_counts: int) -> str | None:
+    """A report gives a column the same decimals throughout. So beside "567", or among counts, "1,234" is whole."""
+    marks = {figure.digits[-4] for figure in figures if figure.is_ambiguous}
+    has_hundreds = any(len(figure.digits) == 3 and figure.digits.isdecimal() for figure in figures)
+    if len(marks) == 1 and (has_hundreds or columns_of_counts > 2):
+        return POINT if marks == {COMMA} else COMMA
+    return None

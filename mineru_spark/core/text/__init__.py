@@ -1,0 +1,1 @@
+"""Helpers for plain and styled text."""

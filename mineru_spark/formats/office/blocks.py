@@ -1,0 +1,168 @@
+"""What the readers of docvortex give for an Office file, as our blocks."""
+
+import html
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import lxml.html
+import numpy as np
+import pybase64
+from PIL import Image
+
+from mineru_spark.core.errors import Code
+from mineru_spark.core.labels import BlockSource
+from mineru_spark.core.ready_pages import ReadyPage
+from mineru_spark.core.records import Block, Error
+from mineru_spark.core.text.exponents import raised_or_lowered
+from mineru_spark.core.text.inline import Span, display_math, inline_html, inline_markdown
+from mineru_spark.words import ink
+
+Entry = dict[str, Any]
+_STYLE_OF_TAG = {"b": "bold", "strong": "bold", "i": "italic", "em": "italic", "s": "struck", "del": "struck"}
+_BREAKING_TAGS = ("p", "br", "li", "div", "address", "tr", "td", "th")
+_PLAIN_TYPES = re.compile(r"header|footer|page_number|aside_text|ref_text|.*caption|.*footnote")
+# A pasted scan or screenshot has hundreds. A chart, with its dozens, stays a picture.
+_LETTERS_OF_A_PASTED_PAGE = 150
+_PASTED_PAGE = Error.of(Code.NEEDS_MODEL, "This picture holds text. Save the file as PDF, to have that read.")
+
+
+@dataclass
+class Converter:
+    keeps_pictures: bool
+    first_row_is_header: bool
+    # The number of the last heading at each level, for those that the file numbers by itself.
+    _numbers: list[int] = field(default_factory=list)
+
+    def page(self, entries: list[Entry]) -> ReadyPage:
+        page = ReadyPage()
+        for entry in entries:
+            for block in self._blocks(entry):
+                block.source, last = BlockSource.TEXT, page.blocks[-1] if page.blocks else None
+                if last and last.type == block.type == "code":  # some formats give a listing line by line
+                    last.content = f"{last.content}\n{block.content}"
+                    continue
+                if block.type == "image" and entry.get("image_base64"):
+                    self._add_picture(page, block, entry["image_base64"])
+                page.blocks.append(block)
+        return page
+
+    def _blocks(self, entry: Entry) -> Iterator[Block]:
+        kind, content = str(getattr(entry["type"], "value", entry["type"])), entry.get("content") or ""
+        if kind in ("list", "index"):
+            yield from self._items(entry, 0)
+        elif kind in ("table", "chart") and str(content).startswith("<"):
+            plain, styled = _table(content, self.first_row_is_header)
+            yield Block(type="table", content=plain, markdown=styled)
+        elif kind in ("image", "chart"):
+            yield Block(type="image", content=_plain(_spans(content)) or None)
+        elif kind == "code":
+            yield Block(type=kind, content="".join(span.text for span in _spans(content)))
+        elif kind == "equation" and content:
+            yield Block(type=kind, content=content, markdown=display_math(" ".join(content.split())))
+        elif kind in ("doc_title", "paragraph_title"):
+            spans = [replace(span, bold=False, italic=False) for span in _spans(content)]
+            yield from _text_block("title", self._numbered(entry, spans), level=entry.get("level") or 2)
+        else:
+            yield from _text_block(kind if _PLAIN_TYPES.fullmatch(kind) else "text", _spans(content))
+
+    def _numbered(self, heading: Entry, spans: list[Span]) -> list[Span]:
+        if not heading.get("is_numbered_style") or not _plain(spans):
+            return spans
+        depth = max(1, heading["level"] - 1)
+        *above, last = [*self._numbers, *[0] * depth][:depth]
+        self._numbers = [*(max(1, each) for each in above), last + 1]
+        return [Span(".".join(map(str, self._numbers)) + " "), *spans]
+
+    def _items(self, entry: Entry, depth: int) -> Iterator[Block]:
+        number = entry.get("start", 1)
+        for child in entry["content"]:
+            if child["type"] in ("list", "index"):
+                yield from self._items(child, depth + 1)
+            elif not _plain(spans := _spans(child.get("content") or "")):
+                number += 1
+            elif entry["type"] == "index":
+                yield from _text_block("text", spans)
+            else:
+                marker = f"{number}. " if entry.get("attribute") == "ordered" else "• "
+                number += 1
+                yield from _text_block("list_item", [Span(marker), *spans], list_depth=depth)
+
+    def _add_picture(self, page: ReadyPage, block: Block, data_url: str) -> None:
+        try:
+            picture = Image.open(io.BytesIO(pybase64.b64decode(data_url.partition(",")[2]))).convert("RGBA")
+        except OSError:  # a drawing in a format that has no pixels
+            return
+        flat = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+        if self.keeps_pictures:
+            flat.save(jpeg := io.BytesIO(), "jpeg", quality=90)
+            page.jpegs[len(page.blocks)] = jpeg.getvalue()
+        flat.thumbnail((1200, 1200))
+        if ink.label_letters(np.asarray(flat.convert("L"))) >= _LETTERS_OF_A_PASTED_PAGE:
+            block.error = _PASTED_PAGE
+
+
+def _text_block(kind: str, spans: list[Span], **more: Any) -> Iterator[Block]:
+    if any(span.text.strip() for span in spans):
+        yield Block(type=kind, content=_plain(spans), markdown=inline_markdown(spans), **more)
+
+
+def _plain(spans: list[Span]) -> str:
+    return " ".join("".join(span.text for span in spans if not span.struck).split())
+
+
+def _spans(content: str | list[Entry], link: str | None = None) -> list[Span]:
+    if isinstance(content, str):
+        return [Span(re.sub("[\0\ud800-\udfff]", "\ufffd", content), link=link)]
+    spans = []
+    for each in content:
+        styles = set(each.get("styles", ()))
+        for span in _spans(each.get("content") or "", each.get("url", link)):
+            if styles & {"superscript", "subscript"}:
+                span.text = raised_or_lowered(span.text, raised="superscript" in styles)
+            span.text = f"${span.text}$" if each["type"] == "equation_inline" else span.text
+            span.bold |= "bold" in styles
+            span.italic |= "italic" in styles
+            span.struck |= "strikethrough" in styles
+            span.code |= each["type"] == "code_inline"
+            spans.append(span)
+    return spans
+
+
+def _table(table_html: str, first_row_is_header: bool) -> tuple[str, str]:
+    """As plain cells, and with headers, styles and links. A table within a cell becomes that cell's text."""
+    plain, styled = [], []
+    for number, row in enumerate(lxml.html.fromstring(table_html).xpath("./tr | ./*/tr")):
+        cells = [(cell, list(_cell_spans(cell, Span("")))) for cell in row.xpath("./td | ./th")]
+        # Not every format can say which row is the header.
+        is_bold = all(span.bold for _, spans in cells for span in spans if span.text.strip())
+        plain.append("<tr>")
+        styled.append("<tr>")
+        for cell, spans in cells:
+            tag = "th" if cell.tag == "th" or (not number and (first_row_is_header or is_bold)) else "td"
+            given = ((name, cell.get(name, "1")) for name in ("rowspan", "colspan"))
+            extent = "".join(f' {name}="{count}"' for name, count in given if count.isdecimal() and int(count) > 1)
+            shown = [replace(span, bold=False) for span in spans] if tag == "th" else spans
+            plain.append(f"<td{extent}>{html.escape(_plain(spans), quote=False)}</td>")
+            styled.append(f"<{tag}{extent}>{inline_html(shown)}</{tag}>")
+        plain.append("</tr>")
+        styled.append("</tr>")
+    return f"<table>{''.join(plain)}</table>", f"<table>{''.join(styled)}</table>"
+
+
+def _cell_spans(element: Any, style: Span) -> Iterator[Span]:
+    if element.tag in _STYLE_OF_TAG:
+        style = replace(style, **{_STYLE_OF_TAG[element.tag]: True})  # type: ignore[arg-type]
+    style = replace(style, link=element.get("href") or style.link)
+    if element.tag in ("sup", "sub"):
+        yield replace(style, text=raised_or_lowered(element.text_content(), raised=element.tag == "sup"))
+        return
+    edge = [Span("\n")] if element.tag in _BREAKING_TAGS else []
+    yield from [*edge, replace(style, text=re.sub(r"\s+", " ", element.text or ""))]
+    for child in element:
+        if isinstance(child.tag, str):  # no comment
+            yield from _cell_spans(child, style)
+        yield replace(style, text=re.sub(r"\s+", " ", child.tail or ""))
+    yield from edge

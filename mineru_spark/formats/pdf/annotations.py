@@ -1,0 +1,82 @@
+"""What lies on top of a page: typed text, stamps and links."""
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from mineru_spark.formats.pdf.opening import open_window
+from mineru_spark.words.parts import Rect, Word, upright
+from mineru_spark.words.text_layer.page_objects import PageSpace
+
+_WITH_TEXT = (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK)
+_NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+
+
+def shown_annotations(page: pdfium.PdfPage, *kinds: int) -> Iterator[Any]:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            if raw.FPDFAnnot_GetSubtype(annotation) in kinds and not raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
+                yield annotation
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
+def rect_of(annotation: Any, space: PageSpace) -> Rect:
+    rect = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, rect)
+    (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
+    return space.rect(left, bottom, right, top)
+
+
+def utf16_from(getter: Any, *arguments: Any) -> str:
+    buffer = ctypes.create_string_buffer(getter(*arguments, None, 0))
+    getter(*arguments, ctypes.cast(buffer, getter.argtypes[-2]), len(buffer))
+    return buffer.raw.decode("utf-16-le", errors="replace").rstrip("\0")
+
+
+def with_typed_text(pdf: bytes, index: int, page: pdfium.PdfPage) -> pdfium.PdfPage:
+    """The page, or a copy in which its typed annotations and stamps are part of the text layer."""
+    if not list(shown_annotations(page, *_WITH_TEXT)):
+        return page
+    copy = open_window.__wrapped__(pdf)
+    flattened = copy[index]
+    for at in reversed(range(raw.FPDFPage_GetAnnotCount(flattened))):
+        annotation = raw.FPDFPage_GetAnnot(flattened, at)
+        # Form values are read from their fields.
+        unwanted = raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_WIDGET
+        unwanted = unwanted or raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN
+        raw.FPDFPage_CloseAnnot(annotation)
+        if unwanted:
+            raw.FPDFPage_RemoveAnnot(flattened, at)
+    raw.FPDFPage_Flatten(flattened, raw.FLAT_NORMALDISPLAY)
+    flattened.close()
+    return copy[index]
+
+
+def undrawn_typed_words(page: pdfium.PdfPage, words: list[Word], em: float) -> list[Word]:
+    """Typed text that the file leaves to the viewer to draw."""
+    found = []
+    for annotation in shown_annotations(page, raw.FPDF_ANNOT_FREETEXT):
+        rect = rect_of(annotation, PageSpace(page))
+        text = " ".join(utf16_from(raw.FPDFAnnot_GetStringValue, annotation, b"Contents").split())
+        if text and not any(word.lies_in(rect) and word.text in text for word in words):
+            found.append(Word.filling(text, rect, em))
+    return found
+
+
+def add_links(document: pdfium.PdfDocument, page: pdfium.PdfPage, words: list[Word]) -> None:
+    space = PageSpace(page)
+    for annotation in shown_annotations(page, raw.FPDF_ANNOT_LINK):
+        action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))
+        if not action or raw.FPDFAction_GetType(action) != raw.PDFACTION_URI:
+            continue
+        target = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(document, action, None, 0))
+        raw.FPDFAction_GetURIPath(document, action, target, len(target))
+        frames = [upright(rect_of(annotation, space), turns, space.size) for turns in range(4)]
+        for word in words:
+            if word.lies_in(frames[word.turns]):
+                word.link = target.value.decode(errors="replace")

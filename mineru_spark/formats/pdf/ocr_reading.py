@@ -1,0 +1,124 @@
+"""Reads a page, or a part of one, by OCR. Its words pass through the same readers and check as a text layer's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from statistics import fmean
+from typing import Any
+
+import cv2
+import numpy as np
+
+from mineru_spark.core.boxes import Box, clamped, in_pixels
+from mineru_spark.core.labels import BlockSource, Reason
+from mineru_spark.core.page_facts import Draft, Layer, OcrSettings
+from mineru_spark.formats.pdf import render
+from mineru_spark.layout.check import checked
+from mineru_spark.layout.filling.fill import block_of
+from mineru_spark.layout.filling.printed_fields import printed_fields
+from mineru_spark.layout.geometry import regions_of
+from mineru_spark.layout.lines import body_size, lines_of, phrases_of
+from mineru_spark.layout.ocr_doubts import doubt_in, fraction_words, has_unread_letter, is_speck, unread_writing
+from mineru_spark.layout.parts import Region
+from mineru_spark.words.graphics import graphics_in
+from mineru_spark.words.marks import with_marks
+from mineru_spark.words.ocr import paper
+from mineru_spark.words.ocr.type_faces import words_of
+from mineru_spark.words.parts import Rect, Sheet, Word, around, frame_size, upright
+
+cv2.setNumThreads(1)
+_ENGINES = {"rapidocr": "rapid", "tesseract": "tesseract"}
+# Sizes in pixels are those of a page drawn at this resolution, whatever `dpi` is.
+DPI = 200
+_SCALE = DPI / 72
+_CROP_MARGIN_PIXELS = 6
+
+
+@dataclass
+class _Scan:
+    sheet: Sheet
+    background: np.ndarray
+    # Takes a place on the sheet to the page, in 0..1.
+    to_page: np.ndarray
+    # The engine's module.
+    engine: Any
+
+    def box_of(self, rect: Rect) -> list[float]:
+        x0, y0, x1, y1 = rect
+        corners = self.to_page @ np.array([(x0, x1, x0, x1), (y0, y0, y1, y1), (1, 1, 1, 1)])
+        return clamped([*corners.min(axis=1).tolist(), *corners.max(axis=1).tolist()])
+
+    def place_of(self, part: Region | Word) -> Rect:
+        return upright(around([part]), -part.turns, frame_size(part.turns, self.sheet.size))
+
+
+def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) -> list[Draft]:
+    scan = _scan(pdf, index, settings, box)
+    regions = checked(regions_of(scan.sheet, []), scan.sheet)
+    in_fractions = fraction_words(scan.sheet)
+    for region in (each for each in regions if not each.doubt and each.type != "image"):
+        if region.cells and has_unread_letter(region, scan.sheet):
+            region.doubt = Reason.DOUBTFUL_TABLE
+        elif not in_fractions.isdisjoint(region.words):
+            region.doubt = Reason.DISPLAY_EQUATION
+    for rect in unread_writing(scan.background, _SCALE / 2, [scan.place_of(each) for each in regions]):
+        regions.append(Region("image", *rect, doubt=Reason.LOW_CONFIDENCE))
+    return _drafts(regions, scan)
+
+
+def read_labels(pdf: bytes, index: int, settings: OcrSettings, box: Box) -> list[Draft]:
+    """A figure with the words in it, line by line."""
+    scan = _scan(pdf, index, settings, box)
+    by_turns = ([word for word in scan.sheet.words if word.turns == turns] for turns in range(4))
+    lines = [line for words in by_turns for line in lines_of(phrases_of(words))]
+    (draft,) = _drafts([Region("image", 0, 0, *scan.sheet.size, lines)], scan)
+    draft.block.bbox = list(box)
+    return [draft]
+
+
+def layer(pdf: bytes, index: int, settings: OcrSettings) -> Layer:
+    """To hold a model's reading against. The words are in reading order."""
+    scan = _scan(pdf, index, settings, None)
+    words = [word for region in checked(regions_of(scan.sheet, []), scan.sheet) for word in region.words]
+    corners = np.array([scan.box_of(scan.place_of(word)) for word in words]).reshape(-1, 4)
+    return Layer((corners[:, :2] + corners[:, 2:]) / 2, [" " * word.spaced + word.text for word in words])
+
+
+def _scan(pdf: bytes, index: int, settings: OcrSettings, box: Box | None) -> _Scan:
+    engine = import_module(f"mineru_spark.words.ocr.{_ENGINES[settings.engine]}")
+    page = cv2.cvtColor(render.pixels(pdf, index, DPI, 0, settings.rough), cv2.COLOR_RGBA2GRAY)
+    x0, y0, x1, y1 = in_pixels(box or (0, 0, 1, 1), page.shape[::-1], _CROP_MARGIN_PIXELS)
+    level, back = paper.set_level(np.ascontiguousarray(page[y0:y1, x0:x1]))
+    rules = paper.rules_in(level)
+    bare = paper.without_rules(level, rules)
+    lines = words_of(engine.read_lines(bare, settings.languages), bare, _SCALE)
+    size = (level.shape[1] / _SCALE, level.shape[0] / _SCALE)
+    words = [word for line in lines if not is_speck(line, engine.LEAST_CONFIDENCE) for word in line]
+    places = [upright(around([word]), -word.turns, frame_size(word.turns, size)) for word in words]
+    background = paper.background_of(bare, rules, [_in_pixels(place) for place in places])
+    em = body_size(words)
+    sheet = Sheet(size, words, graphics_in(background, _SCALE / 2, em, []), em)
+    sheet.words = with_marks(sheet, background, _SCALE / 2)
+    for word in sheet.words:  # a rule that was wiped from a word has taken a part of it along
+        word.confidence, word.struck = 0.0 if word.struck else word.confidence, False
+    to_page = (back * (_SCALE, _SCALE, 1) + [(0, 0, x0), (0, 0, y0)]) / np.array(page.shape[::-1])[:, None]
+    return _Scan(sheet, background, to_page, engine)
+
+
+def _in_pixels(rect: Rect) -> Rect:
+    x0, y0, x1, y1 = (value * _SCALE for value in rect)
+    return x0, y0, x1, y1
+
+
+def _drafts(regions: Sequence[Region], scan: _Scan) -> list[Draft]:
+    context, drafts = " ".join(word.text for word in scan.sheet.words), []
+    for region in regions:
+        block = block_of(region, scan.sheet.size, context)
+        block.source, block.bbox = BlockSource.OCR, scan.box_of(scan.place_of(region))
+        if sure := [word.confidence for word in region.words if word.confidence is not None]:
+            block.confidence = round(fmean(sure), 3)
+        doubt = region.doubt or doubt_in(region, scan.engine.LEAST_CONFIDENCE, scan.engine.SURE)
+        size = round(region.lines[0].size, 1) if region.lines else None
+        fields = printed_fields(region, block, scan.sheet.size, scan.box_of)
+        drafts.append(Draft(block, doubt, region.in_margin, size, fields))
+    return drafts

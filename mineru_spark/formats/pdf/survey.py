@@ -1,0 +1,141 @@
+"""Compares a page's text layer with its pixels, to decide whether the layer can be trusted."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pypdfium2 as pdfium
+from PIL import Image
+
+from mineru_spark.core.boxes import Box, area, clamped
+from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.labels import Reason
+from mineru_spark.core.page_facts import Survey, SurveyDrawing
+from mineru_spark.formats.pdf.annotations import undrawn_typed_words, with_typed_text
+from mineru_spark.formats.pdf.forms import Widget, widgets_of
+from mineru_spark.formats.pdf.opening import WHEN_THE_PAGE_CLOSES, open_page, open_window
+from mineru_spark.formats.pdf.render import draw
+from mineru_spark.layout.lines import body_size
+from mineru_spark.words import ink
+from mineru_spark.words.parts import UNTICKED, Rect, Word
+from mineru_spark.words.text_layer import scripts
+from mineru_spark.words.text_layer.glyphs import Glyphs, read_glyphs
+from mineru_spark.words.text_layer.page_objects import PageObjects, PageSpace, objects_of, refuse_undrawn
+from mineru_spark.words.text_layer.soundness import garbled_glyphs, math_share
+from mineru_spark.words.text_layer.visibility import Drawn, Painter
+from mineru_spark.words.text_layer.words import words_of
+
+# A page is looked at as if it were A4 at 100 dpi, so that sizes in pixels mean the same. A long page or a poster
+# gets more, up to a limit, so that an em of its text has about so many pixels.
+SURVEY_PIXELS = 1170
+EM_PIXELS = 11
+MAX_PIXELS = 30e6
+THICK_MATH_SHARE = 0.2
+SCAN_COVERAGE = 0.7
+
+
+@dataclass
+class Evidence:
+    page: pdfium.PdfPage
+    size: tuple[float, float]
+    objects: PageObjects
+    drawn: Drawn
+    # Those that are seen, and how many are not.
+    glyphs: Glyphs
+    hidden_glyphs: int
+    garbled: np.ndarray
+    is_vertical: bool
+    words: list[Word]
+    em: float
+    widgets: list[Widget]
+
+    def box_of(self, rect: Rect) -> list[float]:
+        width, height = self.size
+        return clamped((rect[0] / width, rect[1] / height, rect[2] / width, rect[3] / height))
+
+    @cached_property
+    def stray_ink(self) -> np.ndarray:
+        """The ink that no glyph and no form field accounts for."""
+        if self.drawn.background is None:
+            return np.zeros_like(self.drawn.text_ink)
+        fields: list[Box] = [self.box_of(each.rect) for each in self.widgets]
+        return ink.without(ink.ink_of(Image.fromarray(self.drawn.background)), fields)
+
+    @cached_property
+    def stray_writing(self) -> list[ink.Writing]:
+        return ink.writing_in(self.stray_ink)
+
+    def has_stray_letters_over(self, count: int) -> bool:
+        # A letter takes at least a stroke, and strokes are much cheaper to count.
+        if self.drawn.background is None or ink.strokes_in(self.drawn.background < 128) <= count:
+            return False
+        return sum(each.letters for each in self.stray_writing) > count
+
+
+@lru_cache(maxsize=1)
+def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
+    if index >= len(open_window(pdf)):
+        raise InputError(Code.CORRUPT, "The page is missing from the file's page tree.")
+    as_filed = open_page(pdf, index)
+    page = as_filed if drawing.rough else with_typed_text(pdf, index, as_filed)
+    size, objects = PageSpace(page).size, objects_of(page, drawing.max_image_megapixels)
+    glyphs = scripts.with_whole_clusters(read_glyphs(page), objects)
+    painter = Painter(page, objects, _scale(size, glyphs), drawing.rough)
+    drawn = painter.draw()
+    visible = painter.visible(glyphs, drawn)
+    glyphs = scripts.in_drawn_order(scripts.with_accents_placed(glyphs.take(visible)))
+    is_vertical = scripts.turn_vertical_writing(glyphs, size)
+    garbled = garbled_glyphs(glyphs, hash(pdf))
+    words = words_of(glyphs, garbled, objects)
+    em = body_size(words)
+    words += undrawn_typed_words(as_filed, words, em)
+    widgets = list(widgets_of(open_window(pdf), as_filed, words))
+    return Evidence(page, size, objects, drawn, glyphs, int((~visible).sum()), garbled, is_vertical, words, em, widgets)
+
+
+WHEN_THE_PAGE_CLOSES.append(evidence.cache_clear)
+
+
+def _scale(size: tuple[float, float], glyphs: Glyphs) -> float:
+    for_text = EM_PIXELS / max(7.0, float(np.median(glyphs.size))) if len(glyphs) else 0
+    return max(SURVEY_PIXELS / max(size), min(for_text, (MAX_PIXELS / (size[0] * size[1])) ** 0.5))
+
+
+def survey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Survey:
+    seen = evidence(pdf, index, drawing)
+    filled = [each for each in seen.widgets if each.value not in ("", UNTICKED)]
+    blank = not seen.words and not filled and ink.is_blank(seen.stray_ink)
+    if blank and not seen.stray_ink.any():
+        refuse_undrawn(seen.objects.pictures)
+    # With words on it a page has ink enough, so the rest need not be counted.
+    all_ink = seen.drawn.text_ink if len(seen.glyphs) > 100 else seen.drawn.text_ink | seen.stray_ink
+    return Survey(
+        width=seen.page.get_width(),
+        height=seen.page.get_height(),
+        blank=blank,
+        unsound=None if blank else _why_unsound(seen),
+        thick_with_math=len(seen.glyphs) > 100 and bool(math_share(seen.glyphs) > THICK_MATH_SHARE),
+        ink_share=np.count_nonzero(all_ink) / all_ink.size,
+        fields=[each.as_field(seen.box_of(each.rect)) for each in seen.widgets if each.kind],
+    )
+
+
+def scan_angle(pdf: bytes, index: int, drawing: SurveyDrawing) -> int:
+    dpi = 2 * 72 * SURVEY_PIXELS / max(open_page(pdf, index).get_size())
+    return ink.scan_angle(draw(pdf, index, dpi, drawing.rough))
+
+
+def _why_unsound(seen: Evidence) -> Reason | None:
+    pictures, glyph_count = seen.objects.pictures, len(seen.glyphs)
+    unwritten = Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
+    scanned = sum(area(seen.box_of(each.rect)) for each in pictures) > SCAN_COVERAGE
+    if seen.hidden_glyphs > glyph_count and (not glyph_count or seen.has_stray_letters_over(glyph_count)):
+        return Reason.OCR_LAYER
+    if not glyph_count:
+        return None if seen.words else unwritten
+    if seen.garbled.sum() > 0.25 * glyph_count or all(word.unreadable for word in seen.words):
+        return Reason.BROKEN_ENCODING
+    if seen.has_stray_letters_over(max(50, 3 * glyph_count)):
+        return unwritten
+    # A stamp or a number added to a scan is text, but it is not the page's.
+    return Reason.SCAN if scanned and glyph_count < 100 and seen.has_stray_letters_over(glyph_count) else None

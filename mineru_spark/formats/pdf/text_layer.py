@@ -1,0 +1,126 @@
+"""Reads a page from its text layer: our words, in the regions of the cheapest reader whose reading holds."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from mineru_spark.core.docvortex_blocks import block_of as docvortex_block
+from mineru_spark.core.labels import Reason
+from mineru_spark.core.page_facts import Draft, Layer, SurveyDrawing
+from mineru_spark.core.records import Block
+from mineru_spark.formats.pdf.annotations import add_links
+from mineru_spark.formats.pdf.forms import word_of
+from mineru_spark.formats.pdf.opening import WHEN_THE_PAGE_CLOSES, open_page, open_window
+from mineru_spark.formats.pdf.pictured_text import mark_pictured_text
+from mineru_spark.formats.pdf.split import cut
+from mineru_spark.formats.pdf.survey import Evidence, evidence
+from mineru_spark.formats.pdf.tags import read_tags
+from mineru_spark.layout.check import checked
+from mineru_spark.layout.filling.fill import block_of
+from mineru_spark.layout.filling.printed_fields import printed_fields
+from mineru_spark.layout.geometry import regions_of
+from mineru_spark.layout.lines import phrases_of
+from mineru_spark.layout.parts import Region
+from mineru_spark.layout.proposed import regions_in
+from mineru_spark.layout.second_opinion import accepted, is_unsure, with_sounder_tables
+from mineru_spark.words.graphics import graphics_in
+from mineru_spark.words.marks import with_marks
+from mineru_spark.words.parts import Graphics, Sheet, around, frame_size, upright
+from mineru_spark.words.text_layer.words import unmapped_words
+
+# docvortex's time grows with the square of a page's phrases.
+_MAX_PHRASES_FOR_DOCVORTEX = 300
+# In ems: less ink than this, apart from rules, cannot spell anything.
+_LEAST_CURVES_OF_WRITING = 15
+
+
+def read_text(pdf: bytes, index: int, drawing: SurveyDrawing) -> list[Draft]:
+    seen, sheet = evidence(pdf, index, drawing), _sheet(pdf, index, drawing)
+    regions = checked(regions_of(sheet, read_tags(seen.page, sheet.words)), sheet)
+    doubts, unsure = {region.doubt for region in regions}, is_unsure(regions, sheet)
+    wants_more = unsure or doubts & {Reason.DOUBTFUL_ORDER, Reason.DOUBTFUL_TABLE}
+    if wants_more and len(phrases_of(sheet.words)) < _MAX_PHRASES_FOR_DOCVORTEX:
+        theirs = checked(regions_in(_docvortex_boxes(pdf, index), sheet), sheet)
+        if _disorder(regions) and not _disorder(theirs):
+            regions = theirs
+        elif unsure:
+            both = checked(regions_of(sheet, accepted(theirs, regions), knows_headings=True), sheet)
+            regions = regions if _disorder(both) else both
+        regions = with_sounder_tables(regions, theirs)
+    return _drafts(regions, sheet, seen)
+
+
+def fill_layout(pdf: bytes, index: int, drawing: SurveyDrawing, layout: list[Block]) -> list[Draft]:
+    """The page's words in the boxes that a model has found."""
+    sheet = _sheet(pdf, index, drawing)
+    return _drafts(checked(regions_in(layout, sheet), sheet), sheet, evidence(pdf, index, drawing))
+
+
+def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
+    seen = evidence(pdf, index, drawing)
+    rects = [upright(around([word]), -word.turns, frame_size(word.turns, seen.size)) for word in seen.words]
+    corners = np.array(rects).reshape(-1, 4)
+    # Right-to-left words lie in the order drawn, so they cannot be compared either.
+    usable = [not (word.garbled or word.unreadable or word.leftwards) for word in seen.words]
+    texts = [" " * word.spaced + word.text if ok else None for word, ok in zip(seen.words, usable, strict=True)]
+    return Layer((corners[:, :2] + corners[:, 2:]) / 2 / seen.size, texts)
+
+
+@lru_cache(maxsize=1)
+def _sheet(pdf: bytes, index: int, drawing: SurveyDrawing) -> Sheet:
+    seen = evidence(pdf, index, drawing)
+    background, scale, em = seen.drawn.background, seen.drawn.scale, seen.em
+    words, graphics = seen.words + unmapped_words(seen.glyphs, seen.words, seen.drawn, seen.size), Graphics()
+    if background is not None:
+        # A picture with words on it may be the paper of a form or a table.
+        large = [
+            each.rect
+            for each in seen.objects.pictures
+            if min(each.pixels) > 8 and min(each.rect[2] - each.rect[0], each.rect[3] - each.rect[1]) > 2 * em
+        ]
+        pictures = [rect for rect in large[:200] if sum(word.lies_in(rect) for word in words) < 3]
+        graphics = graphics_in(background, scale, em, pictures + [each.rect for each in seen.widgets if each.is_tick])
+        graphics.pictures = pictures
+        words = with_marks(Sheet(seen.size, words, graphics, em), background, scale)
+        add_links(open_window(pdf), open_page(pdf, index), words)
+    words += [word_of(each, em) for each in seen.widgets if each.value]
+    return Sheet(seen.size, words, graphics, em)
+
+
+WHEN_THE_PAGE_CLOSES.append(_sheet.cache_clear)
+
+
+def _disorder(regions: list[Region]) -> bool:
+    return any(region.doubt == Reason.DOUBTFUL_ORDER for region in regions)
+
+
+def _docvortex_boxes(pdf: bytes, index: int) -> list[Block]:
+    # Imported here, as most files never need it.
+    from docvortex.analyzers.native import PdfModel
+    from docvortex.document.pdf import PDFDocument
+
+    document = PDFDocument(cut(open_window(pdf), pdf, None, [index]))
+    try:
+        return list(map(docvortex_block, PdfModel().predict(document)[0]))
+    finally:
+        document.close()
+
+
+def _drafts(regions: list[Region], sheet: Sheet, seen: Evidence) -> list[Draft]:
+    context = " ".join([word.text for word in sheet.words])
+    drafts = []
+    for region in regions:
+        block = block_of(region, sheet.size, context)
+        if seen.is_vertical and region.turns == 1:
+            block.angle = 0
+        if region.doubt == Reason.BROKEN_ENCODING and sum(
+            len(word.text) for word in region.words if word.garbled
+        ) > 0.2 * len(block.content or ""):
+            block.content = block.markdown = None
+        size = round(region.lines[0].size, 1) if region.lines else None
+        fields = printed_fields(region, block, sheet.size, seen.box_of)
+        drafts.append(Draft(block, region.doubt, region.in_margin, size, fields))
+    graphics = sheet.graphics
+    if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * sheet.em:
+        mark_pictured_text(drafts, seen)
+    return drafts

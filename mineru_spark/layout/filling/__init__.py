@@ -1,0 +1,1 @@
+"""Makes a block's text and fields from the words in its region."""

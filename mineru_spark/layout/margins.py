@@ -1,0 +1,148 @@
+"""What stands apart from the body: the first and last lines of a page, and numbers down its side."""
+
+from itertools import pairwise
+
+from mineru_spark.layout.kinds import is_prose
+from mineru_spark.layout.lines import lines_of, phrases_of
+from mineru_spark.layout.parts import Line, Region
+from mineru_spark.layout.tables.columns import is_figure
+from mineru_spark.words.parts import Sheet, Word
+
+# Of a page's height, but no more points than on the tallest ordinary paper.
+_MARGIN_SHARE, _MAX_MARGIN = 0.13, 130
+_MAX_MARGIN_PHRASES = 8
+# Lines are numbered each, or in fives. So many numbers make a column.
+_LEAST_LINE_NUMBERS = {1: 8, 5: 4}
+
+
+def margin_lines(phrases: list[Line], tables: list[Region], sheet: Sheet) -> tuple[list[Region], list[Region]]:
+    """The phrases at the top and at the bottom that a space parts from the rest."""
+    height = sheet.size[1]
+    depth = min(_MARGIN_SHARE * height, _MAX_MARGIN)
+    items: list[Line | Region] = [*phrases, *tables]
+    top = _apart([(each.y0, each.y1, each) for each in items], depth, sheet.em)
+    bottom = _apart([(height - each.y1, height - each.y0, each) for each in items], depth, sheet.em)
+    return _regions(top), _regions(bottom)
+
+
+def _apart(spans: list[tuple[float, float, Line | Region]], depth: float, em: float) -> list[Line]:
+    """`spans` say how far from the edge each item begins and ends."""
+    found: list[Line] = []
+    waiting: list[Line] = []
+    reach = 0.0
+    for start, end, item in sorted(spans, key=lambda span: span[0]):
+        if waiting and start - reach > 0.8 * em and not _runs_on(waiting[-1], item):
+            # A title stands alone on its line; a running line in large type has a part at each end.
+            if waiting[0].size > 1.25 * em and not (
+                len(waiting) > 1 and abs(waiting[0].base - waiting[1].base) < em / 2
+            ):
+                break
+            if len(waiting) > 2 and sum(is_figure(each.text) for each in waiting) > 1:  # a table's row
+                break
+            found, waiting = found + waiting, []
+            if any(len(each.text) > 8 for each in found):  # only a page number stands further out than that
+                break
+        if isinstance(item, Region) or end > depth or item.size > 1.6 * em or len(waiting) > _MAX_MARGIN_PHRASES:
+            break
+        waiting.append(item)
+        reach = max(reach, end)
+    else:
+        # A heading and the short line under it are a page's body, though nothing follows them.
+        found += waiting if all(each.size < 1.25 * em for each in waiting) else []
+    # Lines in a row are a paragraph.
+    return found if len({round(each.base) for each in found if is_prose(each)}) < 3 else []
+
+
+def _runs_on(line: Line, other: Line | Region) -> bool:
+    """Two lines of a widely spaced paragraph."""
+    if (
+        not isinstance(other, Line)
+        or abs(line.size - other.size) > 0.2
+        or abs(line.base - other.base) > 2.5 * line.size
+    ):
+        return False
+    upper, lower = sorted((line, other), key=lambda each: each.base)
+    return (
+        is_prose(upper)
+        and upper.width > 0.8 * lower.width
+        and abs(upper.x0 - lower.x0) < 2 * line.size
+        and not lower.text.isdecimal()
+    )
+
+
+def _regions(phrases: list[Line]) -> list[Region]:
+    regions: list[Region] = []
+    for line in lines_of(phrases):
+        # A heading's number stands close to its words; a page number far from the running title.
+        is_one = all(b.x0 - a.x1 < 2.5 * line.size for a, b in pairwise(line.phrases))
+        for part in [line] if is_one else line.phrases:
+            above = regions[-1].lines[-1] if regions else None
+            if (
+                above
+                and is_one
+                and is_prose(above)
+                and 0 < part.base - above.base < 1.7 * part.size
+                and part.x0 < above.x1
+            ):
+                regions[-1] = Region.of("text", [*regions[-1].lines, part])
+            else:
+                regions.append(Region.of("text", [part]))
+    for region in regions:
+        region.in_margin = True
+    return regions
+
+
+def line_numbers(words: list[Word], sheet: Sheet) -> Region | None:
+    """Numbers that count the lines, with all the body's text on their other side."""
+    numbers = sorted((word for word in words if word.text.isdecimal() and len(word.text) < 5), key=lambda word: word.x1)
+    if len(numbers) < min(_LEAST_LINE_NUMBERS.values()):
+        return None
+    for outermost in (numbers[0], numbers[-1]):
+        column = sorted(
+            (each for each in numbers if each.x0 < outermost.x1 + 1 and each.x1 > outermost.x0 - 1),
+            key=lambda each: each.base,
+        )
+        steps = [int(b.text) - int(a.text) for a, b in pairwise(column)]
+        every = max(_LEAST_LINE_NUMBERS, key=steps.count)
+        if len(column) < _LEAST_LINE_NUMBERS[every] or steps.count(every) < 0.85 * len(steps):
+            continue
+        x0, x1 = min(each.x0 for each in column), max(each.x1 for each in column)
+        beside = [word for word in words if column[0].y0 < word.base < column[-1].y1 and word not in column]
+        is_outside = all(word.x0 > x1 for word in beside) or all(word.x1 < x0 for word in beside)
+        is_tall = column[-1].base - column[0].base > 0.45 * sheet.size[1]
+        lines = lines_of(phrases_of(beside))
+        # The rows of a numbered table have cells, and the items of a list begin with capitals.
+        is_running = sum(len(line.phrases) > 1 for line in lines) < 0.4 * len(lines) and any(
+            line.text[0].islower() for line in lines
+        )
+        if (
+            is_outside
+            and is_running
+            and (is_tall or len(lines) <= every * len(column))
+            and len(lines) < 2.2 * every * len(column)
+        ):
+            return Region.of("aside_text", [Line([word]) for word in column])
+    return None
+
+
+def listing_numbers(words: list[Word]) -> list[Word]:
+    """The small numbers down the side of a listing."""
+    largest = max((word.size for word in words if word.typewriter), default=0)
+    numbers = [word for word in words if word.text.isdecimal() and len(word.text) < 5 and word.size < 0.95 * largest]
+    found: list[Word] = []
+    for number in sorted(numbers, key=lambda word: word.base):
+        beside = [
+            word
+            for word in words
+            if abs(word.base - number.base) < 0.5 * word.size
+            and word is not number
+            and abs(word.x0 - number.x1) < 20 * word.size
+        ]
+        first = min(beside, key=lambda word: word.x0, default=None)
+        follows = bool(found) and int(number.text) == int(found[-1].text) + 1 and abs(number.x1 - found[-1].x1) < 1
+        is_small = first and number.size < 0.95 * first.size and first.x0 > number.x1 + 0.3 * first.size
+        if (first is None and follows) or (
+            first and first.typewriter and is_small and number.base > first.base - 0.15 * first.size
+        ):
+            found.append(number)
+    return found

@@ -1,0 +1,75 @@
+"""What OCR cannot vouch for."""
+
+import numpy as np
+from PIL import Image
+
+from mineru_spark.core.boxes import gap, share_inside, union
+from mineru_spark.core.labels import Reason
+from mineru_spark.layout.lines import phrases_of
+from mineru_spark.layout.parts import Region
+from mineru_spark.words import ink
+from mineru_spark.words.parts import Rect, Sheet, Word
+
+# Of a block's words. Clean print has about one in a hundred that is not sure.
+_MAX_UNSURE_SHARE = 0.15
+_LEAST_UNREAD_LETTERS = 12
+
+
+def is_speck(line: list[Word], least_confidence: float) -> bool:
+    """Dust, or a detail of a drawing, that was taken for a letter or two. It is left to the page's graphics."""
+    is_small = line[-1].x1 - line[0].x0 < 2 * line[0].size
+    return is_small and len(line) == 1 and not line[0].text.isdecimal() and (line[0].confidence or 0) < least_confidence
+
+
+def doubt_in(region: Region, least_confidence: float, sure: float) -> Reason | None:
+    """A slip in a word can be read past. One in a figure cannot."""
+    words = [(word.text, word.confidence) for word in region.words if word.confidence is not None]
+    unsure = [(text, confidence) for text, confidence in words if confidence < sure]
+    has_bad_figure = any(
+        confidence < (least_confidence + sure) / 2 and any(map(str.isdigit, text)) for text, confidence in unsure
+    )
+    has_bad_word = any(confidence < least_confidence / 2 for _, confidence in unsure)
+    if has_bad_figure or has_bad_word or len(unsure) > max(_MAX_UNSURE_SHARE * len(words), min(1, len(words) - 2)):
+        return Reason.LOW_CONFIDENCE
+    return None
+
+
+def has_unread_letter(table: Region, sheet: Sheet) -> bool:
+    """An engine may pass over a digit that stands alone in its cell. That is then left among the drawings."""
+    em = table.lines[0].size
+    return any(
+        0.55 * em < each.height < 1.4 * em
+        and 0.4 * em < each.width < 4 * em
+        and share_inside(each.rect, table.rect) == 1
+        for each in sheet.graphics.in_frame(table.turns, sheet.size).drawings
+    )
+
+
+def fraction_words(sheet: Sheet) -> set[Word]:
+    """Those of each short rule that has a phrase centred close above it and another below. OCR reads them as lines."""
+    phrases, found = phrases_of([word for word in sheet.words if not word.turns]), set[Word]()
+    for bar in (rule for rule in sheet.graphics.level if rule.end - rule.start < 14 * sheet.em):
+        on_it = [
+            each
+            for each in phrases
+            if abs(each.middle - bar.at) < 1.1 * each.size
+            and abs(each.x0 + each.x1 - bar.start - bar.end) < each.size
+            and each.width < bar.end - bar.start + each.size
+        ]
+        fills_it = any(each.width > bar.end - bar.start - 1.5 * each.size for each in on_it)
+        if fills_it and len({each.middle < bar.at for each in on_it}) == 2:
+            found.update(word for each in on_it for word in each.words)
+    return found
+
+
+def unread_writing(background: np.ndarray, scale: float, read: list[Rect]) -> list[Rect]:
+    """Where the page still looks written on, once its words are wiped off, and no block is."""
+    height, width = (side / scale for side in background.shape)
+    groups: list[tuple[list[float], int]] = []
+    for writing in ink.writing_in(ink.ink_of(Image.fromarray(background))):
+        rect = [value * side for value, side in zip(writing.box, (width, height) * 2, strict=True)]
+        if not any(share_inside(rect, each) > 0.5 for each in read):
+            near = [group for group in groups if gap(group[0], rect) < 20]
+            merged = union([rect, *(box for box, _ in near)]), writing.letters + sum(count for _, count in near)
+            groups = [*(group for group in groups if group not in near), merged]
+    return [(x0, y0, x1, y1) for (x0, y0, x1, y1), letters in groups if letters >= _LEAST_UNREAD_LETTERS]

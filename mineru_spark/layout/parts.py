@@ -1,0 +1,82 @@
+"""The lines and regions that layout makes of a page's words."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from mineru_spark.core.labels import Reason
+from mineru_spark.words.parts import Rect, Word, around
+
+
+class Line:
+    """Words side by side, from the left: a phrase with no wide gap, or all the phrases on a baseline."""
+
+    __slots__ = ("base", "order", "phrases", "size", "text", "words", "x0", "x1", "y0", "y1")
+
+    def __init__(self, words: list[Word], phrases: "list[Line] | None" = None) -> None:
+        self.words, self.phrases = words, phrases or [self]
+        widths = [word.x1 - word.x0 for word in words]
+        main = words[widths.index(max(widths))]
+        self.x0, self.x1 = words[0].x0, max(word.x1 for word in words[-3:])
+        self.base, self.size, self.order, self.y0, self.y1 = main.base, main.size, main.order, main.y0, main.y1
+        self.text = "".join([f" {word.text}" if word.spaced else word.text for word in words]).lstrip()
+
+    @property
+    def middle(self) -> float:
+        return (self.y0 + self.y1) / 2
+
+    @property
+    def width(self) -> float:
+        return self.x1 - self.x0
+
+    def lies_in(self, rect: Rect) -> bool:
+        return 2 * rect[0] <= self.x0 + self.x1 <= 2 * rect[2] and rect[1] <= self.middle <= rect[3]
+
+    def share(self, style: str) -> float:
+        """The share of its characters that have a style, such as "bold"."""
+        styled = sum([len(word.text) for word in self.words if getattr(word, style)])
+        return styled and styled / sum([len(word.text) for word in self.words])
+
+
+@dataclass(eq=False)
+class Cell:
+    row: int
+    column: int
+    words: list[Word]
+    rows: int = 1
+    columns: int = 1
+    is_header: bool = False
+
+
+@dataclass(eq=False)
+class Region:
+    """What a reader proposes: a block's type and place, its words in lines, and for a table its cells."""
+
+    type: str
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    lines: list[Line] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    turns: int = 0
+    level: int | None = None
+    list_depth: int | None = None
+    # It stands apart in a margin, so it is a running header or footer if other pages have it too.
+    in_margin: bool = False
+    doubt: Reason | None = None
+
+    @classmethod
+    def of(cls, type: str, lines: list[Line]) -> Self:
+        return cls(type, *around(lines), lines)
+
+    @property
+    def rect(self) -> Rect:
+        return self.x0, self.y0, self.x1, self.y1
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for holder in self.cells or self.lines for word in holder.words]
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)

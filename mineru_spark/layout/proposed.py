@@ -1,0 +1,95 @@
+"""Fills the boxes that someone else has proposed, such as a library or a model, with the page's own words."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import product
+
+from mineru_spark.core.boxes import area, gap
+from mineru_spark.core.records import CONTAINER_TYPES, FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block
+from mineru_spark.layout.kinds import nest_lists
+from mineru_spark.layout.lines import MARKER, lines_of, phrases_of
+from mineru_spark.layout.paragraphs import line_pitch, paragraphs
+from mineru_spark.layout.parts import Cell, Line, Region
+from mineru_spark.layout.tables.grid import table_of
+from mineru_spark.words.parts import Rect, Sheet, Word, around, frame_size, upright
+
+# In ems: a word this near to a box was meant to be in it.
+_REACH = 1.0
+
+
+def regions_in(proposals: Sequence[Block], sheet: Sheet) -> list[Region]:
+    """The proposals' types, boxes, order and grids are used, but none of their text."""
+    width, height = sheet.size
+    boxes = [each for each in proposals if each.type not in CONTAINER_TYPES or each.content]
+    rects = [(x0 * width, y0 * height, x1 * width, y1 * height) for x0, y0, x1, y1 in (each.bbox for each in boxes)]
+    held: list[list[Word]] = [[] for _ in boxes]
+    by_size = sorted(range(len(rects)), key=lambda at: area(rects[at]))
+    for word in sheet.words if boxes else []:
+        place = upright(around([word]), -word.turns, frame_size(word.turns, sheet.size))
+        x, y = (place[0] + place[2]) / 2, (place[1] + place[3]) / 2
+        inside = (at for at in by_size if rects[at][0] <= x <= rects[at][2] and rects[at][1] <= y <= rects[at][3])
+        if (at := next(inside, None)) is None:
+            at = min(by_size, key=lambda at: gap(place, rects[at]))
+        if gap(place, rects[at]) < _REACH * word.size:
+            held[at].append(word)
+    regions = [
+        each for box, rect, words in zip(boxes, rects, held, strict=True) for each in _filled(box, rect, words, sheet)
+    ]
+    nest_lists(regions)
+    return regions
+
+
+def _filled(box: Block, rect: Rect, words: list[Word], sheet: Sheet) -> list[Region]:
+    kind = "title" if box.type in HEADING_TYPES else "image" if box.type in FIGURE_TYPES else box.type
+    if not words:
+        return [Region(kind, *rect)] if kind in ("image", "table", "equation") else []
+    directions = [word.turns for word in words]
+    turns = max(set(directions), key=directions.count)
+    lines = [
+        line
+        for each in sorted(set(directions), key=lambda each: each != turns)
+        for line in lines_of(phrases_of([word for word in words if word.turns == each]))
+    ]
+    frame = upright(rect, turns, sheet.size)
+    if kind == "table" and len(set(directions)) == 1:
+        given = Region(kind, *frame, lines, _cells_as_given(box.content or "", lines))
+        found = [given if given.cells else table_of(lines, sheet.graphics.in_frame(turns, sheet.size), frame) or given]
+    elif kind in ("index", "list"):
+        found = paragraphs(lines, line_pitch([lines]), max(line.x1 for line in lines), is_typed=True)
+    else:
+        found = [Region(kind, *frame, lines)]
+    for region in found:
+        region.turns = turns
+        if region.type in FURNITURE_TYPES:  # only other pages can tell
+            region.type, region.in_margin = "text", True
+        elif region.type == "text" and (marker := MARKER.match(region.text)) and not marker[0].startswith("["):
+            region.type = "list_item"
+    return found
+
+
+def _cells_as_given(table_html: str, lines: list[Line]) -> list[Cell]:
+    """A proposed grid with our words in it; nothing unless each cell's text is ours, and none of ours is left."""
+    left, cells, taken = [word for line in lines for word in line.words], [], set[tuple[int, int]]()
+    for number, row in enumerate(re.findall(r"<tr>(.*?)</tr>", table_html, re.DOTALL)):
+        column = 0
+        for attributes, text in re.findall(r"<t[dh]([^>]*)>(.*?)</t[dh]>", row, re.DOTALL):
+            while (number, column) in taken:
+                column += 1
+            spans = dict(re.findall(r'(\w+)span="([1-9]\d?)"', attributes))
+            cell = Cell(number, column, [], int(spans.get("row", 1)), int(spans.get("col", 1)))
+            wanted = _bare(html.unescape(re.sub("<[^>]*>", "", text)))
+            while word := next((each for each in left if wanted and wanted.startswith(_bare(each.text))), None):
+                wanted = wanted.removeprefix(_bare(word.text))
+                cell.words.append(word)
+                left.remove(word)
+            if wanted:
+                return []
+            cells.append(cell)
+            taken.update(product(range(number, number + cell.rows), range(column, column + cell.columns)))
+    return [] if left else cells
+
+
+def _bare(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).split())

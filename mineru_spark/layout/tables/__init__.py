@@ -1,0 +1,1 @@
+"""Finds tables, and their rows, columns and cells."""

@@ -1,0 +1,216 @@
+"""The cells of a table, from the words in its place and the rules among them."""
+
+from bisect import bisect
+from dataclasses import dataclass
+from itertools import pairwise
+
+from mineru_spark.layout.parts import Cell, Line, Region
+from mineru_spark.layout.tables.columns import column_bounds, pieces_of
+from mineru_spark.layout.tables.rows import Entry, Row, TableLine, rows_of, table_line
+from mineru_spark.words.parts import Graphics, Rect, Rule, around
+
+
+def table_of(lines: list[Line], graphics: Graphics, frame: Rect | None = None) -> Region | None:
+    """None where the lines do not stand in at least two rows and two columns."""
+    if len(lines) < 2:
+        return None
+    x0, y0, x1, y1 = around(lines)
+    if frame:
+        x0, y0, x1, y1 = min(x0, frame[0]), min(y0, frame[1]), max(x1, frame[2]), max(y1, frame[3])
+    upright = [rule for rule in graphics.upright if x0 - 2 < rule.at < x1 + 2 and rule.start < y1 and rule.end > y0]
+    level = [rule for rule in graphics.level if y0 < rule.at < y1 and rule.start < x1 and rule.end > x0]
+    pieces = [pieces_of(line, upright) for line in lines]
+    if not (bounds := column_bounds(pieces, upright)):
+        return None
+    placed = _placed(lines, pieces, bounds, {rule.at for rule in upright})
+    grid = _Grid([x0, *bounds, x1], [rule for rule in level if not _underlines(rule, lines)], upright)
+    cells = grid.cells(placed)
+    if not bounds or max(cell.row for cell in cells) == 0:
+        return None
+    return Region("table", x0, y0, x1, y1, lines, cells)
+
+
+def _placed(lines: list[Line], pieces: list[list[Line]], bounds: list[float], ruled: set[float]) -> list[TableLine]:
+    """A short heading over two columns may fit the gap between them, and so look like a column of its own."""
+    placed = [table_line(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
+    for column in reversed(range(len(bounds) + 1)):
+        holders = [at for at, line in enumerate(placed) for each in line.entries if each.first == each.last == column]
+        if not holders or holders[-1] >= min(3, len(placed) - 2):
+            continue
+        if ruled.intersection(bounds[max(0, column - 1) : column + 1]):
+            continue
+        below = {entry.first for line in placed[holders[-1] + 1 : holders[-1] + 3] for entry in line.entries}
+        unnamed = below - {entry.first for entry in placed[holders[0]].entries}
+        if {column - 1, column + 1} <= unnamed:
+            bounds[column - 1 : column + 1] = [(bounds[column - 1] + bounds[column]) / 2]
+        elif column - 1 in unnamed or column + 1 in unnamed:  # a name that is set beside its column
+            del bounds[column - (column - 1 in unnamed)]
+        placed = [table_line(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
+    return placed
+
+
+def _underlines(rule: Rule, lines: list[Line]) -> bool:
+    """An underline or a strike begins and ends with its words."""
+    near = (line for line in lines if line.y0 < rule.at < line.base + 0.3 * line.size)
+    words = [word for line in near for word in line.words if rule.start - 2 < word.x0 and word.x1 < rule.end + 4]
+    return bool(words) and words[0].x0 - rule.start < 1.5 and rule.end - words[-1].x1 < 3.5 and len(words) < 40
+
+
+@dataclass
+class _Grid:
+    edges: list[float]
+    level: list[Rule]
+    upright: list[Rule]
+
+    def cells(self, lines: list[TableLine]) -> list[Cell]:
+        columns = len(self.edges) - 1
+        self._middles = self._column_middles(lines)
+        for line, below in pairwise(lines[:3]):
+            _span_centred_headings(line, below, self._ruled_edges(line.line.middle))
+        # For each height at which there is a rule, the columns that it crosses.
+        crossed: list[tuple[float, set[int]]] = []
+        for rule in sorted(self.level):
+            if not crossed or rule.at - crossed[-1][0] > 2.5:
+                crossed.append((rule.at, set()))
+            crossed[-1][1].update(at for at, middle in enumerate(self._middles) if rule.start < middle < rule.end)
+        self._crossed = crossed = [(at, found) for at, found in crossed if found]
+        full = [at for at, found in crossed if 0 in found and len(found) >= 0.7 * columns]
+        self._has_rule = [any(abs(rule.at - x) < 3 for rule in self.upright) for x in self.edges]
+        self._is_boxed = sum(self._has_rule[1:-1]) >= 0.5 * (columns - 1)
+        rows, header_rows = rows_of(
+            lines, [at for at, _ in crossed], full or [at for at, _ in crossed][-1:], self._is_boxed
+        )
+        places = [self._row_cells(number, row, number < header_rows) for number, row in enumerate(rows)]
+        for number in range(1, len(rows)):
+            self._join_down(places, rows, number, number < header_rows)
+        cells = list({id(cell): cell for row in places for cell in row}.values())
+        names_columns = header_rows and not (rows[0][0].label and rows[0][0].figures and len(rows[0][0].entries) < 3)
+        for cell in cells:
+            cell.is_header = bool(names_columns) and cell.row < header_rows
+        return _without_empty_rows(cells)
+
+    def _ruled_edges(self, y: float) -> list[bool]:
+        rules = [rule.at for rule in self.upright if rule.start < y < rule.end]
+        return [any(abs(at - x) < 3 for at in rules) for x in self.edges]
+
+    def _column_middles(self, lines: list[TableLine]) -> list[float]:
+        middles = [(left + right) / 2 for left, right in pairwise(self.edges)]
+        self._extents = [[middle, middle] for middle in middles]
+        own: dict[int, list[Entry]] = {}
+        for entry in (entry for line in lines for entry in line.entries if entry.first == entry.last):
+            own.setdefault(entry.first, []).append(entry)
+        for column, entries in own.items():
+            self._extents[column] = [min(each.x0 for each in entries), max(each.x1 for each in entries)]
+        return [(left + right) / 2 for left, right in self._extents]
+
+    def _row_cells(self, number: int, row: Row, is_header: bool) -> list[Cell]:
+        """The cell that stands in each column."""
+        columns = len(self.edges) - 1
+        entries = [entry for line in row for entry in line.entries]
+        joined = [False] * columns  # with the column before
+        filled = [False] * columns
+        for entry in entries:
+            joined[entry.first + 1 : entry.last + 1] = [True] * (entry.last - entry.first)
+            filled[entry.first : entry.last + 1] = [True] * (entry.last + 1 - entry.first)
+        ruled = self._ruled_edges((row[0].line.middle + row[-1].line.middle) / 2)
+        if any(ruled):
+            self._join_within_rules(joined, filled, ruled, is_header)
+        if is_header:
+            for entry in entries:
+                self._widen_heading(entry, row, joined, filled, ruled)
+        cells: list[Cell] = []
+        for column in range(columns):
+            if joined[column]:
+                cells[-1].columns += 1
+            cells.append(cells[-1] if joined[column] else Cell(number, column, []))
+        for entry in entries:
+            cells[entry.first].words += entry.words
+        return cells
+
+    def _join_within_rules(self, joined: list[bool], filled: list[bool], ruled: list[bool], is_header: bool) -> None:
+        """Where a rule that parts other rows is missing, one text has all the columns up to the next rules."""
+        stops = [0, *(at for at in range(1, len(joined)) if ruled[at]), len(joined)]
+        for first, stop in pairwise(stops):
+            texts = sum(filled[at] and not joined[at] for at in range(first, stop))
+            if texts <= 1 and (is_header or all(self._has_rule[first + 1 : stop])):
+                joined[first + 1 : stop] = [True] * (stop - first - 1)
+
+    def _widen_heading(self, entry: Entry, row: Row, joined: list[bool], filled: list[bool], ruled: list[bool]) -> None:
+        """A heading has the columns that the short rule under it has, or else those over which it is centred."""
+        first, last = entry.first, entry.last
+        while first > 1 and not filled[first - 1] and not ruled[first]:
+            first -= 1
+        while last + 1 < len(filled) and not filled[last + 1] and not ruled[last + 1]:
+            last += 1
+        middle, bottom = (entry.x0 + entry.x1) / 2, row[-1].line
+        spans = [(a, b) for a in range(first, entry.first + 1) for b in range(entry.last, last + 1)]
+        under = [
+            rule
+            for rule in self.level
+            if 0 < rule.at - bottom.middle < 1.6 * bottom.size and rule.start < middle < rule.end
+        ]
+        if under and under[0].start > self._middles[0]:
+            covered = (bisect(self._middles, under[0].start), bisect(self._middles, under[0].end) - 1)
+            spans = [covered] if covered in spans else spans
+        elif under or entry.first == 0:
+            return
+        first, last = min(
+            spans, key=lambda span: abs(self._extents[span[0]][0] + self._extents[span[1]][1] - 2 * middle)
+        )
+        joined[first + 1 : last + 1] = [True] * (last - first)
+        filled[first : last + 1] = [True] * (last + 1 - first)
+
+    def _join_down(self, places: list[list[Cell]], rows: list[Row], number: int, is_header: bool) -> None:
+        """Two cells are one where the rule between their rows leaves them out, and in a header where there is none."""
+        top, bottom = rows[number - 1][-1].line.middle, rows[number][0].line.middle
+        crossed = {column for at, found in self._crossed if top <= at <= bottom for column in found}
+        if not (is_header or (crossed and self._is_boxed)):
+            return
+        for column, (upper, lower) in enumerate(zip(places[number - 1], places[number], strict=True)):
+            if (
+                upper is lower
+                or column != lower.column
+                or (upper.column, upper.columns) != (lower.column, lower.columns)
+            ):
+                continue
+            are_figures = all(cell.words and not any(map(str.isalpha, cell.words[0].text)) for cell in (upper, lower))
+            # A column of labels may be left unruled beside ruled figures.
+            is_own_label = (
+                not is_header
+                and upper.words
+                and lower.words
+                and lower.words[0].text[0].isupper()
+                and _is_in_line_with_figures(lower, rows[number])
+            )
+            if not are_figures and not is_own_label and not crossed & set(range(column, column + lower.columns)):
+                upper.words, upper.rows = upper.words + lower.words, upper.rows + 1
+                places[number][column : column + lower.columns] = [upper] * lower.columns
+
+
+def _span_centred_headings(line: TableLine, below: TableLine, ruled: list[bool]) -> None:
+    """A short heading over two names may reach over only one of them, but it is flush with neither."""
+    names = {entry.first: entry for entry in below.entries if entry.first == entry.last}
+    taken = {column for entry in line.entries for column in range(entry.first, entry.last + 1)}
+    for entry in line.entries:
+        own = names.get(entry.first)
+        if not own or entry.first != entry.last or entry.is_figure or not entry.first:
+            continue
+        off_centre = (entry.x0 + entry.x1 - own.x0 - own.x1) / 2
+        other = entry.first + (1 if off_centre > 0 else -1)
+        is_flush = min(abs(entry.x0 - own.x0), abs(entry.x1 - own.x1), abs(off_centre)) < 0.4 * line.line.size
+        if other in names and other and other not in taken and not (is_flush or ruled[max(other, entry.first)]):
+            entry.first, entry.last = sorted((entry.first, other))
+            taken.add(other)
+
+
+def _is_in_line_with_figures(cell: Cell, row: Row) -> bool:
+    return any(line.figures and cell.words[0] in line.line.words for line in row)
+
+
+def _without_empty_rows(cells: list[Cell]) -> list[Cell]:
+    """A row in which no text begins is only the lower part of the cells above."""
+    kept = sorted({cell.row for cell in cells if cell.words})
+    for cell in cells:
+        first, stop = bisect(kept, cell.row - 1), bisect(kept, cell.row + cell.rows - 1)
+        cell.row, cell.rows = first, stop - first
+    return sorted((cell for cell in cells if cell.rows), key=lambda cell: (cell.row, cell.column))

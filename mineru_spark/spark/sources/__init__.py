@@ -1,0 +1,1 @@
+"""Finds the input's files, as a DataFrame or as a stream."""

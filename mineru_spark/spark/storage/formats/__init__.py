@@ -1,0 +1,1 @@
+"""The table formats: Parquet, Delta and Iceberg."""

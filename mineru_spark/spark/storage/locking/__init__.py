@@ -1,0 +1,1 @@
+"""Keeps an output to one writer at a time."""

@@ -1,0 +1,105 @@
+"""Drawn marks that belong to the text: lines through words, bullets, and printed tick boxes."""
+
+import numpy as np
+
+from mineru_spark.words.parts import TICKED, UNTICKED, Drawing, Rect, Sheet, Word
+
+_CONTRAST = 40
+# In ems of the word beside them.
+_BULLET_SIZES = (0.15, 0.62)
+_BOX_SIZES = (0.62, 2.0)
+_MAX_MARKS = 600
+_TICK_SIGNS = frozenset("✓✔✗✘✕✖×xX")
+
+
+def with_marks(sheet: Sheet, background: np.ndarray, scale: float) -> list[Word]:
+    """The words, struck where a line crosses them, with bullets and tick boxes. Those leave the sheet's graphics."""
+    words = list(sheet.words)
+    for turns in sorted({word.turns for word in words}):
+        level = [word for word in sheet.words if word.turns == turns and not word.slanted]
+        turned, drawings = np.rot90(background, turns), sheet.graphics.in_frame(turns, sheet.size).drawings
+        _mark_struck(level, turned, scale)
+        found = _drawn_words(level, drawings, turned, scale) if level else {}
+        sheet.graphics.drawings = [each for at, each in enumerate(sheet.graphics.drawings) if at not in found]
+        words += [word for word in found.values() if word not in level]
+    return words
+
+
+def _mark_struck(words: list[Word], background: np.ndarray, scale: float) -> None:
+    """A thin line through the small letters, which ends where the words do. A chart's grid line runs on."""
+    level = [word for word in words if word.x1 - word.x0 > 0.2 * word.size]
+    if not level:
+        return
+    x0, x1, base, em = (np.array([(word.x0, word.x1, word.base, word.size) for word in level]) * scale).T
+    height, width = background.shape
+    rows = (base[:, None] - em[:, None] * np.linspace(-0.02, 0.72, 16)).astype(int).clip(0, height - 1)
+
+    def has_line(x: np.ndarray) -> np.ndarray:
+        column = background[rows, x.astype(int).clip(0, width - 1)[:, None]].astype(int)
+        inner = column[:, 4:13]
+        return ((abs(inner - column[:, :1]) > _CONTRAST) & (abs(inner - column[:, -1:]) > _CONTRAST)).any(axis=1)
+
+    crossed = has_line((x0 + x1) / 2)
+    if not crossed.any():
+        return
+    crossed &= has_line(0.8 * x0 + 0.2 * x1) & has_line(0.2 * x0 + 0.8 * x1)
+    runs_on = has_line(x0 - 1.5 * em), has_line(x1 + 1.5 * em)
+    ends = np.flatnonzero(np.diff(crossed, prepend=False, append=False)).reshape(-1, 2)
+    for first, stop in ends.tolist():
+        if not (runs_on[0][first] and runs_on[1][stop - 1]):
+            for word in level[first:stop]:
+                word.struck = True
+
+
+def _drawn_words(level: list[Word], drawings: list[Drawing], background: np.ndarray, scale: float) -> dict[int, Word]:
+    """The word that each drawing is, by its position."""
+    largest = _BOX_SIZES[1] * max(word.size for word in level)
+    small = [(at, each) for at, each in enumerate(drawings) if max(each.width, each.height) <= largest + 4]
+    if not small or len(small) > _MAX_MARKS:
+        return {}
+    places = np.array([(word.x0, word.x1, word.base, word.size) for word in level])
+    bullets, boxes = [], []
+    for at, drawing in small:
+        rect, shape = _ink_in(drawing.rect, background, scale)
+        side = max(rect[2] - rect[0], rect[3] - rect[1])
+        on_line = abs(places[:, 2] - 0.33 * places[:, 3] - (rect[1] + rect[3]) / 2) < 0.4 * places[:, 3]
+        if not on_line.any() or min(shape.shape) < 0.75 * max(shape.shape) - 1:
+            continue
+        distance = np.where(on_line, np.maximum(places[:, 0] - rect[2], rect[0] - places[:, 1]), np.inf)
+        word = level[int(distance.argmin())]
+        leads = 0 <= word.x0 - rect[2] < 2 * word.size
+        if _BULLET_SIZES[0] < side / word.size < _BULLET_SIZES[1] and leads:
+            bullets.append((at, word.neighbour("•", rect[0], rect[2] - 0.2 * word.size)))
+        elif word.text in _TICK_SIGNS and word.lies_in(rect) and _tick(shape) == UNTICKED:
+            boxes.append((at, word))
+            word.text = TICKED
+        elif _BOX_SIZES[0] <= side / word.size < _BOX_SIZES[1] and distance.min() >= 0 and (state := _tick(shape)):
+            boxes.append((at, word.neighbour(state, rect[0], rect[2])))
+    # A filled mark is an icon or a legend's key, unless there are empty ones to choose from.
+    return dict(bullets + (boxes if any(word.text == UNTICKED for _, word in boxes) else []))
+
+
+def _ink_in(rect: Rect, background: np.ndarray, scale: float) -> tuple[Rect, np.ndarray]:
+    x0, y0, x1, y1 = (round(value * scale) for value in rect)
+    x0, y0 = max(0, x0 - 1), max(0, y0 - 1)
+    part = background[y0 : y1 + 1, x0 : x1 + 1].astype(int)
+    ink = abs(part - part[0, 0]) > _CONTRAST / 2
+    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    if not rows.size:
+        return rect, np.zeros((1, 9), bool)
+    left, top, right, bottom = int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
+    tight = ((x0 + left) / scale, (y0 + top) / scale, (x0 + right) / scale, (y0 + bottom) / scale)
+    return tight, part[top:bottom, left:right] - part[0, 0]
+
+
+def _tick(shape: np.ndarray) -> str | None:
+    """A square or a ring has ink in the middle of each side. A ticked one also has some within, but is not solid."""
+    ink = abs(shape) > _CONTRAST / 2
+    height, width = ink.shape
+    if not all(side.any() for side in (ink[:2, width // 2], ink[-2:, width // 2], ink[height // 2, :2])):
+        return None
+    inner = shape[round(height * 0.28) : -round(height * 0.28), round(width * 0.28) : -round(width * 0.28)]
+    if not inner.size or (abs(inner) > _CONTRAST).mean() < 0.08:
+        return UNTICKED
+    middle = abs(shape[height // 2, 1:-1]), abs(inner)
+    return TICKED if any(part.max() - part.min() > _CONTRAST for part in middle) else None

@@ -1,0 +1,118 @@
+"""RapidOCR, with the models that its wheel holds. One finds lines, and one reads each."""
+
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from statistics import fmean
+from typing import Any
+
+import cv2
+import numpy as np
+from rapidocr import RapidOCR
+
+from mineru_spark.words.ocr.found import FoundLine, Token
+from mineru_spark.words.parts import upright
+
+# Below this it is as often wrong as right; above the second it is seldom wrong.
+LEAST_CONFIDENCE, SURE = 0.5, 0.9
+# Lines are found as well at this scale as at full size, in two fifths of the time.
+_FINDING_SCALE, _LEAST_FINDING_EDGE = 0.62, 640
+# So many of the longest lines, cut to so many times their height, tell which way up the text is.
+_SAMPLE_LINES, _SAMPLE_LENGTH = 3, 10
+_PADDING = 4
+
+
+@cache
+def _engine() -> Any:
+    models = files("rapidocr") / "models"
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.use_cls": False,
+            "Global.use_rec": False,
+            "Global.use_preprocess_img": False,
+            "Global.use_vertical_padding": False,
+            "Global.return_word_box": True,
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+            "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+            # Named, so that nothing is ever downloaded.
+            "Det.model_path": str(models / "PP-OCRv6_det_small.onnx"),
+            "Rec.model_path": str(models / "PP-OCRv6_rec_small.onnx"),
+            "Det.limit_side_len": 32,
+            "Det.max_candidates": 10_000,
+            "Det.box_thresh": 0.4,
+            # A batch is padded to its longest line, and by default to that of about 14 letters.
+            "Rec.rec_batch_num": 1,
+            "Rec.rec_img_shape": [3, 48, 64],
+        }
+    )
+
+
+def read_lines(grey: np.ndarray, _languages: str) -> list[FoundLine]:
+    groups = _by_direction(grey)
+    # Lines are found better upright, which is worth finding them again.
+    if turns := max(groups, key=lambda each: len(groups[each])):
+        grey = np.rot90(grey, turns)
+        groups = _by_direction(grey)
+    lines = [_read(grey, box, own) for own, boxes in groups.items() for box in boxes]
+    return [replace(line, turns=(line.turns + turns) % 4) for line in lines]
+
+
+def _by_direction(grey: np.ndarray) -> dict[int, np.ndarray]:
+    boxes = _boxes(grey)
+    if not len(boxes):
+        return {0: boxes}
+    sides = boxes[:, 2:] - boxes[:, :2]
+    # A lone digit is taller than it is wide, so only a long box shows its direction.
+    is_long = sides.max(axis=1) > np.maximum(1.8 * sides.min(axis=1), 1.7 * np.median(sides.min(axis=1)))
+    is_tall = sides[:, 1] > sides[:, 0]
+    is_tall[~is_long] = sides[is_long & is_tall, 1].sum() > sides[is_long & ~is_tall, 0].sum()
+    return {_way_up(grey, each, ways): each for each, ways in ((boxes[~is_tall], (0, 2)), (boxes[is_tall], (3, 1)))}
+
+
+def _boxes(grey: np.ndarray) -> np.ndarray:
+    scale = max(_FINDING_SCALE, min(1.0, _LEAST_FINDING_EDGE / max(grey.shape)))
+    size = np.maximum(32, np.round(np.array(grey.shape[::-1]) * scale / 32) * 32).astype(int)
+    small = cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA)
+    corners = getattr(_engine()(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)), "boxes", None)
+    if corners is None:
+        return np.zeros((0, 4), int)
+    corners = corners * grey.shape[::-1] / size
+    return np.hstack([corners.min(axis=1), corners.max(axis=1)]).round().astype(int)
+
+
+def _way_up(grey: np.ndarray, boxes: np.ndarray, ways: tuple[int, int]) -> int:
+    """The model also reads many a line on its head, but less surely."""
+    longest = sorted(boxes, key=lambda box: -max(box[2:] - box[:2]))[:_SAMPLE_LINES]
+
+    def sureness(turns: int) -> float:
+        lines = [_read(grey, box, turns, _SAMPLE_LENGTH) for box in longest]
+        return fmean([token.confidence for line in lines for token in line.tokens] or [0])
+
+    usual = sureness(ways[0])
+    return ways[1] if usual < 0.98 and sureness(ways[1]) > max(usual + 0.02, 0.7) else ways[0]
+
+
+def _read(grey: np.ndarray, box: np.ndarray, turns: int, longest: int = 10_000) -> FoundLine:
+    frame = np.rot90(grey, turns)
+    x0, y0, x1, y1 = map(int, upright(box.tolist(), turns, grey.shape[::-1]))
+    x0, x1 = max(0, x0 - _PADDING), min(frame.shape[1], x1 + _PADDING, x0 + longest * (y1 - y0))
+    # Drawn narrower, a line is read sooner, but loses one of a doubled letter.
+    read = _engine().recognize_txt([cv2.cvtColor(np.ascontiguousarray(frame[y0:y1, x0:x1]), cv2.COLOR_GRAY2BGR)])
+    text, details = read.txts[0], read.word_results[0]
+    columns = (column for word in details.word_cols for column in word)
+    letters: list[list[tuple[str, float, float]]] = [[]]
+    for letter, confidence in zip(text, details.confs, strict=False):
+        if letter.isspace():
+            letters.append([])
+        else:
+            letters[-1].append((letter, x0 + (next(columns) + 0.5) * (x1 - x0) / details.line_txt_len, confidence))
+    return FoundLine((x0, y0, x1, y1), turns, [_token(word) for word in letters if word])
+
+
+def _token(letters: list[tuple[str, float, float]]) -> Token:
+    """A word is as sure as its least sure letter or digit. The model wavers between kinds of dashes and quotes."""
+    text, middles, _ = zip(*letters, strict=True)
+    confidence = min([sure for letter, _, sure in letters if letter.isalnum()] or [letters[0][2]])
+    return Token("".join(text), middles[0], middles[-1], confidence, list(middles))

@@ -1,0 +1,144 @@
+"""What a page is made of. Places are in points from the top left, in the frame in which their text is upright."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+Rect = tuple[float, float, float, float]
+# A word's box in ems above and below its baseline, whatever its font claims.
+ASCENT, DESCENT = 0.76, 0.2
+TICKED, UNTICKED = "[x]", "[ ]"
+# The position of a word that no text object draws.
+NOT_DRAWN = -1
+
+
+def upright(rect: Any, turns: int, page_size: tuple[float, float]) -> Rect:
+    """A place on the page, in the frame of text that is turned clockwise by so many quarters."""
+    (x0, y0, x1, y1), (width, height) = rect, page_size
+    for _ in range(turns % 4):
+        x0, y0, x1, y1, width, height = y0, width - x1, y1, width - x0, height, width
+    return x0, y0, x1, y1
+
+
+def frame_size(turns: int, page_size: tuple[float, float]) -> tuple[float, float]:
+    return (page_size[1], page_size[0]) if turns % 2 else page_size
+
+
+def around(parts: Iterable[Any]) -> Rect:
+    x0, y0, x1, y1 = zip(*((each.x0, each.y0, each.x1, each.y1) for each in parts), strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
+
+
+@dataclass(eq=False)
+class Tag:
+    """One paragraph, by the file's own tags."""
+
+    heading_level: int | None = None
+    list_depth: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """Letters in one style. A change of style within a word begins another, which is not `spaced`."""
+
+    text: str
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    base: float
+    size: float
+    # Its position among the words in the order drawn.
+    order: int = NOT_DRAWN
+    spaced: bool = True
+    turns: int = 0
+    # The address of the text object that draws it.
+    owner: int = 0
+    bold: bool = False
+    italic: bool = False
+    typewriter: bool = False
+    math: bool = False
+    struck: bool = False
+    link: str | None = None
+    leftwards: bool = False
+    slanted: bool = False
+    # Its font's map lies; or one of its glyphs has no character.
+    garbled: bool = False
+    unreadable: bool = False
+    # It was typed into a form. Its field's name is kept where the field has no printed label.
+    is_value: bool = False
+    field_name: str | None = None
+    tag: Tag | None = None
+    # The extra room between its letters, twice of which a space after it has too.
+    tracking: float = 0.0
+    # From 0 to 1, where OCR read it.
+    confidence: float | None = None
+
+    @classmethod
+    def filling(cls, text: str, rect: Rect, em: float) -> Self:
+        """A value whose box is known, but not where its letters lie."""
+        size = min(em, max(1.0, rect[3] - rect[1]))
+        base = min((rect[1] + rect[3]) / 2, rect[1] + 1.2 * size) + 0.3 * size
+        end = min(rect[2], rect[0] + 0.5 * size * len(text))
+        return cls(text, rect[0], base - ASCENT * size, end, base + DESCENT * size, base, size)
+
+    def neighbour(self, text: str, x0: float, x1: float) -> "Word":
+        """Another word on this one's line."""
+        return Word(text, min(x0, x1), self.y0, x1, self.y1, self.base, self.size, turns=self.turns)
+
+    def lies_in(self, rect: Rect) -> bool:
+        return 2 * rect[0] <= self.x0 + self.x1 <= 2 * rect[2] and 2 * rect[1] <= self.y0 + self.y1 <= 2 * rect[3]
+
+
+class Rule(NamedTuple):
+    at: float
+    start: float
+    end: float
+    # A line, not the edge of a shaded area.
+    drawn: bool
+
+
+@dataclass(eq=False)
+class Drawing:
+    """Ink that hangs together. `curves` is the length of what in it is no rule."""
+
+    rect: Rect
+    curves: float
+
+    @property
+    def width(self) -> float:
+        return self.rect[2] - self.rect[0]
+
+    @property
+    def height(self) -> float:
+        return self.rect[3] - self.rect[1]
+
+
+@dataclass
+class Graphics:
+    level: list[Rule] = field(default_factory=list)
+    upright: list[Rule] = field(default_factory=list)
+    drawings: list[Drawing] = field(default_factory=list)
+    pictures: list[Rect] = field(default_factory=list)
+
+    def in_frame(self, turns: int, page_size: tuple[float, float]) -> "Graphics":
+        if not turns:
+            return self
+        width = page_size[0]
+        once = Graphics(
+            level=sorted(Rule(width - rule.at, rule.start, rule.end, rule.drawn) for rule in self.upright),
+            upright=[Rule(rule.at, width - rule.end, width - rule.start, rule.drawn) for rule in self.level],
+            drawings=[replace(each, rect=upright(each.rect, 1, page_size)) for each in self.drawings],
+            pictures=[upright(each, 1, page_size) for each in self.pictures],
+        )
+        return once.in_frame(turns - 1, frame_size(1, page_size))
+
+
+@dataclass
+class Sheet:
+    """A page as the readers get it. `em` is the size of its body text."""
+
+    size: tuple[float, float]
+    words: list[Word]
+    graphics: Graphics
+    em: float

@@ -1,0 +1,159 @@
+"""Sets right what PDFium gets wrong in scripts with clusters, and in those that run leftwards or downwards."""
+
+import ctypes
+import unicodedata
+from collections import defaultdict
+from itertools import groupby
+
+import numpy as np
+import pypdfium2.raw as raw
+
+from mineru_spark.words.text_layer import bulk
+from mineru_spark.words.text_layer.glyphs import Glyphs, upright_each
+from mineru_spark.words.text_layer.page_objects import PageObjects, as_object, bounds_of
+
+_ACCENTS = dict(
+    zip(
+        map(ord, "´`¨ˆ˜ˇ˘˙˚˝¯¸"),
+        "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u0307\u030a\u030b\u0304\u0327",
+        strict=True,
+    )
+)
+_LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
+
+
+def runs_leftwards(glyphs: Glyphs) -> np.ndarray:
+    digits = glyphs.between(0x660, 0x66C) | glyphs.between(0x6F0, 0x6F9)
+    return (glyphs.between(0x590, 0x8FF) | glyphs.between(0xFB1D, 0xFDFF) | glyphs.between(0xFE70, 0xFEFC)) & ~digits
+
+
+def is_cjk(glyphs: Glyphs) -> np.ndarray:
+    return glyphs.between(0x2E80, 0x9FFF) | glyphs.between(0xF900, 0xFAFF) | glyphs.between(0xFF00, 0xFF9F)
+
+
+def has_clusters(glyphs: Glyphs) -> np.ndarray:
+    """From Hebrew to the scripts of South-East Asia."""
+    return glyphs.between(0x590, 0x1AFF)
+
+
+def with_whole_clusters(glyphs: Glyphs, objects: PageObjects) -> Glyphs:
+    """Several objects may draw one cluster, whose ActualText PDFium puts on the first, and sometimes on more."""
+    if not has_clusters(glyphs).any():
+        return glyphs
+    spans, places = defaultdict(list), defaultdict(list)
+    for address in objects.texts:
+        spans[_actual_text_mark(address)].append(address)
+    for at, owner in enumerate(glyphs.owner.tolist()):
+        places[owner].append(at)
+    kept = np.ones(len(glyphs), bool)
+    for mark, owners in spans.items():
+        known = [owner for owner in owners if owner in places]
+        if not (mark and known) or len(owners) == 1:
+            continue
+        for again in known[1:]:
+            kept[places[again]] = False
+        ours, own = places[known[0]], bounds_of(known[0])
+        if glyphs.turns[ours[0]] == 0 and own[2] > own[0]:
+            ink, bounds = glyphs.ink[ours], np.array([bounds_of(owner) for owner in owners])
+            left, right, top, bottom = ink[:, 0].min(), ink[:, 2].max(), ink[:, 1].min(), ink[:, 3].max()
+            scale = (right - left) / (own[2] - own[0])
+            more = np.concatenate([own[:2] - bounds[:, :2].min(axis=0), bounds[:, 2:].max(axis=0) - own[2:]]) * scale
+            glyphs.ink[ours] = left - more[0], top - more[3], right + more[2], bottom + more[1]
+            glyphs.start[ours], glyphs.end[ours] = left - more[0], right + more[2]
+    return glyphs.take(kept)
+
+
+def _actual_text_mark(address: int) -> int:
+    text_object = as_object(address)
+    for index in range(raw.FPDFPageObj_CountMarks(text_object)):
+        mark = raw.FPDFPageObj_GetMark(text_object, index)
+        if raw.FPDFPageObjMark_GetParamValueType(mark, ctypes.c_char_p(b"ActualText")) == raw.FPDF_OBJECT_STRING:
+            return bulk.address(mark)
+    return 0
+
+
+def with_accents_placed(glyphs: Glyphs) -> Glyphs:
+    """TeX draws an accent by itself, and moves back for the letter under it."""
+    kept, letters = (
+        np.ones(len(glyphs), bool),
+        glyphs.between(65, 90) | glyphs.between(97, 122) | (glyphs.code == 0x131),
+    )
+    for at in np.flatnonzero(np.isin(glyphs.code, list(_ACCENTS))).tolist():
+        middle = (glyphs.start[at] + glyphs.end[at]) / 2
+        is_under = (
+            (glyphs.start < middle) & (middle < glyphs.end) & (abs(glyphs.base - glyphs.base[at]) < 0.5 * glyphs.size)
+        )
+        for letter in np.flatnonzero(is_under & letters)[:1].tolist():
+            bare = chr(glyphs.code[letter]).replace("ı", "i")
+            if len(whole := unicodedata.normalize("NFC", bare + _ACCENTS[glyphs.code[at]])) == 1:
+                glyphs.code[letter], kept[at] = ord(whole), False
+    return glyphs.take(kept)
+
+
+def in_drawn_order(glyphs: Glyphs) -> Glyphs:
+    """Lines with right-to-left text, sorted from the left. PDFium reorders them, but not reliably."""
+    leftwards = runs_leftwards(glyphs)
+    if not leftwards.any():
+        return glyphs
+    new_line = (abs(np.diff(glyphs.base)) > 0.7 * glyphs.size[1:]) | (np.diff(glyphs.turns) != 0)
+    order: list[int] = []
+    for line in np.split(np.arange(len(glyphs)), np.flatnonzero(new_line) + 1):
+        if not leftwards[line].any():
+            order += line.tolist()
+            continue
+        clusters = _clusters(glyphs, line.tolist())
+        for cluster in sorted(clusters, key=lambda each: glyphs.start[each].min() + glyphs.end[each].max()):
+            glyphs.start[cluster], glyphs.end[cluster] = glyphs.start[cluster].min(), glyphs.end[cluster].max()
+            order += cluster[::-1] if leftwards[cluster].any() else cluster
+        glyphs.after_space[line] = glyphs.after_guessed_space[line] = False
+    return glyphs.take(np.array(order))
+
+
+def _clusters(glyphs: Glyphs, line: list[int]) -> list[list[int]]:
+    """The characters of each glyph in logical order, with the marks that lie on it."""
+    clusters, marks = [], []
+    for _, group in groupby(line, lambda at: (glyphs.owner[at], round(glyphs.origin[at], 2))):
+        members = list(group)
+        letters = [at for at in members if unicodedata.category(chr(glyphs.code[at])) != "Mn"]
+        if not letters:
+            marks += members
+            continue
+        # PDFium turns round the letters that a font's map gives for one glyph. No ligature begins with an alef.
+        one_box = len(letters) > 1 and glyphs.end[letters[0]] == glyphs.end[letters[-1]]
+        is_right = glyphs.code[letters[0]] == _LAM and glyphs.code[letters[-1]] in _ALEFS
+        is_turned = glyphs.code[letters[0]] in _ALEFS or (one_box and glyphs.code[letters[0]] >= 0x590)
+        ordered = letters[::-1] if is_turned and not is_right else letters
+        clusters.append(ordered + [at for at in members if at not in letters])
+    for mark in marks if clusters else []:
+        middle = (glyphs.start[mark] + glyphs.end[mark]) / 2
+        bearer = min(clusters, key=lambda each: abs((glyphs.start[each[0]] + glyphs.end[each[0]]) / 2 - middle))
+        glyphs.start[mark], glyphs.end[mark] = glyphs.start[bearer[0]], glyphs.end[bearer[0]]
+        glyphs.base[mark] = glyphs.base[bearer[0]]
+        bearer.append(mark)
+    return clusters or [marks]
+
+
+def turn_vertical_writing(glyphs: Glyphs, page_size: tuple[float, float]) -> bool:
+    """Columns read downwards and leftwards are the lines of a page turned clockwise. Says whether there were any."""
+    cjk = is_cjk(glyphs) & (glyphs.turns == 0)
+    if cjk.sum() < 3:
+        return False
+    step, size = np.diff(glyphs.base), glyphs.size[1:]
+    centre = (glyphs.ink[:, 0] + glyphs.ink[:, 2]) / 2
+    below = (glyphs.turns[1:] == 0) & (abs(np.diff(centre)) < 0.6 * size) & (step > 0.3 * size) & (step < 1.6 * size)
+    column = np.cumsum(np.concatenate([[True], ~below]))
+    # Three characters, since the last of one line may well stand above the only one of the next.
+    vertical = np.bincount(column, cjk)[column] >= 3
+    if vertical.sum() < cjk.sum() / 2:
+        return False
+    vertical |= cjk & (np.bincount(column)[column] < 3)
+    glyphs.turns[vertical] = 1
+    turned = upright_each(glyphs.ink, glyphs.turns, page_size)
+    along, across = (turned[:, 0] + turned[:, 2]) / 2, (turned[:, 1] + turned[:, 3]) / 2
+    # A stop or a small kana lies in a corner of its square, so a column has one baseline.
+    middle = np.bincount(column, across)[column] / np.bincount(column)[column]
+    half = glyphs.size / 2
+    glyphs.start[vertical], glyphs.end[vertical] = (along - half)[vertical], (along + half)[vertical]
+    glyphs.base[vertical] = (middle + 0.3 * glyphs.size)[vertical]
+    glyphs.rise[vertical] = glyphs.drop[vertical] = 0
+    return True

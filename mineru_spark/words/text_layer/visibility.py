@@ -1,0 +1,112 @@
+"""Which glyphs a person sees: those without which the page would look different."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from mineru_spark.words.text_layer import bulk
+from mineru_spark.words.text_layer.glyphs import Glyphs
+from mineru_spark.words.text_layer.page_objects import PageObjects
+
+# PDFium's cheapest way to draw a page.
+ROUGH = {"no_smoothpath": True, "no_smoothimage": True, "draw_annots": False, "extra_flags": 0x200}  # no image cache
+
+# Of 255. Light grey text makes about 30, and off-white on white under 6.
+_LEAST_CHANGE = 8
+_SAMPLES = np.linspace(0.1, 0.9, 6)
+
+
+@dataclass
+class Drawn:
+    """A page in grey at `scale` pixels a point, and the same without its text; None where that is plain white."""
+
+    scale: float
+    whole: np.ndarray
+    background: np.ndarray | None
+    text_ink: np.ndarray
+
+
+class Painter:
+    def __init__(self, page: pdfium.PdfPage, objects: PageObjects, scale: float, rough: bool) -> None:
+        self._page, self._objects, self._scale, self._settings = page, objects, scale, ROUGH if rough else {}
+
+    def draw(self) -> Drawn:
+        whole = self._without([])
+        if not self._objects.has_graphics:
+            return Drawn(self._scale, whole, None, whole < 255 - _LEAST_CHANGE)
+        background = self._without(self._objects.texts) if self._objects.texts else whole
+        return Drawn(self._scale, whole, background, _differs(whole, background))
+
+    def visible(self, glyphs: Glyphs, drawn: Drawn) -> np.ndarray:
+        boxes = pixel_boxes(glyphs, drawn)
+        seen = _inked(boxes, drawn.text_ink)
+        if not seen.all() and drawn.background is not None:  # red on green may be the same grey
+            in_colour = _differs(self._without([], grey=False), self._without(self._objects.texts, grey=False))
+            seen[~seen] = _inked(boxes[~seen], np.logical_or.reduce(in_colour, axis=2))
+        # Where two texts lie on each other, either may owe its ink to the other.
+        for side in _overprinted(glyphs, seen):
+            owners = np.unique(glyphs.owner[side])
+            theirs = np.isin(glyphs.owner, owners) & seen
+            seen[theirs] = _inked(boxes[theirs], _differs(drawn.whole, self._without(owners.tolist())))
+        return seen
+
+    def _without(self, texts: Sequence[int], *, grey: bool = True) -> np.ndarray:
+        deque(map(bulk.set_object_active, texts, repeat(0)), 0)
+        try:
+            pixels = self._page.render(scale=self._scale, grayscale=grey, **self._settings).to_numpy()
+        finally:
+            deque(map(bulk.set_object_active, texts, repeat(1)), 0)
+        return pixels.reshape(pixels.shape[:2]) if grey else pixels
+
+
+def pixel_boxes(glyphs: Glyphs, drawn: Drawn) -> np.ndarray:
+    ink = glyphs.ink.copy()
+    # Some fonts do not say where their ink is.
+    unknown = (ink[:, 2] - ink[:, 0] < 0.01) | (ink[:, 3] - ink[:, 1] < 0.01)
+    ink[unknown] += np.outer(glyphs.size[unknown], (-0.2, -0.6, 0.6, 0.2))
+    height, width = drawn.whole.shape
+    first = np.floor(ink[:, :2] * drawn.scale).clip(0, (width - 1, height - 1))
+    last = np.ceil(ink[:, 2:] * drawn.scale).clip(first + 1, (width, height))
+    return np.hstack([first, last]).astype(int)
+
+
+def _differs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.maximum(one, other) - np.minimum(one, other) > _LEAST_CHANGE
+
+
+def _inked(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
+    """Most glyphs have ink on their middle row, which is far quicker to try than each whole box."""
+    x0, y0, x1, y1 = boxes.T
+    columns = (x0[:, None] + (x1 - x0)[:, None] * _SAMPLES).astype(int)
+    found = ink[((y0 + y1) // 2)[:, None], columns].any(axis=1)
+    for at, (left, top, right, bottom) in zip(np.flatnonzero(~found), boxes[~found].tolist(), strict=True):
+        # A glyph is drawn on whole pixels, so a flat one may lie a row off.
+        slack = bottom - top <= 3
+        found[at] = ink[max(0, top - slack) : bottom + slack, left:right].any()
+    return found
+
+
+def _overprinted(glyphs: Glyphs, seen: np.ndarray) -> list[np.ndarray]:
+    """The lower and the upper glyph of each pair of letters or digits in one place; nothing if there is no pair."""
+    plain = glyphs.between(48, 57) | glyphs.between(65, 90) | glyphs.between(97, 122) | glyphs.between(0x370, 0x52F)
+    candidates = np.flatnonzero(seen & (plain | glyphs.between(0x3040, 0xD7FF)))
+    if len(candidates) < 2:
+        return []
+    ink, band = glyphs.ink[candidates], np.median(glyphs.size)
+    pairs = []
+    for shift in (0, 0.5):  # a pair that one banding parts, the other keeps together
+        order = np.argsort(np.floor((ink[:, 1] + ink[:, 3]) / 2 / band + shift) * 1e6 + ink[:, 0], kind="stable")
+        left, right = ink[order, 0], ink[order, 2]
+        near = np.flatnonzero(right[:-1] - left[1:] > 0.1 * band)
+        first, second = order[near], order[near + 1]
+        one, other = ink[first], ink[second]
+        common = np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])
+        smaller = np.minimum(one[:, 2:] - one[:, :2], other[:, 2:] - other[:, :2])
+        pairs.append(np.column_stack([first, second])[(common > 0.6 * smaller).all(axis=1)])
+    both = np.sort(candidates[np.vstack(pairs)], axis=1)
+    both = both[glyphs.owner[both[:, 0]] != glyphs.owner[both[:, 1]]]
+    return [both[:, 0], both[:, 1]] if len(both) else []

@@ -1,0 +1,158 @@
+"""Glyphs to words. The gaps decide, since PDFium's spaces break up spaced letters, clusters and turned figures."""
+
+import numpy as np
+from docvortex.image import label_components
+
+from mineru_spark.core.boxes import union
+from mineru_spark.words.parts import ASCENT, DESCENT, Word, upright
+from mineru_spark.words.text_layer import scripts
+from mineru_spark.words.text_layer.fonts import Font
+from mineru_spark.words.text_layer.glyphs import Glyphs
+from mineru_spark.words.text_layer.page_objects import PageObjects
+from mineru_spark.words.text_layer.soundness import is_noise
+from mineru_spark.words.text_layer.symbols import readable
+from mineru_spark.words.text_layer.visibility import Drawn, pixel_boxes
+
+# In ems. Kerning stays under the first; the narrowest space of justified text is about 0.2.
+SPACE = 0.15
+_SPACE_IN_CJK = 0.6
+_TRACKING = (0.07, 1.8)
+
+
+def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[Word]:
+    if not len(glyphs):
+        return []
+    spaced, tracking = _spaces(glyphs, objects)
+    styles = [(font.bold, font.italic, font.typewriter, font.math, font.symbol) for font in glyphs.fonts]
+    style = np.array([-at if font.pictograms else styles.index(styles[at]) + 1 for at, font in enumerate(glyphs.fonts)])
+    leftwards = scripts.runs_leftwards(glyphs)
+    begins = spaced.copy()
+    begins[1:] |= (np.diff(style[glyphs.font]) != 0) | (leftwards[1:] != leftwards[:-1])
+    is_raised = (abs(np.diff(glyphs.base)) > 0.15 * glyphs.size[1:]) & ~glyphs.slanted[1:]
+    begins[1:] |= is_raised | (abs(np.diff(glyphs.size)) > 0.12 * glyphs.size[1:])
+    if leftwards.any():  # a stop or a bracket takes its direction from its neighbours
+        neutral = (glyphs.code < 48) | glyphs.between(58, 64) | glyphs.between(91, 96) | glyphs.between(123, 191)
+        begins[1:] |= (neutral[1:] | neutral[:-1]) & (glyphs.code[1:] != glyphs.code[:-1])
+    firsts = np.flatnonzero(begins)
+    lasts = np.append(firsts[1:], len(glyphs)) - 1
+    text = glyphs.code.astype("<u4").tobytes().decode("utf-32-le")
+    columns = (
+        *(firsts, lasts + 1, np.minimum.reduceat(glyphs.start, firsts), np.maximum.reduceat(glyphs.end, firsts)),
+        *(glyphs.base[lasts], glyphs.size[lasts], glyphs.font[firsts], glyphs.turns[firsts], spaced[firsts]),
+        *(glyphs.owner[firsts], np.logical_or.reduceat(garbled, firsts), leftwards[firsts], glyphs.slanted[firsts]),
+        tracking[firsts],
+    )
+    words: list[Word] = []
+    rows = zip(*(each.tolist() for each in columns), strict=True)
+    for first, stop, x0, x1, base, em, number, turns, apart, owner, false, backwards, slanted, room in rows:
+        font, part = glyphs.fonts[number], text[first:stop]
+        word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
+        word.bold, word.italic, word.typewriter, word.math = font.bold, font.italic, font.typewriter, font.math
+        word.garbled, word.tracking = false, room
+        if not part.isascii() or font.pictograms or font.symbol:
+            _tidy(word, font, backwards)
+        if slanted:
+            ink = glyphs.ink[first:stop]
+            word.x0, word.y0, word.x1, word.y1 = union(ink.tolist())
+            word.slanted, word.turns, word.base = True, 0, word.y1
+        words.append(word)
+    return words
+
+
+def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarray]:
+    """Whether a space, or the start of a line, comes before each glyph; and the room between spaced letters."""
+    em = np.maximum(glyphs.size[1:], glyphs.size[:-1])
+    gap = (glyphs.start[1:] - glyphs.end[:-1]) / em
+    step = (glyphs.start[1:] - glyphs.start[:-1]) / em
+    # The letters of a ligature share a box, and an index goes back under its exponent.
+    elsewhere = (abs(np.diff(glyphs.base)) > 0.7 * em) | (np.diff(glyphs.turns) != 0) | (step < -0.9)
+    typed = glyphs.after_space[1:] | _follows_dropped_space(glyphs, objects)
+    cjk, clustered = scripts.is_cjk(glyphs), scripts.has_clusters(glyphs)
+    # An italic letter leans into the space after it. PDFium measures that better, in plain level text.
+    guessed = glyphs.after_guessed_space[1:] & (glyphs.turns[1:] == 0) & ~(clustered | cjk)[:-1]
+    guessed &= (glyphs.origin[:-1] == glyphs.start[:-1]) | (gap > 0.1)
+    spaced = (
+        (gap > np.where(cjk[1:] & cjk[:-1], _SPACE_IN_CJK, SPACE)) | (typed & (gap > -0.08)) | (guessed & (gap > 0))
+    )
+    # Two or three digits that are spaced out, as in a page number, with no space typed between them.
+    digits = glyphs.between(48, 57)
+    in_number = digits[1:] & digits[:-1]
+    touching = np.pad(in_number & (gap < _TRACKING[0]), 1)
+    spaced &= ~(in_number & (gap < 0.22) & ~typed & ~touching[:-2] & ~touching[2:] & (np.diff(glyphs.base) == 0))
+    spaced &= ~((gap < 0.08) & glyphs.between(44, 57)[1:] & glyphs.between(44, 57)[:-1])
+    letters = glyphs.between(65, 90) | glyphs.between(97, 122) | glyphs.between(0xC0, 0x52F)
+    letters &= np.array([not font.math for font in glyphs.fonts])[glyphs.font]
+    wide = (gap > _TRACKING[0]) & (gap < _TRACKING[1]) & ~elsewhere & (np.diff(glyphs.font) == 0)
+    tight = (gap <= _TRACKING[0]) & ~elsewhere & letters[1:] & letters[:-1]
+    room = np.zeros(len(glyphs))
+    bounds = np.flatnonzero(np.diff(wide, prepend=False, append=False)).reshape(-1, 2)
+    for first, stop in bounds[bounds[:, 1] - bounds[:, 0] >= 3].tolist():
+        tracking = np.median(gap[first:stop])
+        # In "John C J Smith" the run begins and ends within ordinary words.
+        is_whole = (
+            not (tight[first - 1 : first].any() or tight[stop : stop + 1].any()) or tracking < SPACE or stop - first > 7
+        )
+        if is_whole and letters[first : stop + 1].mean() >= 0.6 and tracking < 0.7:  # wider, they are a table's cells
+            spaced[first:stop] = typed[first:stop] | (gap[first:stop] > tracking + SPACE)
+            room[first : stop + 1] = tracking * em[first]
+    along = glyphs.slanted[1:] & glyphs.slanted[:-1]
+    distance = np.hypot(*np.diff(glyphs.ink[:, :2], axis=0).T) / em
+    return np.concatenate([[True], np.where(along, typed | (distance > 1.4), spaced | elsewhere)]), room
+
+
+def _follows_dropped_space(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
+    """PDFium leaves out a text object that is one space, which is how a browser draws every space."""
+    addresses = np.array(objects.texts or [0])
+    by_address = np.argsort(addresses)
+    position = by_address[np.searchsorted(addresses, glyphs.owner, sorter=by_address).clip(0, len(addresses) - 1)]
+    return (np.diff(position) == 2) & (glyphs.start[1:] - glyphs.end[:-1] > SPACE * glyphs.size[1:])
+
+
+def _tidy(word: Word, font: Font, backwards: bool) -> None:
+    text = readable(word.text[::-1] if backwards else word.text, font)
+    word.text, word.leftwards = text, backwards
+    word.math |= font.symbol and text != "•"
+    word.unreadable = not word.math and any(is_noise(each) and not "\u3400" <= each <= "\u9fff" for each in text)
+
+
+def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Drawn, size: tuple[float, float]) -> list[Word]:
+    """Text ink that no glyph accounts for: PDFium says nothing of a glyph that maps to no character."""
+    if not words:
+        return []
+    boxes, rest = pixel_boxes(glyphs, drawn), drawn.text_ink.copy()
+    # Glyphs with no room for another between them are wiped together.
+    gap = abs(glyphs.start[1:] - glyphs.end[:-1]) / glyphs.size[1:]
+    apart = (gap > 0.26) | (abs(np.diff(glyphs.base)) > 1) | (np.diff(glyphs.turns) != 0)
+    firsts = np.flatnonzero(np.concatenate([[True], apart]))
+    low, high = np.minimum.reduceat(boxes[:, :2], firsts) - 1, np.maximum.reduceat(boxes[:, 2:], firsts) + 1
+    for x0, y0, x1, y1 in np.hstack([low.clip(0), high]).tolist():
+        rest[y0:y1, x0:x1] = False
+    rows = np.flatnonzero(rest.any(axis=1))
+    if not rows.size:
+        return []
+    lumps = label_components(rest[rows[0] : rows[-1] + 1])[2][1:]
+    places = np.array([(word.x0, word.x1, word.base, word.size, word.turns) for word in words])
+    found = []
+    for x, y, width, height, pixels in lumps[np.argsort(-lumps[:, 4])][:200].tolist():
+        rect = tuple(value / drawn.scale for value in (x, y + rows[0], x + width, y + rows[0] + height))
+        beside = _word_beside(rect, places, size)
+        if beside is not None and pixels >= 3:
+            word = words[beside]
+            x0, y0, x1, y1 = upright(rect, word.turns, size)
+            is_flat, is_level = y1 - y0 < 0.25 * word.size, 0.1 < (word.base - (y0 + y1) / 2) / word.size < 0.5
+            if is_flat and is_level and 0.15 < (x1 - x0) / word.size < 1.1:
+                found.append(word.neighbour("−", x0, x1))
+            elif min(x1 - x0, y1 - y0) > 0.2 * word.size and not word.math:
+                found.append(word.neighbour("\ufffd", x0, x1))
+                found[-1].unreadable = True
+    return found
+
+
+def _word_beside(rect: tuple[float, ...], places: np.ndarray, size: tuple[float, float]) -> int | None:
+    for turns in np.unique(places[:, 4]).astype(int).tolist():
+        x0, y0, x1, y1 = upright(rect, turns, size)
+        on_line = (places[:, 4] == turns) & (abs(places[:, 2] - 0.3 * places[:, 3] - (y0 + y1) / 2) < places[:, 3] / 2)
+        distance = np.where(on_line, np.maximum(places[:, 0] - x1, x0 - places[:, 1]) / places[:, 3], np.inf)
+        if distance.min() < 1:
+            return int(distance.argmin())
+    return None

@@ -1,0 +1,90 @@
+"""Puts OCR in a model's place: for a whole page, or for the regions that the text layer cannot give."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+from mineru_spark.core.errors import EngineError, InputError
+from mineru_spark.core.labels import Reason, Route
+from mineru_spark.core.options import Options
+from mineru_spark.core.page_facts import Draft, Layer, OcrSettings, PageFacts
+from mineru_spark.core.records import FIGURE_TYPES
+from mineru_spark.formats.pdf import ocr
+from mineru_spark.words.ocr import tesseract
+from mineru_spark.worker.pdf_steps import in_child
+
+# The doubts that are about words. OCR is no better than the text layer at a table, an equation or the order.
+FOR_OCR = (Reason.PICTURE_OF_TEXT, Reason.LABELLED_PICTURE, Reason.BROKEN_ENCODING)
+_DEFAULT_LANGUAGE = "eng"
+
+
+def check_installed(options: Options) -> None:
+    if not find_spec("rapidocr"):
+        raise EngineError("OCR needs the extra 'ocr'. Install this package with it, on every executor.")
+    if options.ocr_engine == "tesseract":
+        tesseract.check_languages(options.ocr_languages or _DEFAULT_LANGUAGE)
+
+
+def reason_for_whole_page(facts: PageFacts, options: Options) -> Reason | None:
+    if facts.survey.blank:
+        return None
+    if options.mode == "vlm":
+        return Reason.MODE_VLM
+    return facts.survey.unsound or (None if facts.drafts else Reason.TEXT_LAYER_FAILED)
+
+
+def route_with_ocr(facts: PageFacts, options: Options) -> Route:
+    """The route that `with_ocr` would give, found without it."""
+    if reason_for_whole_page(facts, options):
+        return Route.OCR
+    if any(draft.doubt in FOR_OCR for draft in facts.drafts):
+        return Route.HYBRID
+    return Route.NONE if facts.survey.blank else Route.TEXT
+
+
+def with_ocr(facts: PageFacts, options: Options, pdf: bytes, position: int) -> PageFacts:
+    """A page that OCR fails on whole raises InputError. A region keeps its doubt."""
+
+    def run(function: Callable[..., list[Draft]], *box: Any) -> list[Draft]:
+        return in_child(options, function)(pdf, position, _settings(options, facts.rough), *box)
+
+    if reason := reason_for_whole_page(facts, options):
+        return replace(facts, drafts=run(ocr.read), ocr_reasons=[reason], is_ocr_alone=True)
+    drafts = [settled for draft in facts.drafts for settled in _settled(draft, run)]
+    return replace(
+        facts, drafts=drafts, ocr_reasons=sorted({each.doubt for each in facts.drafts if each.doubt in FOR_OCR})
+    )
+
+
+def ocr_layer(options: Options, pdf: bytes, position: int, rough: bool) -> Layer | None:
+    """None where OCR fails on the page, which leaves the model's reading unchecked."""
+    try:
+        return in_child(options, ocr.layer)(pdf, position, _settings(options, rough))
+    except InputError:
+        return None
+
+
+def _settings(options: Options, rough: bool) -> OcrSettings:
+    check_installed(options)
+    return OcrSettings(options.ocr_engine, options.ocr_languages or _DEFAULT_LANGUAGE, rough)
+
+
+def _settled(draft: Draft, run: Callable[..., list[Draft]]) -> list[Draft]:
+    block = draft.block
+    if draft.doubt not in FOR_OCR:
+        return [draft]
+    try:
+        found = run(ocr.read_labels if draft.doubt == Reason.LABELLED_PICTURE else ocr.read, block.bbox)
+    except InputError:
+        return [draft]
+    if not any(each.block.content for each in found):
+        is_only_a_picture = draft.doubt == Reason.LABELLED_PICTURE
+        return [replace(draft, doubt=None) if is_only_a_picture else draft]
+    for each in found:
+        each.in_margin = draft.in_margin
+        # By itself a line has nothing to stand out from, so the text layer knows its kind better.
+        if len(found) == 1 and each.block.type == "text" and block.type not in (*FIGURE_TYPES, "table", "code"):
+            each.block = replace(each.block, type=block.type, level=block.level, font_size=block.font_size)
+    is_now_text = block.type in FIGURE_TYPES and not any(each.block.type in FIGURE_TYPES for each in found)
+    return [Draft(replace(block, content=None)), *found] if is_now_text else found

@@ -1,0 +1,217 @@
+"""Reads one page: follows its route, and asks the model where that says so."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from PIL import Image
+
+from mineru_spark.assemble.document import finish_page
+from mineru_spark.core.boxes import clamped, in_pixels, share_inside, turned
+from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.labels import BlockSource, Reason, Route, Status, written
+from mineru_spark.core.page_facts import Draft, Layer
+from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Error, Page
+from mineru_spark.engine.chat import Reply, Request
+from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, ran_on
+from mineru_spark.worker.pages.agreement import (
+    check_against_layer,
+    check_as_a_whole,
+    compare,
+    has_only_the_pages_numbers,
+    has_the_numbers,
+    says_the_same,
+)
+from mineru_spark.worker.pages.form_values import add_form_values
+from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, PageRouter, Routed, needs_model
+from mineru_spark.worker.pdf_steps import PdfiumThread
+
+CROP_MARGIN_PIXELS = 4
+_MISREAD = Error.of(Code.MODEL_OUTPUT, "The model's table does not have the words and figures that the page has.")
+
+
+class PageReader:
+    def __init__(
+        self,
+        page_index: int,
+        router: PageRouter,
+        pdfium: PdfiumThread,
+        model: Callable[[], tuple[ModelProtocol, Ask]],
+    ) -> None:
+        """`model` is only called if it is needed."""
+        self.page = Page(page_index)
+        self._router = router
+        self._pdfium = pdfium
+        self._model = model
+        self._has_boxes = router.options.registered.gives_boxes
+        self._reasons = [Reason.UNREADABLE]
+
+    async def read(self) -> Page:
+        started, page = time.monotonic(), self.page
+        try:
+            await self._follow(await self._pdfium.run(self._router.route))
+        except InputError as error:
+            page.error = Error.caught(error)
+        page.route_reason = written(self._reasons)
+        page.seconds = round(time.monotonic() - started, 3)
+        return finish_page(page)
+
+    async def _follow(self, routed: Routed) -> None:
+        page, survey = self.page, routed.survey
+        page.width, page.height, page.route = survey.width, survey.height, routed.route
+        self._reasons, page.form_fields = routed.reasons, list(survey.fields)
+        if routed.error:
+            raise routed.error
+        if routed.drafts:
+            await self._complete(routed.drafts, routed.image, routed.layer)
+        elif routed.image:
+            await self._read_whole(routed, routed.image)
+        else:
+            page.status = Status.BLANK
+        if routed.layer and page.route == Route.VLM and not self._has_boxes:
+            self._check_without_boxes(routed.layer.text_in([0, 0, 1, 1]))
+        elif routed.layer:
+            for block in page.blocks:
+                if block.source == BlockSource.VLM:
+                    check_against_layer(block, routed.layer.text_in(block.bbox))
+        elif routed.ocr_layer and not self._has_boxes:
+            check_as_a_whole(page.blocks, routed.ocr_layer.text_in([0, 0, 1, 1]))
+        elif routed.ocr_layer:
+            for block in page.blocks:
+                compare(block, routed.ocr_layer.text_in(block.bbox))
+        if page.route in (Route.VLM, Route.OCR):
+            add_form_values(page.blocks, survey.fields)
+
+    def _check_without_boxes(self, page_text: str | None) -> None:
+        check_as_a_whole(self.page.blocks, page_text)
+        for block in self.page.blocks:
+            if block.type == "table" and not has_only_the_pages_numbers(block, page_text):
+                block.error = block.error or _MISREAD
+
+    async def _read_whole(self, routed: Routed, image: Image.Image) -> None:
+        page, angle = self.page, routed.angle
+        reading = await self._model()[0].read_page(image, self._ask)
+        if ran_on(reading.error) and not routed.survey.unsound:
+            with suppress(InputError):
+                if drafts := await self._pdfium.run(self._router.text_alone):
+                    page.route = Route.HYBRID if any(draft.doubt for draft in drafts) else Route.TEXT
+                    self._reasons[0] = Reason.MODEL_LOOPED
+                    return await self._complete(drafts, image.rotate(-angle, expand=True), routed.layer)
+        page.blocks, page.error = reading.blocks, reading.error
+        for block in page.blocks:
+            block.bbox, block.angle = turned(block.bbox, angle), (block.angle + angle) % 360
+        if routed.layer and self._has_boxes:
+            await self._keep_tables_that_hold(routed.layer)
+        if not page.blocks and not page.error:
+            if routed.survey.ink_share > SPECKS_INK_SHARE:
+                raise InputError(Code.MODEL_OUTPUT, "The model found nothing on a page that is not blank.")
+            page.status = Status.BLANK
+
+    async def _keep_tables_that_hold(self, layer: Layer) -> None:
+        """A table whose figures are not the page's gives way to the text layer's, or is flagged."""
+        blocks = self.page.blocks
+        misread = [
+            at
+            for at, each in enumerate(blocks)
+            if each.type == "table" and not says_the_same([each], layer.text_in(each.bbox))
+        ]
+        drafts = await self._pdfium.run(self._router.text_alone) if misread else []
+        for at in misread:
+            same = [each for each in drafts if share_inside(blocks[at].bbox, each.block.bbox) > 0.7]
+            if same and same[0].doubt == Reason.PICTURE_OF_TEXT:
+                continue
+            if (
+                same
+                and same[0].block.type == "table"
+                and not same[0].doubt
+                and share_inside(same[0].block.bbox, blocks[at].bbox) > 0.7
+            ):
+                blocks[at] = same[0].block
+            else:
+                blocks[at].error = blocks[at].error or _MISREAD
+
+    async def _complete(self, drafts: list[Draft], image: Image.Image | None, layer: Layer | None) -> None:
+        """Take the text layer's blocks. With an image, the model settles what is in doubt."""
+        if image and self._has_boxes and any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in drafts):
+            drafts = await self._in_models_order(drafts, image)
+        for draft in drafts:
+            draft.block.error = Error.caught(needs_model(draft.doubt, draft.block.source)) if draft.doubt else None
+        self.page.blocks = [draft.block for draft in drafts]
+        self.page.form_fields += [
+            each for draft in drafts if draft.doubt != Reason.BROKEN_ENCODING for each in draft.fields
+        ]
+        if image:
+            settled = await asyncio.gather(*(self._settled(draft, image, layer) for draft in drafts))
+            self.page.blocks = [block for blocks in settled for block in blocks]
+
+    async def _in_models_order(self, drafts: list[Draft], image: Image.Image) -> list[Draft]:
+        """Only the model's layout is asked for; the words stay the layer's. Ours is kept unless that one holds."""
+        with suppress(InputError):
+            layout = await self._model()[0].read_layout(image, self._ask)
+            filled = [] if layout.error else await self._pdfium.run(self._router.filled, layout.blocks)
+            if filled and not any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in filled):
+                furniture = {
+                    each.block.content: each.block.type for each in drafts if each.block.type in FURNITURE_TYPES
+                }
+                for draft in filled:
+                    draft.block.type = (
+                        furniture.get(draft.block.content, draft.block.type) if draft.in_margin else draft.block.type
+                    )
+                return filled
+        return drafts
+
+    async def _settled(self, draft: Draft, image: Image.Image, layer: Layer | None) -> list[Block]:
+        block = draft.block
+        if draft.doubt == Reason.DOUBTFUL_ORDER:
+            block.error = Error.of(Code.MODEL_OUTPUT, "Neither the text layer nor the model's layout gives the order.")
+        if draft.doubt in (None, Reason.DOUBTFUL_ORDER):
+            return [block]
+        found = await self._region(image, block)
+        if draft.doubt == Reason.DOUBTFUL_TABLE and layer and found != [block]:
+            is_table = any(each.type == "table" for each in found)
+            if not (is_table and says_the_same(found, layer.text_in(block.bbox))):
+                block.error = _MISREAD
+                return [block]
+        return found
+
+    async def _region(self, image: Image.Image, block: Block) -> list[Block]:
+        """The model's blocks for a region. If it fails, the text layer's block stays, with the error."""
+        protocol, pixels = self._model()[0], in_pixels(block.bbox, image.size, CROP_MARGIN_PIXELS)
+        crop = image.crop(pixels).rotate(block.angle, expand=True)
+        try:
+            reading = await protocol.read_region(
+                crop, block.type if block.type in ("equation", "table") else "page", self._ask
+            )
+        except InputError as error:
+            reading = Reading(error=Error.caught(error))
+        error_found = reading.error or next((each.error for each in reading.blocks if each.error), None)
+        found = [each for each in reading.blocks if each.content]
+        if not found or (error_found and (block.content or block.type in FIGURE_TYPES)):
+            is_only_a_picture = block.type in FIGURE_TYPES and not error_found
+            nothing = Error.of(Code.MODEL_OUTPUT, "The model found nothing in the region.")
+            block.error = None if is_only_a_picture else error_found or nothing
+            return [block]
+        left, top, right, bottom = pixels
+        for each in found:
+            x0, y0, x1, y1 = turned(each.bbox, block.angle)
+            xs = [(left + x * (right - left)) / image.width for x in (x0, x1)]
+            ys = [(top + y * (bottom - top)) / image.height for y in (y0, y1)]
+            each.bbox, each.angle = clamped((xs[0], ys[0], xs[1], ys[1])), (each.angle + block.angle) % 360
+            # The edge of a crop is not the edge of the page.
+            each.type = "text" if each.type in ("header", "footer", "page_number") else each.type
+        found[-1].error = found[-1].error or reading.error
+        if block.type not in FIGURE_TYPES:
+            return found
+        # The labels that the text layer has are given up only for a reading that has their numbers too.
+        block.content, block.error = None if has_the_numbers(found, block.content) else block.content, None
+        is_described = any(each.type in FIGURE_TYPES for each in found)
+        return found if is_described and not block.content else [block, *found]
+
+    async def _ask(self, request: Request) -> Reply:
+        reply = await self._model()[1](request)
+        self.page.prompt_tokens += reply.prompt_tokens
+        self.page.completion_tokens += reply.completion_tokens
+        if reply.cpu_fallback:
+            self._reasons.append(Reason.CPU_FALLBACK)
+        return reply

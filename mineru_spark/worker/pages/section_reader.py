@@ -1,0 +1,97 @@
+"""Reads a section of pages with a stack, which takes them together, as a PDF."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from mineru_spark.assemble.document import finish_page
+from mineru_spark.core.errors import Code, InputError
+from mineru_spark.core.labels import Reason, Route, Status, written
+from mineru_spark.core.options import Options
+from mineru_spark.core.page_facts import Survey, SurveyDrawing
+from mineru_spark.core.records import Block, Error, Page
+from mineru_spark.engine.chat import Reply, Request
+from mineru_spark.formats.pdf import split
+from mineru_spark.formats.pdf.survey import survey
+from mineru_spark.models.protocol import Ask, StackProtocol, protocol_for
+from mineru_spark.worker.pages.form_values import add_form_values
+from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE
+from mineru_spark.worker.pdf_steps import PdfiumThread, in_child
+
+
+@dataclass
+class SurveyedPage:
+    page: Page
+    survey: Survey = field(default_factory=lambda: Survey(0, 0))
+    reasons: list[Reason] = field(default_factory=lambda: [Reason.UNREADABLE])
+
+
+@dataclass
+class SectionReader:
+    options: Options
+    pdf: bytes
+    first_page: int
+    pdfium: PdfiumThread
+    ask: Ask
+
+    async def read(self, indexes: list[int]) -> list[Page]:
+        """We judge each page's text layer, since a stack gives one verdict for a whole PDF."""
+        started = time.monotonic()
+        surveyed = [await self.pdfium.run(survey_page, at, self.options, self.pdf, self.first_page) for at in indexes]
+        groups = ([each for each in surveyed if each.page.route == route] for route in (Route.HYBRID, Route.VLM))
+        await asyncio.gather(*map(self._read_together, filter(None, groups)))
+        for each in surveyed:
+            each.page.route_reason, each.page.seconds = written(each.reasons), round(time.monotonic() - started, 3)
+        return [finish_page(each.page) for each in surveyed]
+
+    async def _read_together(self, group: list[SurveyedPage]) -> None:
+        protocol: StackProtocol = protocol_for(self.options)
+        first, positions = group[0].page, [each.page.page_index - self.first_page for each in group]
+        try:
+            pdf = await self.pdfium.run(in_child(self.options, split.some_pages), self.pdf, positions)
+            found = await protocol.read_pages(pdf, first.route == Route.HYBRID, partial(self._ask_for, group))
+            if len(found) != len(group):
+                raise InputError(Code.MODEL_OUTPUT, f"The model gave {len(found)} pages for {len(group)}.")
+        except InputError as error:
+            if len(group) == 1:
+                first.error = Error.caught(error)
+            else:  # one bad page must not cost its neighbours
+                await asyncio.gather(*(self._read_together([each]) for each in group))
+            return
+        for each, blocks in zip(group, found, strict=True):
+            _fill(each.page, each.survey, blocks)
+
+    async def _ask_for(self, group: list[SurveyedPage], request: Request) -> Reply:
+        reply = await self.ask(request)
+        if reply.cpu_fallback:
+            for each in group:
+                each.reasons.append(Reason.CPU_FALLBACK)
+        return reply
+
+
+def survey_page(index: int, options: Options, pdf: bytes, first_page: int) -> SurveyedPage:
+    """A page with its size and route, or its error."""
+    try:
+        found = in_child(options, survey)(pdf, index - first_page, SurveyDrawing(options.max_image_megapixels))
+    except InputError as error:
+        return SurveyedPage(Page(index, error=Error.caught(error)))
+    page = Page(index, width=found.width, height=found.height)
+    if found.blank:
+        page.status, reason = Status.BLANK, Reason.BLANK
+    elif options.mode == "vlm":
+        page.route, reason = Route.VLM, Reason.MODE_VLM
+    elif found.unsound:
+        page.route, reason = Route.VLM, found.unsound
+    else:
+        page.route, reason = Route.HYBRID, protocol_for(options).reason
+    return SurveyedPage(page, found, [reason])
+
+
+def _fill(page: Page, found: Survey, blocks: list[Block]) -> None:
+    page.blocks, page.form_fields = blocks, found.fields
+    add_form_values(page.blocks, found.fields)
+    if not page.blocks and found.ink_share > SPECKS_INK_SHARE:
+        page.error = Error.of(Code.MODEL_OUTPUT, "The model found nothing on a page that is not blank.")
+    elif not page.blocks:
+        page.status = Status.BLANK
