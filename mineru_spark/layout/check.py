@@ -4,12 +4,12 @@ from collections import Counter
 from itertools import pairwise
 
 from mineru_spark.core.labels import Reason
+from mineru_spark.layout.block_types import is_prose
 from mineru_spark.layout.contents import is_contents
-from mineru_spark.layout.kinds import is_prose
 from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Cell, Line, Region
-from mineru_spark.layout.tables.columns import is_figure
-from mineru_spark.words.parts import Sheet
+from mineru_spark.layout.tables.columns import is_numeric
+from mineru_spark.words.parts import PageContent
 
 _FLOWING = ("text", "list_item", "title", "caption", "footnote", "page_footnote")
 # So many lines in a row make a pattern, and fewer may be chance.
@@ -18,10 +18,10 @@ _MAX_CELL_LINES = 20
 _MAX_LOOSE_LABELS = 60
 
 
-def checked(regions: list[Region], sheet: Sheet) -> list[Region]:
+def check_regions(regions: list[Region], page: PageContent) -> list[Region]:
     """The regions with their doubts set, and with every word in exactly one of them."""
     held = Counter(id(word) for region in regions for word in region.words)
-    if lost := [word for word in sheet.words if id(word) not in held]:
+    if lost := [word for word in page.words if id(word) not in held]:
         for turns in {word.turns for word in lost}:
             regions.append(Region.of("text", lines_of(phrases_of([word for word in lost if word.turns == turns]))))
             regions[-1].turns, regions[-1].doubt = turns, Reason.DOUBTFUL_ORDER
@@ -82,7 +82,7 @@ def _is_a_column_of_text(cell: Cell) -> bool:
 
 def _figures_in(cell: Cell) -> tuple[int, int]:
     """How many figures stand under each other in a cell, and how many beside each other."""
-    if sum(is_figure(word.text) for word in cell.words) < 0.7 * len(cell.words):
+    if sum(is_numeric(word.text) for word in cell.words) < 0.7 * len(cell.words):
         return 0, 0
     lines = lines_of(phrases_of(cell.words))
     apart = (
@@ -92,7 +92,7 @@ def _figures_in(cell: Cell) -> tuple[int, int]:
         )
         for line in lines
     )
-    return sum(is_figure(line.text) and line.text[-1] not in "-–" for line in lines), 1 + max(apart)
+    return sum(is_numeric(line.text) and line.text[-1] not in "-–" for line in lines), 1 + max(apart)
 
 
 def _check_flow(regions: list[Region]) -> None:
@@ -112,7 +112,7 @@ def _check_flow(regions: list[Region]) -> None:
     for region in jumps if len(jumps) >= _RUN else []:
         region.doubt = region.doubt or Reason.DOUBTFUL_ORDER
     # A table that was cut into its columns leaves figures alone on their lines, beside each other.
-    figures = [(line, region) for line, region in lines if is_figure(line.text)]
+    figures = [(line, region) for line, region in lines if is_numeric(line.text)]
     rows = Counter(round(line.base) for line, _ in figures)
     if sum(count > 1 for count in rows.values()) >= _RUN:
         for line, region in figures:
@@ -138,5 +138,5 @@ def _shares_gap(above: Line, line: Line) -> bool:
 
 def _doubt_in(lines: list[Line]) -> Reason | None:
     in_columns = sum(sum(map(is_prose, line.phrases)) > 1 for line in lines)
-    in_grid = sum(sum(is_figure(each.text) for each in line.phrases[1:]) > 1 for line in lines)
+    in_grid = sum(sum(is_numeric(each.text) for each in line.phrases[1:]) > 1 for line in lines)
     return Reason.DOUBTFUL_ORDER if (in_columns >= _RUN or in_grid >= _RUN) and not is_contents(lines) else None

@@ -42,7 +42,7 @@ def _is_wording(word: Word, size: float) -> bool:
 
 def _may_be_equation(line: Line) -> bool:
     has_math = any(word.math for word in line.words)
-    if not (has_math or _RELATION.search(line.text)) or line.share("typewriter") > 0.5:
+    if not (has_math or _RELATION.search(line.text)) or line.share("monospace") > 0.5:
         return False
     wording = sum(_is_wording(word, line.size) for word in line.words)
     has_variables = any(word.text.isalpha() and (word.math or word.italic) for word in line.words)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from mineru_spark.core.boxes import area, gap, share_inside, union
-from mineru_spark.layout.kinds import CAPTION, NOTE, is_prose
+from mineru_spark.layout.block_types import CAPTION, NOTE, is_prose
 from mineru_spark.layout.lines import lines_of
 from mineru_spark.layout.parts import Line, Region
-from mineru_spark.words.parts import Rect, Sheet, around
+from mineru_spark.words.parts import PageContent, Rect, bounding_rect
 
 # In ems. Anything smaller is an icon.
 _LEAST_SIDE = 2.5
@@ -26,8 +26,8 @@ class _Art:
         return self.rect[2] - self.rect[0] + self.rect[3] - self.rect[1]
 
 
-def figures(phrases: list[Line], tables: list[Region], sheet: Sheet) -> list[Region]:
-    em, graphics = sheet.em, sheet.graphics
+def figures(phrases: list[Line], tables: list[Region], page: PageContent) -> list[Region]:
+    em, graphics = page.em, page.graphics
     parts = [_Art(rect, rect[2] - rect[0] + rect[3] - rect[1], True) for rect in graphics.pictures]
     for each in graphics.drawings:
         frames_picture = any(share_inside(each.rect, rect) > 0.7 for rect in graphics.pictures)
@@ -38,15 +38,15 @@ def figures(phrases: list[Line], tables: list[Region], sheet: Sheet) -> list[Reg
         return []
     running = _running_text(phrases)
     parts = sorted(parts, key=lambda each: -area(each.rect))[:_MAX_PARTS]
-    parts = [each for each in parts if each.is_picture or not _is_backdrop(each, phrases, running, tables, sheet)]
+    parts = [each for each in parts if each.is_picture or not _is_backdrop(each, phrases, running, tables, page)]
     free = [each for each in phrases if each not in running]
     found = []
     for art in _gathered(parts, running, em):
-        if not art.is_picture and _is_backdrop(art, phrases, running, tables, sheet):
+        if not art.is_picture and _is_backdrop(art, phrases, running, tables, page):
             continue
         if min(art.rect[2] - art.rect[0], art.rect[3] - art.rect[1]) > _LEAST_SIDE * em * (
             1 if art.is_picture else 1.6
-        ) and _shows_something(art, sheet):
+        ) and _shows_something(art, page):
             found.append(_with_labels(art, free, em))
             taken = {phrase for line in found[-1].lines for phrase in line.phrases}
             free = [phrase for phrase in free if phrase not in taken]
@@ -68,16 +68,16 @@ def _running_text(phrases: list[Line]) -> set[Line]:
     return running
 
 
-def _is_backdrop(part: _Art, phrases: list[Line], running: set[Line], tables: list[Region], sheet: Sheet) -> bool:
+def _is_backdrop(part: _Art, phrases: list[Line], running: set[Line], tables: list[Region], page: PageContent) -> bool:
     """A frame, a banner or a background, on which the page's own text stands."""
     inside = [phrase for phrase in phrases if phrase.lies_in(part.rect)]
     holds_table = any(share_inside(each.rect, part.rect) > 0.9 for each in tables if each.cells)
-    if holds_table or (inside and area(part.rect) > 0.8 * area((0, 0, *sheet.size))):
+    if holds_table or (inside and area(part.rect) > 0.8 * area((0, 0, *page.size))):
         return True
     covered = sum(each.width * each.size for each in inside) / max(1.0, area(part.rect))
     is_plain = part.curves < 0.5 * part.half_girth
-    are_titles = sum(len(each.text) > 12 and each.size > 0.95 * sheet.em for each in inside) > max(2, len(inside) / 3)
-    if is_plain and (covered > 0.12 or are_titles or any(each.share("typewriter") > 0.9 for each in inside)):
+    are_titles = sum(len(each.text) > 12 and each.size > 0.95 * page.em for each in inside) > max(2, len(inside) / 3)
+    if is_plain and (covered > 0.12 or are_titles or any(each.share("monospace") > 0.9 for each in inside)):
         return True
     long = [each.width for each in inside if each in running]
     return covered > 0.3 or (len(long) >= 4 and sum(long) > 0.6 * sum(each.width for each in inside))
@@ -107,27 +107,27 @@ def _belong_together(one: _Art, other: _Art, running: set[Line], em: float) -> b
     return not any(each.lies_in(both) and not (each.lies_in(one.rect) or each.lies_in(other.rect)) for each in running)
 
 
-def _shows_something(art: _Art, sheet: Sheet) -> bool:
+def _shows_something(art: _Art, page: PageContent) -> bool:
     """More than an empty box."""
     x0, y0, x1, y1 = art.rect
-    level = sum(y0 <= rule.at <= y1 and x0 - 1 <= rule.start < x1 for rule in sheet.graphics.level)
-    upright = sum(x0 <= rule.at <= x1 and y0 - 1 <= rule.start < y1 for rule in sheet.graphics.upright)
-    return art.curves > 0.3 * art.half_girth or level + upright > 7
+    horizontal = sum(y0 <= rule.at <= y1 and x0 - 1 <= rule.start < x1 for rule in page.graphics.horizontal_rules)
+    vertical = sum(x0 <= rule.at <= x1 and y0 - 1 <= rule.start < y1 for rule in page.graphics.vertical_rules)
+    return art.curves > 0.3 * art.half_girth or horizontal + vertical > 7
 
 
 def _with_labels(art: _Art, phrases: list[Line], em: float) -> Region:
     labels = [each for each in phrases if each.lies_in(art.rect) and each.size < 1.6 * em]
     others = [each for each in phrases if not each.lies_in(art.rect) and _may_be_label(each, art, em)]
     rect = art.rect
-    while near := [each for each in others if gap(around([each]), rect) < _LABEL_REACH * em]:
-        rect = _union([rect, around(near)])
+    while near := [each for each in others if gap(bounding_rect([each]), rect) < _LABEL_REACH * em]:
+        rect = _union([rect, bounding_rect(near)])
         labels, others = labels + near, [each for each in others if each not in near]
     return Region("image", *rect, lines_of(labels))
 
 
 def _may_be_label(phrase: Line, art: _Art, em: float) -> bool:
     """Short and no larger than the body. Beside a picture, only a figure or a letter."""
-    if gap(around([phrase]), art.rect) > (2 if art.is_picture else 8) * em or phrase.size > 1.05 * em:
+    if gap(bounding_rect([phrase]), art.rect) > (2 if art.is_picture else 8) * em or phrase.size > 1.05 * em:
         return False
     if sum(map(str.isalpha, phrase.text)) < 2:
         return any(map(str.isalnum, phrase.text))

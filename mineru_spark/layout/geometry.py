@@ -5,9 +5,9 @@ from itertools import groupby
 
 from mineru_spark.core.boxes import gap, share_inside
 from mineru_spark.core.labels import Reason
+from mineru_spark.layout.block_types import classify, is_prose
 from mineru_spark.layout.equations import equations
 from mineru_spark.layout.figures import figures
-from mineru_spark.layout.kinds import classify, is_prose
 from mineru_spark.layout.lines import body_size, lines_of, phrases_of
 from mineru_spark.layout.margins import line_numbers, listing_numbers, margin_lines
 from mineru_spark.layout.order import Item, flows
@@ -15,40 +15,40 @@ from mineru_spark.layout.paragraphs import line_pitch, paragraphs
 from mineru_spark.layout.parts import Cell, Line, Region
 from mineru_spark.layout.tables.aligned import aligned_tables
 from mineru_spark.layout.tables.ruled import ruled_tables
-from mineru_spark.words.parts import Rect, Sheet, Word, around, frame_size, upright
+from mineru_spark.words.parts import PageContent, Rect, Word, bounding_rect, frame_size, rect_in_frame
 
 
-def regions_of(sheet: Sheet, known: list[Region], *, knows_headings: bool = False) -> list[Region]:
+def regions_from_geometry(page: PageContent, known: list[Region], *, knows_headings: bool = False) -> list[Region]:
     """In reading order. Text of each direction is read in its own frame, that of most words first.
 
     `known` are the tables and headings that another reader has found.
     """
     by_turns: dict[int, list[Word]] = {}
-    for word in sheet.words:
+    for word in page.words:
         by_turns.setdefault(word.turns, []).append(word)
     regions: list[Region] = []
     for turns in sorted(by_turns, key=lambda each: -len(by_turns[each])):
-        graphics = sheet.graphics.in_frame(turns, sheet.size)
+        graphics = page.graphics.in_frame(turns, page.size)
         if regions:
             regions = _without_turned_grids(
-                regions, Sheet(frame_size(turns, sheet.size), by_turns[turns], graphics, sheet.em)
+                regions, PageContent(frame_size(turns, page.size), by_turns[turns], graphics, page.em)
             )
-        if not (words := _not_within(regions, by_turns[turns], sheet)):
+        if not (words := _not_within(regions, by_turns[turns], page)):
             continue
-        frame = Sheet(frame_size(turns, sheet.size), words, graphics, body_size(words) if regions else sheet.em)
+        frame = PageContent(frame_size(turns, page.size), words, graphics, body_size(words) if regions else page.em)
         found = _read_frame(frame, [] if turns else known, is_main=not regions, knows_headings=knows_headings)
         for region in found:
             region.turns = turns
-        regions = _merged(regions, found, sheet) if regions else found
+        regions = _merged(regions, found, page) if regions else found
     return regions
 
 
-def _without_turned_grids(regions: list[Region], turned: Sheet) -> list[Region]:
+def _without_turned_grids(regions: list[Region], turned: PageContent) -> list[Region]:
     """A ruled table on its side looks like a drawing with no words, until it is seen in its own frame."""
     turns = turned.words[0].turns
     empty = [each for each in regions if each.type == "image" and not each.lines]
     tables = ruled_tables(phrases_of(turned.words), turned) if empty else []
-    places = [upright(table.rect, regions[0].turns - turns, turned.size) for table in tables]
+    places = [rect_in_frame(table.rect, regions[0].turns - turns, turned.size) for table in tables]
     return [
         each
         for each in regions
@@ -56,14 +56,15 @@ def _without_turned_grids(regions: list[Region], turned: Sheet) -> list[Region]:
     ]
 
 
-def _not_within(regions: list[Region], words: list[Word], sheet: Sheet) -> list[Word]:
+def _not_within(regions: list[Region], words: list[Word], page: PageContent) -> list[Word]:
     """The words that remain when tables and figures have taken their turned headings and labels."""
     left = []
     holders = [region for region in regions if region.type in ("table", "image")]
     for phrase in phrases_of(words) if holders else []:
         turns = phrase.words[0].turns
         places = [
-            (upright(around([phrase]), each.turns - turns, frame_size(turns, sheet.size)), each) for each in holders
+            (rect_in_frame(bounding_rect([phrase]), each.turns - turns, frame_size(turns, page.size)), each)
+            for each in holders
         ]
         rect, holder = min(places, key=lambda place: gap(place[0], place[1].rect))
         if gap(rect, holder.rect) > (2.5 * phrase.size if holder.type == "image" else 0):
@@ -76,7 +77,9 @@ def _not_within(regions: list[Region], words: list[Word], sheet: Sheet) -> list[
 
 
 def _cell_at(table: Region, rect: Rect) -> Cell:
-    filled = [(cell, around(cell.words)) for cell in table.cells if cell.words and cell.words[0].turns == table.turns]
+    filled = [
+        (cell, bounding_rect(cell.words)) for cell in table.cells if cell.words and cell.words[0].turns == table.turns
+    ]
     row = min(filled, key=lambda each: abs(each[1][1] + each[1][3] - rect[1] - rect[3]))[0].row
     column = min(filled, key=lambda each: abs(each[1][0] + each[1][2] - rect[0] - rect[2]) * each[0].columns)[0].column
     return next(
@@ -85,10 +88,10 @@ def _cell_at(table: Region, rect: Rect) -> Cell:
     )
 
 
-def _merged(regions: list[Region], turned: list[Region], sheet: Sheet) -> list[Region]:
+def _merged(regions: list[Region], turned: list[Region], page: PageContent) -> list[Region]:
     """Text of another direction goes, as one run, after the last region that begins above it."""
     main = regions[0].turns
-    top = min(upright(each.rect, main - each.turns, frame_size(each.turns, sheet.size))[1] for each in turned)
+    top = min(rect_in_frame(each.rect, main - each.turns, frame_size(each.turns, page.size))[1] for each in turned)
     at = max((at + 1 for at, each in enumerate(regions) if each.turns == main and each.y0 < top), default=0)
     if len(turned) < 4 and not any(each.cells for each in turned):  # a note up the margin interrupts nothing
         at = len(regions)
@@ -97,27 +100,27 @@ def _merged(regions: list[Region], turned: list[Region], sheet: Sheet) -> list[R
     return [*regions[:at], *turned, *regions[at:]]
 
 
-def _read_frame(sheet: Sheet, known: list[Region], *, is_main: bool, knows_headings: bool) -> list[Region]:
+def _read_frame(page: PageContent, known: list[Region], *, is_main: bool, knows_headings: bool) -> list[Region]:
     taken = {id(word) for region in known for word in region.words}
-    words = [word for word in sheet.words if not word.slanted and id(word) not in taken]
-    if numbers := line_numbers(words, sheet):
+    words = [word for word in page.words if not word.slanted and id(word) not in taken]
+    if numbers := line_numbers(words, page):
         words = [word for word in words if word not in numbers.words]
     elif counted := listing_numbers(words):
         numbers = Region.of("aside_text", [Line([word]) for word in counted])
         words = [word for word in words if word not in counted]
     phrases = phrases_of(words)
-    tables = known + ruled_tables(phrases, sheet)
+    tables = known + ruled_tables(phrases, page)
     phrases = _without(phrases, tables)
     if tables and (prose := [word for each in phrases if is_prose(each) for word in each.words]):
-        sheet = replace(sheet, em=max(sheet.em, body_size(prose)) if len(prose) > 30 else sheet.em)
-    top, bottom = margin_lines(phrases, tables, sheet)
-    pictures = figures(_without(phrases, top + bottom), tables, sheet) if is_main else []
+        page = replace(page, em=max(page.em, body_size(prose)) if len(prose) > 30 else page.em)
+    top, bottom = margin_lines(phrases, tables, page)
+    pictures = figures(_without(phrases, top + bottom), tables, page) if is_main else []
     fixed = tables + pictures
-    regions = [*top, *_body([*_without(phrases, top + bottom + pictures), *fixed], sheet), *bottom]
-    classify(regions, sheet, knows_headings)
+    regions = [*top, *_body([*_without(phrases, top + bottom + pictures), *fixed], page), *bottom]
+    classify(regions, page, knows_headings)
     # The notes of one column would interrupt the sentence that runs on into the next.
     regions.sort(key=lambda each: 2 if each in bottom else each.type == "page_footnote")
-    return regions + _slanted([word for word in sheet.words if word.slanted], fixed) + ([numbers] if numbers else [])
+    return regions + _slanted([word for word in page.words if word.slanted], fixed) + ([numbers] if numbers else [])
 
 
 def _without(phrases: list[Line], regions: list[Region]) -> list[Line]:
@@ -125,21 +128,21 @@ def _without(phrases: list[Line], regions: list[Region]) -> list[Line]:
     return [phrase for phrase in phrases if id(phrase) not in taken]
 
 
-def _body(items: list[Item], sheet: Sheet) -> list[Region]:
+def _body(items: list[Item], page: PageContent) -> list[Region]:
     runs: list[tuple[list[Line], float] | Region] = []
     for flow in flows(
-        items, sheet.em, [rule for rule in sheet.graphics.level if rule.end - rule.start > sheet.size[0] / 2]
+        items, page.em, [rule for rule in page.graphics.horizontal_rules if rule.end - rule.start > page.size[0] / 2]
     ):
         lines = lines_of([each for each in flow if isinstance(each, Line)])
         right = max((line.x1 for line in lines), default=0.0)
         parts: list[Item] = [*lines, *(each for each in flow if isinstance(each, Region))]
         parts.sort(key=lambda each: each.y0 if isinstance(each, Region) else each.base - 0.7 * each.size)
-        for finder in (equations, lambda lines: aligned_tables(lines, sheet)):
+        for finder in (equations, lambda lines: aligned_tables(lines, page)):
             parts = [found for run in _runs(parts) for found in (finder(run) if isinstance(run, list) else [run])]
         runs += [(run, right) if isinstance(run, list) else run for run in _runs(parts)]
     pitch = line_pitch([run[0] for run in runs if isinstance(run, tuple)])
-    typed = [line for run in runs if isinstance(run, tuple) for line in run[0] if line.words[0].typewriter]
-    is_typed = sum(len(line.words) for line in typed) > 0.9 * len(sheet.words) - 40 and _is_running_text(typed)
+    typed = [line for run in runs if isinstance(run, tuple) for line in run[0] if line.words[0].monospace]
+    is_typed = sum(len(line.words) for line in typed) > 0.9 * len(page.words) - 40 and _is_running_text(typed)
     return [
         each
         for run in runs
@@ -170,9 +173,15 @@ def _slanted(words: list[Word], fixed: list[Region]) -> list[Region]:
     regions: list[Region] = []
     for word in words:
         # The slanted names of a table's columns cannot be put into their cells.
-        for table in (each for each in fixed if each.cells and gap(around([word]), each.rect) < 2 * word.size < 30):
+        for table in (
+            each for each in fixed if each.cells and gap(bounding_rect([word]), each.rect) < 2 * word.size < 30
+        ):
             table.doubt, table.y0, table.x1 = Reason.DOUBTFUL_TABLE, min(table.y0, word.y0), max(table.x1, word.x1)
-        near = [each for each in fixed if each.type == "image" and gap(around([word]), each.rect) < 3 * word.size < 45]
+        near = [
+            each
+            for each in fixed
+            if each.type == "image" and gap(bounding_rect([word]), each.rect) < 3 * word.size < 45
+        ]
         if near:
             near[0].lines.append(Line([word]))
         elif regions and regions[-1].lines[-1].words[-1].order == word.order - 1:

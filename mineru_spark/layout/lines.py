@@ -10,7 +10,7 @@ from mineru_spark.words.parts import NOT_DRAWN, Word
 
 # In ems. Columns of text stand at least 0.9 apart, and ordinary spaces stay under 0.7; a typewriter's have 0.6.
 _PHRASE_GAP = 0.8
-_TYPEWRITER_PHRASE_GAP = 1.1
+_MONOSPACE_PHRASE_GAP = 1.1
 _SPACE, _WIDEST_SPACE = 0.15, 5
 BULLETS = "•·∙▪▫■□●○◦‣⁃►▸▶➢➤➔→✓✔❖◆◇♦✦★❑"
 _COUNTER = r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,4}|[IVX]{1,4})[.)]"
@@ -99,7 +99,7 @@ def lines_of(phrases: list[Line]) -> list[Line]:
 
 def _is_near(before: Word, after: Word, em: float) -> bool:
     return (
-        after.x0 - before.x1 < 2 * before.tracking + (_TYPEWRITER_PHRASE_GAP if before.typewriter else _PHRASE_GAP) * em
+        after.x0 - before.x1 < 2 * before.tracking + (_MONOSPACE_PHRASE_GAP if before.monospace else _PHRASE_GAP) * em
     )
 
 

@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from mineru_spark.layout.kinds import is_prose
+from mineru_spark.layout.block_types import is_prose
 from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Line, Region
-from mineru_spark.layout.tables.columns import is_figure
-from mineru_spark.words.parts import Sheet, Word
+from mineru_spark.layout.tables.columns import is_numeric
+from mineru_spark.words.parts import PageContent, Word
 
 # Of a page's height, but no more points than on the tallest ordinary paper.
 _MARGIN_SHARE, _MAX_MARGIN = 0.13, 130
@@ -15,13 +15,13 @@ _MAX_MARGIN_PHRASES = 8
 _LEAST_LINE_NUMBERS = {1: 8, 5: 4}
 
 
-def margin_lines(phrases: list[Line], tables: list[Region], sheet: Sheet) -> tuple[list[Region], list[Region]]:
+def margin_lines(phrases: list[Line], tables: list[Region], page: PageContent) -> tuple[list[Region], list[Region]]:
     """The phrases at the top and at the bottom that a space parts from the rest."""
-    height = sheet.size[1]
+    height = page.size[1]
     depth = min(_MARGIN_SHARE * height, _MAX_MARGIN)
     items: list[Line | Region] = [*phrases, *tables]
-    top = _apart([(each.y0, each.y1, each) for each in items], depth, sheet.em)
-    bottom = _apart([(height - each.y1, height - each.y0, each) for each in items], depth, sheet.em)
+    top = _apart([(each.y0, each.y1, each) for each in items], depth, page.em)
+    bottom = _apart([(height - each.y1, height - each.y0, each) for each in items], depth, page.em)
     return _regions(top), _regions(bottom)
 
 
@@ -37,7 +37,7 @@ def _apart(spans: list[tuple[float, float, Line | Region]], depth: float, em: fl
                 len(waiting) > 1 and abs(waiting[0].base - waiting[1].base) < em / 2
             ):
                 break
-            if len(waiting) > 2 and sum(is_figure(each.text) for each in waiting) > 1:  # a table's row
+            if len(waiting) > 2 and sum(is_numeric(each.text) for each in waiting) > 1:  # a table's row
                 break
             found, waiting = found + waiting, []
             if any(len(each.text) > 8 for each in found):  # only a page number stands further out than that
@@ -92,7 +92,7 @@ def _regions(phrases: list[Line]) -> list[Region]:
     return regions
 
 
-def line_numbers(words: list[Word], sheet: Sheet) -> Region | None:
+def line_numbers(words: list[Word], page: PageContent) -> Region | None:
     """Numbers that count the lines, with all the body's text on their other side."""
     numbers = sorted((word for word in words if word.text.isdecimal() and len(word.text) < 5), key=lambda word: word.x1)
     if len(numbers) < min(_LEAST_LINE_NUMBERS.values()):
@@ -109,7 +109,7 @@ def line_numbers(words: list[Word], sheet: Sheet) -> Region | None:
         x0, x1 = min(each.x0 for each in column), max(each.x1 for each in column)
         beside = [word for word in words if column[0].y0 < word.base < column[-1].y1 and word not in column]
         is_outside = all(word.x0 > x1 for word in beside) or all(word.x1 < x0 for word in beside)
-        is_tall = column[-1].base - column[0].base > 0.45 * sheet.size[1]
+        is_tall = column[-1].base - column[0].base > 0.45 * page.size[1]
         lines = lines_of(phrases_of(beside))
         # The rows of a numbered table have cells, and the items of a list begin with capitals.
         is_running = sum(len(line.phrases) > 1 for line in lines) < 0.4 * len(lines) and any(
@@ -127,7 +127,7 @@ def line_numbers(words: list[Word], sheet: Sheet) -> Region | None:
 
 def listing_numbers(words: list[Word]) -> list[Word]:
     """The small numbers down the side of a listing."""
-    largest = max((word.size for word in words if word.typewriter), default=0)
+    largest = max((word.size for word in words if word.monospace), default=0)
     numbers = [word for word in words if word.text.isdecimal() and len(word.text) < 5 and word.size < 0.95 * largest]
     found: list[Word] = []
     for number in sorted(numbers, key=lambda word: word.base):
@@ -142,7 +142,7 @@ def listing_numbers(words: list[Word]) -> list[Word]:
         follows = bool(found) and int(number.text) == int(found[-1].text) + 1 and abs(number.x1 - found[-1].x1) < 1
         is_small = first and number.size < 0.95 * first.size and first.x0 > number.x1 + 0.3 * first.size
         if (first is None and follows) or (
-            first and first.typewriter and is_small and number.base > first.base - 0.15 * first.size
+            first and first.monospace and is_small and number.base > first.base - 0.15 * first.size
         ):
             found.append(number)
     return found

@@ -8,7 +8,7 @@ from mineru_spark.core.labels import Reason
 from mineru_spark.layout.lines import phrases_of
 from mineru_spark.layout.parts import Region
 from mineru_spark.words import ink
-from mineru_spark.words.parts import Rect, Sheet, Word
+from mineru_spark.words.parts import PageContent, Rect, Word
 
 # Of a block's words. Clean print has about one in a hundred that is not sure.
 _MAX_UNSURE_SHARE = 0.15
@@ -21,7 +21,7 @@ def is_speck(line: list[Word], least_confidence: float) -> bool:
     return is_small and len(line) == 1 and not line[0].text.isdecimal() and (line[0].confidence or 0) < least_confidence
 
 
-def doubt_in(region: Region, least_confidence: float, sure: float) -> Reason | None:
+def confidence_doubt(region: Region, least_confidence: float, sure: float) -> Reason | None:
     """A slip in a word can be read past. One in a figure cannot."""
     words = [(word.text, word.confidence) for word in region.words if word.confidence is not None]
     unsure = [(text, confidence) for text, confidence in words if confidence < sure]
@@ -34,21 +34,21 @@ def doubt_in(region: Region, least_confidence: float, sure: float) -> Reason | N
     return None
 
 
-def has_unread_letter(table: Region, sheet: Sheet) -> bool:
+def has_unread_letter(table: Region, page: PageContent) -> bool:
     """An engine may pass over a digit that stands alone in its cell. That is then left among the drawings."""
     em = table.lines[0].size
     return any(
         0.55 * em < each.height < 1.4 * em
         and 0.4 * em < each.width < 4 * em
         and share_inside(each.rect, table.rect) == 1
-        for each in sheet.graphics.in_frame(table.turns, sheet.size).drawings
+        for each in page.graphics.in_frame(table.turns, page.size).drawings
     )
 
 
-def fraction_words(sheet: Sheet) -> set[Word]:
+def fraction_words(page: PageContent) -> set[Word]:
     """Those of each short rule that has a phrase centred close above it and another below. OCR reads them as lines."""
-    phrases, found = phrases_of([word for word in sheet.words if not word.turns]), set[Word]()
-    for bar in (rule for rule in sheet.graphics.level if rule.end - rule.start < 14 * sheet.em):
+    phrases, found = phrases_of([word for word in page.words if not word.turns]), set[Word]()
+    for bar in (rule for rule in page.graphics.horizontal_rules if rule.end - rule.start < 14 * page.em):
         on_it = [
             each
             for each in phrases

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median
 
+from mineru_spark.layout.block_types import is_prose
 from mineru_spark.layout.equations import EQUATION_NUMBER
-from mineru_spark.layout.kinds import is_prose
 from mineru_spark.layout.lines import MARKER
 from mineru_spark.layout.parts import Line, Region
 from mineru_spark.words.parts import NOT_DRAWN, Rule
@@ -44,10 +44,12 @@ def flows(items: list[Item], em: float, rules: list[Rule], depth: int = 0) -> It
             if not _sides([strips[gutter.first]], gutter)[1] and _ends_paragraph_above(strips, gutter.first):
                 gutter.first += 1
                 sides = _sides(strips[gutter.first : gutter.stop], gutter)
-            leftwards = sum(isinstance(each, Line) and each.words[-1].leftwards for each in items) > len(items) / 2
+            right_to_left = (
+                sum(isinstance(each, Line) and each.words[-1].right_to_left for each in items) > len(items) / 2
+            )
             parts = [
                 _flat(strips[: gutter.first]),
-                *(sides[::-1] if leftwards else sides),
+                *(sides[::-1] if right_to_left else sides),
                 _flat(strips[gutter.stop :]),
             ]
         for part in parts:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from mineru_spark.layout.block_types import CAPTION, NOTE, SECTION_NUMBER, is_prose
 from mineru_spark.layout.contents import is_contents
-from mineru_spark.layout.kinds import CAPTION, NOTE, SECTION_NUMBER, is_prose
 from mineru_spark.layout.lines import BULLETS, MARKER
 from mineru_spark.layout.parts import Line, Region
 
@@ -79,9 +79,9 @@ def paragraphs(lines: list[Line], pitch: float, right: float, is_typed: bool) ->
 
 def _is_code(line: Line) -> bool:
     words = line.words
-    if not (words[0].typewriter or words[-1].typewriter) or words[0].text in BULLETS:
+    if not (words[0].monospace or words[-1].monospace) or words[0].text in BULLETS:
         return False
-    return all(word.typewriter or not word.text.isascii() or word.text.isdecimal() for word in words)
+    return all(word.monospace or not word.text.isascii() or word.text.isdecimal() for word in words)
 
 
 def _was_full(before: Line, line: Line, right: float) -> bool:
@@ -103,7 +103,7 @@ def _ends(paragraph: list[Line], line: Line, following: Line | None, pitch: floa
         return by_tags
     if _changes_size(before, line) or step > _widest_step(turn, step, pitch):
         return True
-    if line.words[-1].leftwards or before.words[-1].leftwards:
+    if line.words[-1].right_to_left or before.words[-1].right_to_left:
         return before.x0 > min(each.x0 for each in (*paragraph, line)) + 4 * line.size
     return _opens_item(turn) or _changes_weight(turn) or _ends_by_shape(turn)
 

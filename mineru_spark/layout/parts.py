@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from mineru_spark.core.labels import Reason
-from mineru_spark.words.parts import Rect, Word, around
+from mineru_spark.words.parts import Rect, Word, bounding_rect
 
 
 class Line:
@@ -67,7 +67,7 @@ class Region:
 
     @classmethod
     def of(cls, type: str, lines: list[Line]) -> Self:
-        return cls(type, *around(lines), lines)
+        return cls(type, *bounding_rect(lines), lines)
 
     @property
     def rect(self) -> Rect:

@@ -8,26 +8,26 @@ from itertools import product
 
 from mineru_spark.core.boxes import area, gap
 from mineru_spark.core.records import CONTAINER_TYPES, FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block
-from mineru_spark.layout.kinds import nest_lists
+from mineru_spark.layout.block_types import nest_lists
 from mineru_spark.layout.lines import MARKER, lines_of, phrases_of
 from mineru_spark.layout.paragraphs import line_pitch, paragraphs
 from mineru_spark.layout.parts import Cell, Line, Region
 from mineru_spark.layout.tables.grid import table_of
-from mineru_spark.words.parts import Rect, Sheet, Word, around, frame_size, upright
+from mineru_spark.words.parts import PageContent, Rect, Word, bounding_rect, frame_size, rect_in_frame
 
 # In ems: a word this near to a box was meant to be in it.
 _REACH = 1.0
 
 
-def regions_in(proposals: Sequence[Block], sheet: Sheet) -> list[Region]:
+def regions_from_proposals(proposals: Sequence[Block], page: PageContent) -> list[Region]:
     """The proposals' types, boxes, order and grids are used, but none of their text."""
-    width, height = sheet.size
+    width, height = page.size
     boxes = [each for each in proposals if each.type not in CONTAINER_TYPES or each.content]
     rects = [(x0 * width, y0 * height, x1 * width, y1 * height) for x0, y0, x1, y1 in (each.bbox for each in boxes)]
     held: list[list[Word]] = [[] for _ in boxes]
     by_size = sorted(range(len(rects)), key=lambda at: area(rects[at]))
-    for word in sheet.words if boxes else []:
-        place = upright(around([word]), -word.turns, frame_size(word.turns, sheet.size))
+    for word in page.words if boxes else []:
+        place = rect_in_frame(bounding_rect([word]), -word.turns, frame_size(word.turns, page.size))
         x, y = (place[0] + place[2]) / 2, (place[1] + place[3]) / 2
         inside = (at for at in by_size if rects[at][0] <= x <= rects[at][2] and rects[at][1] <= y <= rects[at][3])
         if (at := next(inside, None)) is None:
@@ -35,13 +35,13 @@ def regions_in(proposals: Sequence[Block], sheet: Sheet) -> list[Region]:
         if gap(place, rects[at]) < _REACH * word.size:
             held[at].append(word)
     regions = [
-        each for box, rect, words in zip(boxes, rects, held, strict=True) for each in _filled(box, rect, words, sheet)
+        each for box, rect, words in zip(boxes, rects, held, strict=True) for each in _filled(box, rect, words, page)
     ]
     nest_lists(regions)
     return regions
 
 
-def _filled(box: Block, rect: Rect, words: list[Word], sheet: Sheet) -> list[Region]:
+def _filled(box: Block, rect: Rect, words: list[Word], page: PageContent) -> list[Region]:
     kind = "title" if box.type in HEADING_TYPES else "image" if box.type in FIGURE_TYPES else box.type
     if not words:
         return [Region(kind, *rect)] if kind in ("image", "table", "equation") else []
@@ -52,10 +52,10 @@ def _filled(box: Block, rect: Rect, words: list[Word], sheet: Sheet) -> list[Reg
         for each in sorted(set(directions), key=lambda each: each != turns)
         for line in lines_of(phrases_of([word for word in words if word.turns == each]))
     ]
-    frame = upright(rect, turns, sheet.size)
+    frame = rect_in_frame(rect, turns, page.size)
     if kind == "table" and len(set(directions)) == 1:
         given = Region(kind, *frame, lines, _cells_as_given(box.content or "", lines))
-        found = [given if given.cells else table_of(lines, sheet.graphics.in_frame(turns, sheet.size), frame) or given]
+        found = [given if given.cells else table_of(lines, page.graphics.in_frame(turns, page.size), frame) or given]
     elif kind in ("index", "list"):
         found = paragraphs(lines, line_pitch([lines]), max(line.x1 for line in lines), is_typed=True)
     else:

@@ -2,23 +2,23 @@
 
 from mineru_spark.core.boxes import share_inside
 from mineru_spark.core.labels import Reason
-from mineru_spark.layout.kinds import is_plainly_heading, is_prose
+from mineru_spark.layout.block_types import is_plainly_heading, is_prose
 from mineru_spark.layout.parts import Region
-from mineru_spark.words.parts import Sheet
+from mineru_spark.words.parts import PageContent
 
 # On a fuller page the body's type is plain to see, and the other reader is at its slowest.
 _MAX_WORDS = 700
 _MAX_HEADING_WORDS = 14
 
 
-def is_unsure(regions: list[Region], sheet: Sheet) -> bool:
-    if len(sheet.words) > _MAX_WORDS or any(word.tag or word.leftwards for word in sheet.words):
+def needs_second_opinion(regions: list[Region], page: PageContent) -> bool:
+    if len(page.words) > _MAX_WORDS or any(word.tag or word.right_to_left for word in page.words):
         return False
     if any(region.type in ("equation", "code") or region.turns for region in regions):
         return False
-    if sum(len(region.words) for region in regions if region.cells) > 0.4 * len(sheet.words):
+    if sum(len(region.words) for region in regions if region.cells) > 0.4 * len(page.words):
         return False
-    return any(_may_go_either_way(region, sheet.em) for region in regions) or _has_unread_grid(regions, sheet)
+    return any(_may_go_either_way(region, page.em) for region in regions) or _has_unread_grid(regions, page)
 
 
 def _may_go_either_way(region: Region, em: float) -> bool:
@@ -40,10 +40,10 @@ def _may_go_either_way(region: Region, em: float) -> bool:
     return (stands_out and first.size > 0.9 * em) or not (is_prose(first) or first.size < 0.97 * em)
 
 
-def _has_unread_grid(regions: list[Region], sheet: Sheet) -> bool:
+def _has_unread_grid(regions: list[Region], page: PageContent) -> bool:
     """Several long rules with short texts between them, and neither a table nor a chart there."""
     held = [region.rect for region in regions if region.type in ("table", "image")]
-    long = [rule for rule in sheet.graphics.level if rule.end - rule.start > 8 * sheet.em]
+    long = [rule for rule in page.graphics.horizontal_rules if rule.end - rule.start > 8 * page.em]
     return (
         sum(
             not any(share_inside((rule.start, rule.at - 1, rule.end, rule.at + 1), rect) for rect in held)
@@ -53,7 +53,7 @@ def _has_unread_grid(regions: list[Region], sheet: Sheet) -> bool:
     )
 
 
-def accepted(theirs: list[Region], ours: list[Region]) -> list[Region]:
+def accepted_regions(theirs: list[Region], ours: list[Region]) -> list[Region]:
     """Their headings, and their tables where we have none; but nothing out of a table, a caption or a list of ours."""
     settled = {word for region in ours if _is_settled(region) for word in region.words}
     wanted = (each for each in theirs if each.cells or (each.type == "title" and _may_be_heading(each, ours)))
@@ -81,7 +81,7 @@ def _is_settled(region: Region) -> bool:
     return bool(region.cells) or is_plain_item or region.type in ("aside_text", "caption")
 
 
-def with_sounder_tables(ours: list[Region], theirs: list[Region]) -> list[Region]:
+def replace_doubtful_tables(ours: list[Region], theirs: list[Region]) -> list[Region]:
     """A table that we doubt gives way to one of the same words that holds."""
     sound = {frozenset(each.words): each for each in theirs if each.cells and not each.doubt}
     has_slanted_words = any(word.slanted for each in ours for word in each.words)

@@ -27,10 +27,10 @@ def graphics_in(background: np.ndarray, scale: float, em: float, ignored: list[R
     if not edges.any():
         return Graphics()
     least = max(8, round(_LEAST_RULE * em * scale))
-    level, upright = _rules(across, least), _rules(down.T, least)
+    horizontal, vertical = _rules(across, least), _rules(down.T, least)
     squares = _in_squares(edges)
     curved = squares.copy()
-    for view, rules in ((curved, level), (curved.T, upright)):
+    for view, rules in ((curved, horizontal), (curved.T, vertical)):
         for first, last, start, end in rules:
             view[max(0, first - 1) // _SQUARE : (last + 1) // _SQUARE + 1, start // _SQUARE : end // _SQUARE + 1] = (
                 False
@@ -39,8 +39,10 @@ def graphics_in(background: np.ndarray, scale: float, em: float, ignored: list[R
     curves = np.bincount(labels[curved], minlength=count)[1:] * _SQUARE / scale
     corners = np.hstack([lumps[1:, :2], lumps[1:, :2] + lumps[1:, 2:4]]) * _SQUARE / scale
     return Graphics(
-        level=[Rule((a + b) / 2 / scale, start / scale, end / scale, b > a) for a, b, start, end in level],
-        upright=[Rule((a + b) / 2 / scale, start / scale, end / scale, b > a) for a, b, start, end in upright],
+        horizontal_rules=[
+            Rule((a + b) / 2 / scale, start / scale, end / scale, b > a) for a, b, start, end in horizontal
+        ],
+        vertical_rules=[Rule((a + b) / 2 / scale, start / scale, end / scale, b > a) for a, b, start, end in vertical],
         drawings=[Drawing(tuple(rect), each) for rect, each in zip(corners.tolist(), curves.tolist(), strict=True)],
     )
 

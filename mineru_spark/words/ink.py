@@ -48,7 +48,7 @@ def is_blank(ink: np.ndarray) -> bool:
     return bool(marks.sum() < 60)
 
 
-def without(ink: np.ndarray, boxes: list[Box]) -> np.ndarray:
+def erase_boxes(ink: np.ndarray, boxes: list[Box]) -> np.ndarray:
     rest = ink.copy()
     for box in boxes:
         x0, y0, x1, y1 = in_pixels(box, (ink.shape[1], ink.shape[0]), margin=2)
@@ -56,7 +56,7 @@ def without(ink: np.ndarray, boxes: list[Box]) -> np.ndarray:
     return rest
 
 
-def within(ink: np.ndarray, box: Box) -> np.ndarray:
+def crop(ink: np.ndarray, box: Box) -> np.ndarray:
     x0, y0, x1, y1 = in_pixels(box, (ink.shape[1], ink.shape[0]))
     return ink[y0:y1, x0:x1]
 
@@ -110,7 +110,7 @@ def without_rules(ink: np.ndarray) -> np.ndarray:
     return ink & ~_runs(ink.T, 60).T & ~_runs(ink, 45)
 
 
-def apart_from_thin_rules(ink: np.ndarray) -> int:
+def pixels_without_grid(ink: np.ndarray) -> int:
     """How much ink there is, without the lines of a grid. A chart's bars count."""
     solid = _runs(ink, 5) & _runs(ink.T, 5).T
     return int(np.count_nonzero(without_rules(ink) | solid))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mineru_spark.words.parts import TICKED, UNTICKED, Drawing, Rect, Sheet, Word
+from mineru_spark.words.parts import TICKED, UNTICKED, Drawing, PageContent, Rect, Word
 
 _CONTRAST = 40
 # In ems of the word beside them.
@@ -12,15 +12,15 @@ _MAX_MARKS = 600
 _TICK_SIGNS = frozenset("✓✔✗✘✕✖×xX")
 
 
-def with_marks(sheet: Sheet, background: np.ndarray, scale: float) -> list[Word]:
+def with_marks(page: PageContent, background: np.ndarray, scale: float) -> list[Word]:
     """The words, struck where a line crosses them, with bullets and tick boxes. Those leave the sheet's graphics."""
-    words = list(sheet.words)
+    words = list(page.words)
     for turns in sorted({word.turns for word in words}):
-        level = [word for word in sheet.words if word.turns == turns and not word.slanted]
-        turned, drawings = np.rot90(background, turns), sheet.graphics.in_frame(turns, sheet.size).drawings
+        level = [word for word in page.words if word.turns == turns and not word.slanted]
+        turned, drawings = np.rot90(background, turns), page.graphics.in_frame(turns, page.size).drawings
         _mark_struck(level, turned, scale)
         found = _drawn_words(level, drawings, turned, scale) if level else {}
-        sheet.graphics.drawings = [each for at, each in enumerate(sheet.graphics.drawings) if at not in found]
+        page.graphics.drawings = [each for at, each in enumerate(page.graphics.drawings) if at not in found]
         words += [word for word in found.values() if word not in level]
     return words
 

@@ -12,7 +12,7 @@ TICKED, UNTICKED = "[x]", "[ ]"
 NOT_DRAWN = -1
 
 
-def upright(rect: Any, turns: int, page_size: tuple[float, float]) -> Rect:
+def rect_in_frame(rect: Any, turns: int, page_size: tuple[float, float]) -> Rect:
     """A place on the page, in the frame of text that is turned clockwise by so many quarters."""
     (x0, y0, x1, y1), (width, height) = rect, page_size
     for _ in range(turns % 4):
@@ -24,7 +24,7 @@ def frame_size(turns: int, page_size: tuple[float, float]) -> tuple[float, float
     return (page_size[1], page_size[0]) if turns % 2 else page_size
 
 
-def around(parts: Iterable[Any]) -> Rect:
+def bounding_rect(parts: Iterable[Any]) -> Rect:
     x0, y0, x1, y1 = zip(*((each.x0, each.y0, each.x1, each.y1) for each in parts), strict=True)
     return min(x0), min(y0), max(x1), max(y1)
 
@@ -56,11 +56,11 @@ class Word:
     owner: int = 0
     bold: bool = False
     italic: bool = False
-    typewriter: bool = False
+    monospace: bool = False
     math: bool = False
     struck: bool = False
     link: str | None = None
-    leftwards: bool = False
+    right_to_left: bool = False
     slanted: bool = False
     # Its font's map lies; or one of its glyphs has no character.
     garbled: bool = False
@@ -75,7 +75,7 @@ class Word:
     confidence: float | None = None
 
     @classmethod
-    def filling(cls, text: str, rect: Rect, em: float) -> Self:
+    def in_box(cls, text: str, rect: Rect, em: float) -> Self:
         """A value whose box is known, but not where its letters lie."""
         size = min(em, max(1.0, rect[3] - rect[1]))
         base = min((rect[1] + rect[3]) / 2, rect[1] + 1.2 * size) + 0.3 * size
@@ -116,8 +116,8 @@ class Drawing:
 
 @dataclass
 class Graphics:
-    level: list[Rule] = field(default_factory=list)
-    upright: list[Rule] = field(default_factory=list)
+    horizontal_rules: list[Rule] = field(default_factory=list)
+    vertical_rules: list[Rule] = field(default_factory=list)
     drawings: list[Drawing] = field(default_factory=list)
     pictures: list[Rect] = field(default_factory=list)
 
@@ -126,16 +126,20 @@ class Graphics:
             return self
         width = page_size[0]
         once = Graphics(
-            level=sorted(Rule(width - rule.at, rule.start, rule.end, rule.drawn) for rule in self.upright),
-            upright=[Rule(rule.at, width - rule.end, width - rule.start, rule.drawn) for rule in self.level],
-            drawings=[replace(each, rect=upright(each.rect, 1, page_size)) for each in self.drawings],
-            pictures=[upright(each, 1, page_size) for each in self.pictures],
+            horizontal_rules=sorted(
+                Rule(width - rule.at, rule.start, rule.end, rule.drawn) for rule in self.vertical_rules
+            ),
+            vertical_rules=[
+                Rule(rule.at, width - rule.end, width - rule.start, rule.drawn) for rule in self.horizontal_rules
+            ],
+            drawings=[replace(each, rect=rect_in_frame(each.rect, 1, page_size)) for each in self.drawings],
+            pictures=[rect_in_frame(each, 1, page_size) for each in self.pictures],
         )
         return once.in_frame(turns - 1, frame_size(1, page_size))
 
 
 @dataclass
-class Sheet:
+class PageContent:
     """A page as the readers get it. `em` is the size of its body text."""
 
     size: tuple[float, float]

@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from mineru_spark.formats.pdf.opening import open_window
-from mineru_spark.words.parts import Rect, Word, upright
+from mineru_spark.words.parts import Rect, Word, rect_in_frame
 from mineru_spark.words.text_layer.page_objects import PageSpace
 
 _WITH_TEXT = (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK)
@@ -64,7 +64,7 @@ def undrawn_typed_words(page: pdfium.PdfPage, words: list[Word], em: float) -> l
         rect = rect_of(annotation, PageSpace(page))
         text = " ".join(utf16_from(raw.FPDFAnnot_GetStringValue, annotation, b"Contents").split())
         if text and not any(word.lies_in(rect) and word.text in text for word in words):
-            found.append(Word.filling(text, rect, em))
+            found.append(Word.in_box(text, rect, em))
     return found
 
 
@@ -76,7 +76,7 @@ def add_links(document: pdfium.PdfDocument, page: pdfium.PdfPage, words: list[Wo
             continue
         target = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(document, action, None, 0))
         raw.FPDFAction_GetURIPath(document, action, target, len(target))
-        frames = [upright(rect_of(annotation, space), turns, space.size) for turns in range(4)]
+        frames = [rect_in_frame(rect_of(annotation, space), turns, space.size) for turns in range(4)]
         for word in words:
             if word.lies_in(frames[word.turns]):
                 word.link = target.value.decode(errors="replace")

@@ -60,7 +60,7 @@ def widgets_of(document: pdfium.PdfDocument, page: pdfium.PdfPage, words: list[W
 
 
 def word_of(widget: Widget, em: float) -> Word:
-    word = Word.filling(widget.value, widget.rect, em)
+    word = Word.in_box(widget.value, widget.rect, em)
     word.is_value = not widget.is_tick
     word.field_name = None if widget.label else widget.name
     return word

@@ -13,18 +13,18 @@ from mineru_spark.core.boxes import Box, clamped, in_pixels
 from mineru_spark.core.labels import BlockSource, Reason
 from mineru_spark.core.page_facts import Draft, Layer, OcrSettings
 from mineru_spark.formats.pdf import render
-from mineru_spark.layout.check import checked
+from mineru_spark.layout.check import check_regions
 from mineru_spark.layout.filling.fill import block_of
 from mineru_spark.layout.filling.printed_fields import printed_fields
-from mineru_spark.layout.geometry import regions_of
+from mineru_spark.layout.geometry import regions_from_geometry
 from mineru_spark.layout.lines import body_size, lines_of, phrases_of
-from mineru_spark.layout.ocr_doubts import doubt_in, fraction_words, has_unread_letter, is_speck, unread_writing
+from mineru_spark.layout.ocr_doubts import confidence_doubt, fraction_words, has_unread_letter, is_speck, unread_writing
 from mineru_spark.layout.parts import Region
 from mineru_spark.words.graphics import graphics_in
 from mineru_spark.words.marks import with_marks
 from mineru_spark.words.ocr import paper
-from mineru_spark.words.ocr.type_faces import words_of
-from mineru_spark.words.parts import Rect, Sheet, Word, around, frame_size, upright
+from mineru_spark.words.ocr.typography import words_of
+from mineru_spark.words.parts import PageContent, Rect, Word, bounding_rect, frame_size, rect_in_frame
 
 cv2.setNumThreads(1)
 _ENGINES = {"rapidocr": "rapid", "tesseract": "tesseract"}
@@ -36,9 +36,9 @@ _CROP_MARGIN_PIXELS = 6
 
 @dataclass
 class _Scan:
-    sheet: Sheet
+    content: PageContent
     background: np.ndarray
-    # Takes a place on the sheet to the page, in 0..1.
+    # Takes a place in `content` to the page, in 0..1.
     to_page: np.ndarray
     # The engine's module.
     engine: Any
@@ -49,15 +49,15 @@ class _Scan:
         return clamped([*corners.min(axis=1).tolist(), *corners.max(axis=1).tolist()])
 
     def place_of(self, part: Region | Word) -> Rect:
-        return upright(around([part]), -part.turns, frame_size(part.turns, self.sheet.size))
+        return rect_in_frame(bounding_rect([part]), -part.turns, frame_size(part.turns, self.content.size))
 
 
 def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) -> list[Draft]:
     scan = _scan(pdf, index, settings, box)
-    regions = checked(regions_of(scan.sheet, []), scan.sheet)
-    in_fractions = fraction_words(scan.sheet)
+    regions = check_regions(regions_from_geometry(scan.content, []), scan.content)
+    in_fractions = fraction_words(scan.content)
     for region in (each for each in regions if not each.doubt and each.type != "image"):
-        if region.cells and has_unread_letter(region, scan.sheet):
+        if region.cells and has_unread_letter(region, scan.content):
             region.doubt = Reason.DOUBTFUL_TABLE
         elif not in_fractions.isdisjoint(region.words):
             region.doubt = Reason.DISPLAY_EQUATION
@@ -69,9 +69,9 @@ def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) 
 def read_labels(pdf: bytes, index: int, settings: OcrSettings, box: Box) -> list[Draft]:
     """A figure with the words in it, line by line."""
     scan = _scan(pdf, index, settings, box)
-    by_turns = ([word for word in scan.sheet.words if word.turns == turns] for turns in range(4))
+    by_turns = ([word for word in scan.content.words if word.turns == turns] for turns in range(4))
     lines = [line for words in by_turns for line in lines_of(phrases_of(words))]
-    (draft,) = _drafts([Region("image", 0, 0, *scan.sheet.size, lines)], scan)
+    (draft,) = _drafts([Region("image", 0, 0, *scan.content.size, lines)], scan)
     draft.block.bbox = list(box)
     return [draft]
 
@@ -79,7 +79,9 @@ def read_labels(pdf: bytes, index: int, settings: OcrSettings, box: Box) -> list
 def layer(pdf: bytes, index: int, settings: OcrSettings) -> Layer:
     """To hold a model's reading against. The words are in reading order."""
     scan = _scan(pdf, index, settings, None)
-    words = [word for region in checked(regions_of(scan.sheet, []), scan.sheet) for word in region.words]
+    words = [
+        word for region in check_regions(regions_from_geometry(scan.content, []), scan.content) for word in region.words
+    ]
     corners = np.array([scan.box_of(scan.place_of(word)) for word in words]).reshape(-1, 4)
     return Layer((corners[:, :2] + corners[:, 2:]) / 2, [" " * word.spaced + word.text for word in words])
 
@@ -88,21 +90,21 @@ def _scan(pdf: bytes, index: int, settings: OcrSettings, box: Box | None) -> _Sc
     engine = import_module(f"mineru_spark.words.ocr.{_ENGINES[settings.engine]}")
     page = cv2.cvtColor(render.pixels(pdf, index, DPI, 0, settings.rough), cv2.COLOR_RGBA2GRAY)
     x0, y0, x1, y1 = in_pixels(box or (0, 0, 1, 1), page.shape[::-1], _CROP_MARGIN_PIXELS)
-    level, back = paper.set_level(np.ascontiguousarray(page[y0:y1, x0:x1]))
+    level, back = paper.deskew(np.ascontiguousarray(page[y0:y1, x0:x1]))
     rules = paper.rules_in(level)
     bare = paper.without_rules(level, rules)
     lines = words_of(engine.read_lines(bare, settings.languages), bare, _SCALE)
     size = (level.shape[1] / _SCALE, level.shape[0] / _SCALE)
     words = [word for line in lines if not is_speck(line, engine.LEAST_CONFIDENCE) for word in line]
-    places = [upright(around([word]), -word.turns, frame_size(word.turns, size)) for word in words]
+    places = [rect_in_frame(bounding_rect([word]), -word.turns, frame_size(word.turns, size)) for word in words]
     background = paper.background_of(bare, rules, [_in_pixels(place) for place in places])
     em = body_size(words)
-    sheet = Sheet(size, words, graphics_in(background, _SCALE / 2, em, []), em)
-    sheet.words = with_marks(sheet, background, _SCALE / 2)
-    for word in sheet.words:  # a rule that was wiped from a word has taken a part of it along
+    content = PageContent(size, words, graphics_in(background, _SCALE / 2, em, []), em)
+    content.words = with_marks(content, background, _SCALE / 2)
+    for word in content.words:  # a rule that was wiped from a word has taken a part of it along
         word.confidence, word.struck = 0.0 if word.struck else word.confidence, False
     to_page = (back * (_SCALE, _SCALE, 1) + [(0, 0, x0), (0, 0, y0)]) / np.array(page.shape[::-1])[:, None]
-    return _Scan(sheet, background, to_page, engine)
+    return _Scan(content, background, to_page, engine)
 
 
 def _in_pixels(rect: Rect) -> Rect:
@@ -111,14 +113,14 @@ def _in_pixels(rect: Rect) -> Rect:
 
 
 def _drafts(regions: Sequence[Region], scan: _Scan) -> list[Draft]:
-    context, drafts = " ".join(word.text for word in scan.sheet.words), []
+    context, drafts = " ".join(word.text for word in scan.content.words), []
     for region in regions:
-        block = block_of(region, scan.sheet.size, context)
+        block = block_of(region, scan.content.size, context)
         block.source, block.bbox = BlockSource.OCR, scan.box_of(scan.place_of(region))
         if sure := [word.confidence for word in region.words if word.confidence is not None]:
             block.confidence = round(fmean(sure), 3)
-        doubt = region.doubt or doubt_in(region, scan.engine.LEAST_CONFIDENCE, scan.engine.SURE)
+        doubt = region.doubt or confidence_doubt(region, scan.engine.LEAST_CONFIDENCE, scan.engine.HIGH_CONFIDENCE)
         size = round(region.lines[0].size, 1) if region.lines else None
-        fields = printed_fields(region, block, scan.sheet.size, scan.box_of)
+        fields = printed_fields(region, block, scan.content.size, scan.box_of)
         drafts.append(Draft(block, doubt, region.in_margin, size, fields))
     return drafts

@@ -37,7 +37,7 @@ def _has_drawn_labels(seen: Evidence, box: list[float]) -> bool:
     """Labels that are pixels or curves, and so not among the figure's words."""
     if seen.drawn.background is None or _is_letterhead(seen, box):
         return False
-    return ink.label_letters(ink.within(seen.drawn.background, box)) >= MIN_LABEL_LETTERS
+    return ink.label_letters(ink.crop(seen.drawn.background, box)) >= MIN_LABEL_LETTERS
 
 
 def _is_letterhead(seen: Evidence, box: list[float]) -> bool:
@@ -77,7 +77,7 @@ def _is_in_the_flow(box: list[float], blocks: list[Block]) -> bool:
 
 def _with_ink_around(seen: Evidence, box: list[float]) -> list[float]:
     """A formula's signs and single letters do not look like writing, but belong to it."""
-    band = np.logical_or.reduce(ink.within(seen.stray_ink, (0, box[1], 1, box[3])))
+    band = np.logical_or.reduce(ink.crop(seen.stray_ink, (0, box[1], 1, box[3])))
     inked = np.flatnonzero(band) / len(band)
     runs = np.split(inked, np.flatnonzero(np.diff(inked) > 0.04) + 1)
     return union(
@@ -92,5 +92,5 @@ def _pictures_text(seen: Evidence, box: list[float], in_the_flow: bool = False) 
     )
     if sum(writing.letters for writing in inside) < least:
         return False
-    all_ink = ink.apart_from_thin_rules(ink.within(seen.stray_ink, box))
+    all_ink = ink.pixels_without_grid(ink.crop(seen.stray_ink, box))
     return sum(writing.pixels for writing in inside) > PICTURED_WRITING_SHARE * all_ink

@@ -9,7 +9,7 @@ from PIL import Image
 
 from mineru_spark.core.boxes import Box, in_pixels
 from mineru_spark.formats.pdf.opening import open_page
-from mineru_spark.words.text_layer.visibility import ROUGH
+from mineru_spark.words.text_layer.visibility import FAST_RENDERING
 
 MAX_EDGE_PIXELS = 3500
 MIN_EDGE_PIXELS = 64
@@ -21,7 +21,7 @@ def pixels(pdf: bytes, index: int, dpi: float, angle: int, rough: bool) -> np.nd
     page = open_page(pdf, index)
     longest = max(page.get_size())
     scale = min(max(dpi / 72, MIN_EDGE_PIXELS / longest), MAX_EDGE_PIXELS / longest)
-    settings = {"rev_byteorder": True, "prefer_bgrx": True, **(ROUGH if rough else {})}
+    settings = {"rev_byteorder": True, "prefer_bgrx": True, **(FAST_RENDERING if rough else {})}
     return page.render(scale=scale, rotation=-angle % 360, **settings).to_numpy()
 
 

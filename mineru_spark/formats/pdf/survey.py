@@ -19,10 +19,10 @@ from mineru_spark.layout.lines import body_size
 from mineru_spark.words import ink
 from mineru_spark.words.parts import UNTICKED, Rect, Word
 from mineru_spark.words.text_layer import scripts
+from mineru_spark.words.text_layer.encoding_check import garbled_glyphs, math_share
 from mineru_spark.words.text_layer.glyphs import Glyphs, read_glyphs
-from mineru_spark.words.text_layer.page_objects import PageObjects, PageSpace, objects_of, refuse_undrawn
-from mineru_spark.words.text_layer.soundness import garbled_glyphs, math_share
-from mineru_spark.words.text_layer.visibility import Drawn, Painter
+from mineru_spark.words.text_layer.page_objects import PageObjects, PageSpace, objects_of, require_decodable
+from mineru_spark.words.text_layer.visibility import Renderer, Rendering
 from mineru_spark.words.text_layer.words import words_of
 
 # A page is looked at as if it were A4 at 100 dpi, so that sizes in pixels mean the same. A long page or a poster
@@ -39,7 +39,7 @@ class Evidence:
     page: pdfium.PdfPage
     size: tuple[float, float]
     objects: PageObjects
-    drawn: Drawn
+    drawn: Rendering
     # Those that are seen, and how many are not.
     glyphs: Glyphs
     hidden_glyphs: int
@@ -59,7 +59,7 @@ class Evidence:
         if self.drawn.background is None:
             return np.zeros_like(self.drawn.text_ink)
         fields: list[Box] = [self.box_of(each.rect) for each in self.widgets]
-        return ink.without(ink.ink_of(Image.fromarray(self.drawn.background)), fields)
+        return ink.erase_boxes(ink.ink_of(Image.fromarray(self.drawn.background)), fields)
 
     @cached_property
     def stray_writing(self) -> list[ink.Writing]:
@@ -80,7 +80,7 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     page = as_filed if drawing.rough else with_typed_text(pdf, index, as_filed)
     size, objects = PageSpace(page).size, objects_of(page, drawing.max_image_megapixels)
     glyphs = scripts.with_whole_clusters(read_glyphs(page), objects)
-    painter = Painter(page, objects, _scale(size, glyphs), drawing.rough)
+    painter = Renderer(page, objects, _scale(size, glyphs), drawing.rough)
     drawn = painter.draw()
     visible = painter.visible(glyphs, drawn)
     glyphs = scripts.in_drawn_order(scripts.with_accents_placed(glyphs.take(visible)))
@@ -106,7 +106,7 @@ def survey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Survey:
     filled = [each for each in seen.widgets if each.value not in ("", UNTICKED)]
     blank = not seen.words and not filled and ink.is_blank(seen.stray_ink)
     if blank and not seen.stray_ink.any():
-        refuse_undrawn(seen.objects.pictures)
+        require_decodable(seen.objects.pictures)
     # With words on it a page has ink enough, so the rest need not be counted.
     all_ink = seen.drawn.text_ink if len(seen.glyphs) > 100 else seen.drawn.text_ink | seen.stray_ink
     return Survey(

@@ -12,7 +12,7 @@ import pypdfium2.raw as raw
 from mineru_spark.formats.pdf.annotations import utf16_from
 from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Cell, Region
-from mineru_spark.words.parts import Tag, Word, around
+from mineru_spark.words.parts import Tag, Word, bounding_rect
 from mineru_spark.words.text_layer import bulk
 
 _HEADINGS = {"Title": 1, **{f"H{level}": level for level in range(1, 7)}}
@@ -108,13 +108,13 @@ def _table(element: _Element, page_words: list[Word]) -> Region | None:
     columns = 1 + max((column for _, column in taken), default=0)
     if len(rows) < 2 or columns < 2 or len(taken) != len(rows) * columns or any(word.turns for word in words):
         return None
-    table = Region("table", *around(words), lines_of(phrases_of(words)), cells)
+    table = Region("table", *bounding_rect(words), lines_of(phrases_of(words)), cells)
     is_whole = sum(word.lies_in(table.rect) for word in page_words) == len(words)
     return table if is_whole and _is_grid(cells) else None
 
 
 def _is_grid(cells: list[Cell]) -> bool:
-    filled = [(cell, around(cell.words)) for cell in cells if cell.words]
+    filled = [(cell, bounding_rect(cell.words)) for cell in cells if cell.words]
     if any(rect[3] - rect[1] > _MAX_CELL_LINES * 1.2 * cell.words[0].size for cell, rect in filled):
         return False
     ends: dict[int, float] = {}

@@ -15,17 +15,17 @@ from mineru_spark.formats.pdf.pictured_text import mark_pictured_text
 from mineru_spark.formats.pdf.split import cut
 from mineru_spark.formats.pdf.survey import Evidence, evidence
 from mineru_spark.formats.pdf.tags import read_tags
-from mineru_spark.layout.check import checked
+from mineru_spark.layout.check import check_regions
 from mineru_spark.layout.filling.fill import block_of
 from mineru_spark.layout.filling.printed_fields import printed_fields
-from mineru_spark.layout.geometry import regions_of
+from mineru_spark.layout.geometry import regions_from_geometry
 from mineru_spark.layout.lines import phrases_of
 from mineru_spark.layout.parts import Region
-from mineru_spark.layout.proposed import regions_in
-from mineru_spark.layout.second_opinion import accepted, is_unsure, with_sounder_tables
+from mineru_spark.layout.proposed import regions_from_proposals
+from mineru_spark.layout.second_opinion import accepted_regions, needs_second_opinion, replace_doubtful_tables
 from mineru_spark.words.graphics import graphics_in
 from mineru_spark.words.marks import with_marks
-from mineru_spark.words.parts import Graphics, Sheet, around, frame_size, upright
+from mineru_spark.words.parts import Graphics, PageContent, bounding_rect, frame_size, rect_in_frame
 from mineru_spark.words.text_layer.words import unmapped_words
 
 # docvortex's time grows with the square of a page's phrases.
@@ -35,39 +35,45 @@ _LEAST_CURVES_OF_WRITING = 15
 
 
 def read_text(pdf: bytes, index: int, drawing: SurveyDrawing) -> list[Draft]:
-    seen, sheet = evidence(pdf, index, drawing), _sheet(pdf, index, drawing)
-    regions = checked(regions_of(sheet, read_tags(seen.page, sheet.words)), sheet)
-    doubts, unsure = {region.doubt for region in regions}, is_unsure(regions, sheet)
+    seen, content = evidence(pdf, index, drawing), _page_content(pdf, index, drawing)
+    regions = check_regions(regions_from_geometry(content, read_tags(seen.page, content.words)), content)
+    doubts, unsure = {region.doubt for region in regions}, needs_second_opinion(regions, content)
     wants_more = unsure or doubts & {Reason.DOUBTFUL_ORDER, Reason.DOUBTFUL_TABLE}
-    if wants_more and len(phrases_of(sheet.words)) < _MAX_PHRASES_FOR_DOCVORTEX:
-        theirs = checked(regions_in(_docvortex_boxes(pdf, index), sheet), sheet)
+    if wants_more and len(phrases_of(content.words)) < _MAX_PHRASES_FOR_DOCVORTEX:
+        theirs = check_regions(regions_from_proposals(_docvortex_boxes(pdf, index), content), content)
         if _disorder(regions) and not _disorder(theirs):
             regions = theirs
         elif unsure:
-            both = checked(regions_of(sheet, accepted(theirs, regions), knows_headings=True), sheet)
+            both = check_regions(
+                regions_from_geometry(content, accepted_regions(theirs, regions), knows_headings=True), content
+            )
             regions = regions if _disorder(both) else both
-        regions = with_sounder_tables(regions, theirs)
-    return _drafts(regions, sheet, seen)
+        regions = replace_doubtful_tables(regions, theirs)
+    return _drafts(regions, content, seen)
 
 
 def fill_layout(pdf: bytes, index: int, drawing: SurveyDrawing, layout: list[Block]) -> list[Draft]:
     """The page's words in the boxes that a model has found."""
-    sheet = _sheet(pdf, index, drawing)
-    return _drafts(checked(regions_in(layout, sheet), sheet), sheet, evidence(pdf, index, drawing))
+    content = _page_content(pdf, index, drawing)
+    return _drafts(
+        check_regions(regions_from_proposals(layout, content), content), content, evidence(pdf, index, drawing)
+    )
 
 
 def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
     seen = evidence(pdf, index, drawing)
-    rects = [upright(around([word]), -word.turns, frame_size(word.turns, seen.size)) for word in seen.words]
+    rects = [
+        rect_in_frame(bounding_rect([word]), -word.turns, frame_size(word.turns, seen.size)) for word in seen.words
+    ]
     corners = np.array(rects).reshape(-1, 4)
     # Right-to-left words lie in the order drawn, so they cannot be compared either.
-    usable = [not (word.garbled or word.unreadable or word.leftwards) for word in seen.words]
+    usable = [not (word.garbled or word.unreadable or word.right_to_left) for word in seen.words]
     texts = [" " * word.spaced + word.text if ok else None for word, ok in zip(seen.words, usable, strict=True)]
     return Layer((corners[:, :2] + corners[:, 2:]) / 2 / seen.size, texts)
 
 
 @lru_cache(maxsize=1)
-def _sheet(pdf: bytes, index: int, drawing: SurveyDrawing) -> Sheet:
+def _page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent:
     seen = evidence(pdf, index, drawing)
     background, scale, em = seen.drawn.background, seen.drawn.scale, seen.em
     words, graphics = seen.words + unmapped_words(seen.glyphs, seen.words, seen.drawn, seen.size), Graphics()
@@ -81,13 +87,13 @@ def _sheet(pdf: bytes, index: int, drawing: SurveyDrawing) -> Sheet:
         pictures = [rect for rect in large[:200] if sum(word.lies_in(rect) for word in words) < 3]
         graphics = graphics_in(background, scale, em, pictures + [each.rect for each in seen.widgets if each.is_tick])
         graphics.pictures = pictures
-        words = with_marks(Sheet(seen.size, words, graphics, em), background, scale)
+        words = with_marks(PageContent(seen.size, words, graphics, em), background, scale)
         add_links(open_window(pdf), open_page(pdf, index), words)
     words += [word_of(each, em) for each in seen.widgets if each.value]
-    return Sheet(seen.size, words, graphics, em)
+    return PageContent(seen.size, words, graphics, em)
 
 
-WHEN_THE_PAGE_CLOSES.append(_sheet.cache_clear)
+WHEN_THE_PAGE_CLOSES.append(_page_content.cache_clear)
 
 
 def _disorder(regions: list[Region]) -> bool:
@@ -106,11 +112,11 @@ def _docvortex_boxes(pdf: bytes, index: int) -> list[Block]:
         document.close()
 
 
-def _drafts(regions: list[Region], sheet: Sheet, seen: Evidence) -> list[Draft]:
-    context = " ".join([word.text for word in sheet.words])
+def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list[Draft]:
+    context = " ".join([word.text for word in content.words])
     drafts = []
     for region in regions:
-        block = block_of(region, sheet.size, context)
+        block = block_of(region, content.size, context)
         if seen.is_vertical and region.turns == 1:
             block.angle = 0
         if region.doubt == Reason.BROKEN_ENCODING and sum(
@@ -118,9 +124,9 @@ def _drafts(regions: list[Region], sheet: Sheet, seen: Evidence) -> list[Draft]:
         ) > 0.2 * len(block.content or ""):
             block.content = block.markdown = None
         size = round(region.lines[0].size, 1) if region.lines else None
-        fields = printed_fields(region, block, sheet.size, seen.box_of)
+        fields = printed_fields(region, block, content.size, seen.box_of)
         drafts.append(Draft(block, region.doubt, region.in_margin, size, fields))
-    graphics = sheet.graphics
-    if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * sheet.em:
+    graphics = content.graphics
+    if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * content.em:
         mark_pictured_text(drafts, seen)
     return drafts

@@ -9,9 +9,9 @@ _OPENING, _CLOSING = "([{«", ")]}»"
 _IN_A_NUMBER = frozenset(".,:/-+%$€₪٪#")
 
 
-def in_logical_order(words: list[Word], leftwards: bool) -> list[Word]:
+def in_logical_order(words: list[Word], right_to_left: bool) -> list[Word]:
     """`leftwards` is the paragraph's own direction."""
-    directions = _directions(words, leftwards)
+    directions = _directions(words, right_to_left)
     runs: list[list[int]] = []
     for at, direction in enumerate(directions):
         if at and direction == directions[at - 1] and not (direction == "number" and words[at].spaced):
@@ -19,7 +19,7 @@ def in_logical_order(words: list[Word], leftwards: bool) -> list[Word]:
         else:
             runs.append([at])
     runs = [run[::-1] if directions[run[0]] == "left" else run for run in runs]
-    if leftwards:
+    if right_to_left:
         runs.reverse()
     else:  # a phrase within the line is turned round as a whole, with its numbers
         inner = [at for at, run in enumerate(runs) if directions[run[0]] == "left"]
@@ -33,10 +33,10 @@ def in_logical_order(words: list[Word], leftwards: bool) -> list[Word]:
     return ordered
 
 
-def _directions(words: list[Word], leftwards: bool) -> list[str]:
+def _directions(words: list[Word], right_to_left: bool) -> list[str]:
     own = [
         "left"
-        if word.leftwards
+        if word.right_to_left
         else "right"
         if any(map(str.isalpha, word.text))
         else "number"
@@ -62,7 +62,7 @@ def _directions(words: list[Word], leftwards: bool) -> list[str]:
         elif not own[at]:
             between_latin = before == "right" and after in ("right", "number")
             between_others = before == "left" and after in ("left", "number")
-            directions[at] = "right" if between_latin or not (leftwards or between_others) else "left"
+            directions[at] = "right" if between_latin or not (right_to_left or between_others) else "left"
     return directions
 
 

@@ -14,7 +14,7 @@ from mineru_spark.core.text.line_joins import SOFT_HYPHEN, Joint, joint
 from mineru_spark.layout.filling.bidi import in_logical_order
 from mineru_spark.layout.lines import BULLETS, MARKER, lines_of, phrases_of
 from mineru_spark.layout.parts import Cell, Line, Region
-from mineru_spark.words.parts import TICKED, UNTICKED, Word, frame_size, upright
+from mineru_spark.words.parts import TICKED, UNTICKED, Word, frame_size, rect_in_frame
 
 _LEADER = re.compile(r"(?:\s?[.·…]){5,}\s?")
 _CELLS = ("td", "th")
@@ -25,7 +25,7 @@ _PLAIN: _Style = (False, False, False, False, None)
 
 def block_of(region: Region, page_size: tuple[float, float], context: str) -> Block:
     """`context` is the page's whole text."""
-    x0, y0, x1, y1 = upright(region.rect, -region.turns, frame_size(region.turns, page_size))
+    x0, y0, x1, y1 = rect_in_frame(region.rect, -region.turns, frame_size(region.turns, page_size))
     width, height = page_size
     block = Block(type=region.type, bbox=clamped((x0 / width, y0 / height, x1 / width, y1 / height)))
     block.source, block.angle = BlockSource.TEXT, 90 * region.turns
@@ -62,12 +62,12 @@ def _text(spans: list[Span]) -> str:
 def _spans(lines: list[Line], context: str, kind: str) -> list[Span]:
     """`kind` is a block's type, or "td" or "th" for a cell."""
     words = [word for line in lines for word in line.words]
-    backwards = sum([len(word.text) for word in words if word.leftwards])
+    backwards = sum([len(word.text) for word in words if word.right_to_left])
     if backwards:
-        leftwards = 2 * backwards > sum(len(word.text) for word in words if word.text.isalpha())
-        lines = [Line(in_logical_order(line.words, leftwards)) for line in lines]
+        right_to_left = 2 * backwards > sum(len(word.text) for word in words if word.text.isalpha())
+        lines = [Line(in_logical_order(line.words, right_to_left)) for line in lines]
     # Where everything is bold or in a typewriter's font, that marks nothing.
-    marks_weight, marks_code = kind not in ("title", "th"), not all(word.typewriter for word in words)
+    marks_weight, marks_code = kind not in ("title", "th"), not all(word.monospace for word in words)
     spans: list[Span] = []
     last_style: _Style | None = None
     for number, line in enumerate(lines):
@@ -83,7 +83,7 @@ def _spans(lines: list[Line], context: str, kind: str) -> list[Span]:
                 word.bold and marks_weight,
                 word.italic and marks_weight,
                 word.struck,
-                word.typewriter and marks_code,
+                word.monospace and marks_code,
                 word.link,
             )
             if kind == "list_item" and not spans and (text[0] in BULLETS or MARKER.fullmatch(text)):

@@ -6,7 +6,7 @@ from mineru_spark.core.labels import FieldKind
 from mineru_spark.core.records import Block, Field
 from mineru_spark.core.text.labelled import pairs_in
 from mineru_spark.layout.parts import Region
-from mineru_spark.words.parts import Rect, around, frame_size, upright
+from mineru_spark.words.parts import Rect, bounding_rect, frame_size, rect_in_frame
 
 
 def printed_fields(
@@ -17,11 +17,11 @@ def printed_fields(
         return []
     fields = []
     # A line's own text has its words as they were drawn, with the struck ones.
-    if not any(word.struck or word.leftwards for word in region.words):
+    if not any(word.struck or word.right_to_left for word in region.words):
         for line in region.lines:
             for first, last, label, value in pairs_in([phrase.text for phrase in line.phrases]):
-                place = around(line.phrases[first : last + 1])
-                box = box_of(upright(place, -region.turns, frame_size(region.turns, page_size)))
+                place = bounding_rect(line.phrases[first : last + 1])
+                box = box_of(rect_in_frame(place, -region.turns, frame_size(region.turns, page_size)))
                 fields.append(Field(label=label, value=value, kind=FieldKind.PRINTED, bbox=box))
     has_gaps = any(len(line.phrases) > 1 for line in region.lines)
     if fields and (has_gaps or len(fields) > max(1, len(region.lines) / 2)):

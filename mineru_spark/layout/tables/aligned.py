@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from mineru_spark.layout.block_types import CAPTION, NOTE, is_prose
 from mineru_spark.layout.contents import is_contents
-from mineru_spark.layout.kinds import CAPTION, NOTE, is_prose
 from mineru_spark.layout.lines import MARKER, phrases_of
 from mineru_spark.layout.parts import Line, Region
-from mineru_spark.layout.tables.columns import is_figure, pieces_of
+from mineru_spark.layout.tables.columns import is_numeric, pieces_of
 from mineru_spark.layout.tables.grid import table_of
 from mineru_spark.layout.tables.rows import breaks_off
 from mineru_spark.layout.tables.ruled import is_filled
-from mineru_spark.words.parts import TICKED, UNTICKED, Sheet
+from mineru_spark.words.parts import TICKED, UNTICKED, PageContent
 
 Gap = tuple[float, float]
 _NUMBERING = re.compile(r"[A-Z]?\d{0,2}(?:\.\d{1,2})*\.?|[IVX]+\.?|[*†‡]+")
@@ -23,7 +23,7 @@ _MAX_WRAPPED_LINES = 6
 _MAX_LINES_RETRIED = 20
 
 
-def aligned_tables(lines: list[Line], sheet: Sheet) -> list[Line | Region]:
+def aligned_tables(lines: list[Line], page: PageContent) -> list[Line | Region]:
     """The lines of one column of text, with each table among them as a region."""
     gaps = [_gaps(line) for line in lines]
     if not any(gaps) or is_contents(lines):
@@ -35,12 +35,12 @@ def aligned_tables(lines: list[Line], sheet: Sheet) -> list[Line | Region]:
         first = at
         while stop > at and first and parts[at - first - 1 :][:1] == [lines[first - 1]] and at - first < 2:
             ends_paragraph = (
-                first > 1 and is_prose(lines[first - 2]) and lines[first - 1].y0 - lines[first - 2].y1 < 0.4 * sheet.em
+                first > 1 and is_prose(lines[first - 2]) and lines[first - 1].y0 - lines[first - 2].y1 < 0.4 * page.em
             )
             if ends_paragraph or not _heads_columns(lines[first - 1], lines[first], gaps[at]):
                 break
             first -= 1
-        if stop - at > 1 and (table := _checked(lines[first:stop], sheet)):
+        if stop - at > 1 and (table := _checked(lines[first:stop], page)):
             parts[len(parts) - (at - first) :] = [table]
             at = stop
         else:
@@ -62,7 +62,7 @@ def _gaps(line: Line) -> list[Gap]:
         return []
     gaps = [(a.x1, b.x0) for a, b in pairwise(pieces)]
     is_justified = len(line.words) > 3 and all(end - start < 1.6 * line.size for start, end in gaps)
-    return [] if is_justified and sum(is_figure(each.text) for each in pieces) < 2 else gaps
+    return [] if is_justified and sum(is_numeric(each.text) for each in pieces) < 2 else gaps
 
 
 def _end_of_run(lines: list[Line], gaps: list[list[Gap]], first: int) -> int:
@@ -101,15 +101,15 @@ def _heads_columns(line: Line, below: Line, gaps: list[Gap]) -> bool:
     )
 
 
-def _checked(lines: list[Line], sheet: Sheet) -> Region | None:
-    if is_contents(lines) or not (table := table_of(lines, sheet.graphics)) or not is_filled(table):
+def _checked(lines: list[Line], page: PageContent) -> Region | None:
+    if is_contents(lines) or not (table := table_of(lines, page.graphics)) or not is_filled(table):
         return None
     texts = [(cell, " ".join(word.text for word in cell.words)) for cell in table.cells if cell.words]
     rows, columns = (1 + max(getattr(cell, name) for cell in table.cells) for name in ("row", "column"))
-    figures = sum(is_figure(text) for cell, text in texts if cell.column)
+    figures = sum(is_numeric(text) for cell, text in texts if cell.column)
     if len(texts) < 0.25 * rows * columns or not _is_flush(table):
         return None
-    if sum(line.share("typewriter") > 0.8 for line in lines) > len(lines) / 2 and figures < rows:
+    if sum(line.share("monospace") > 0.8 for line in lines) > len(lines) / 2 and figures < rows:
         return None
     if sum(text.startswith((TICKED + " ", UNTICKED + " ")) for _, text in texts) > len(texts) / 2:
         return None

@@ -9,22 +9,22 @@ import numpy as np
 from mineru_spark.layout.parts import Line
 from mineru_spark.words.parts import Rule, Word
 
-FIGURE = re.compile(r"[-+−–(<>≤≥~±$€£¥\s]*[.,]?\d[\d.,\s/:’']*[)%‰*†a-zKMB€\s]{0,3}[*†)]*|[-–—]+|n[./]?a\.?|\[[x ]\]")
+_NUMERIC = re.compile(r"[-+−–(<>≤≥~±$€£¥\s]*[.,]?\d[\d.,\s/:’']*[)%‰*†a-zKMB€\s]{0,3}[*†)]*|[-–—]+|n[./]?a\.?|\[[x ]\]")
 _PLAIN_NUMBER = re.compile(r"[-−–$]?[\d.,]*\d%?")
 _LEADS = re.compile(r"[$€£¥•▪■●○◦±<>≤≥(]|[-–−+]")
 _TRAILS = re.compile(r"[%‰)*†€]+")
 _LEADER = re.compile(r"(?:\s?[.·…_]){4,}\s*$")
 # In ems. A wider gap than this may part two cells.
-_PIECE_GAP, _TYPEWRITER_PIECE_GAP = 0.55, 0.9
+_PIECE_GAP, _MONOSPACE_PIECE_GAP = 0.55, 0.9
 
 
-def is_figure(text: str) -> bool:
-    return bool(FIGURE.fullmatch(text))
+def is_numeric(text: str) -> bool:
+    return bool(_NUMERIC.fullmatch(text))
 
 
-def pieces_of(line: Line, upright: list[Rule]) -> list[Line]:
+def pieces_of(line: Line, vertical: list[Rule]) -> list[Line]:
     """The runs of a line's words that cannot be parted further by a column."""
-    rules = sorted(rule.at for rule in upright if rule.start - 1 < line.middle < rule.end + 1)
+    rules = sorted(rule.at for rule in vertical if rule.start - 1 < line.middle < rule.end + 1)
     groups = [[line.words[0]]]
     for before, word in pairwise(line.words):
         is_ruled_off = rules and bisect(rules, before.x0 + before.size / 5) != bisect(rules, word.x0 + word.size / 5)
@@ -49,7 +49,7 @@ def _stands_apart(before: Word, word: Word, before_is_alone: bool) -> bool:
         in_thousands = re.fullmatch(r"\d{3}([.,]\d+)?%?", word.text) and not re.search("[.,%]", before.text)
         if not in_thousands and not before.text.endswith(","):
             return True
-    return gap > (_TYPEWRITER_PIECE_GAP if word.typewriter else _PIECE_GAP)
+    return gap > (_MONOSPACE_PIECE_GAP if word.monospace else _PIECE_GAP)
 
 
 def _without_leader(piece: Line) -> Line:
@@ -60,12 +60,12 @@ def _without_leader(piece: Line) -> Line:
     return piece
 
 
-def column_bounds(rows: list[list[Line]], upright: list[Rule]) -> list[float]:
+def column_bounds(rows: list[list[Line]], vertical: list[Rule]) -> list[float]:
     """Where one column ends and the next begins: at rules, and at gaps that most rows keep to."""
     pieces = [piece for row in rows for piece in row]
     left, right, em = min(each.x0 for each in pieces), max(each.x1 for each in pieces), pieces[0].size
     ruled: list[float] = []
-    for rule in sorted(upright):
+    for rule in sorted(vertical):
         beside_text = any(rule.start < row[0].middle < rule.end for row in rows)
         if beside_text and left < rule.at < right:
             is_double = ruled and rule.at - ruled[-1] < 1.2 * em
@@ -102,7 +102,7 @@ def _gaps(rows: list[list[Line]], *, is_ruled: bool) -> list[float]:
 
 def _parts_columns(pairs: list[tuple[Line, Line]], crossing: int, rows: int, is_ruled: bool) -> bool:
     """The wide spaces of justified text line up by chance, but not often, and their words are not flush."""
-    figures = sum(is_figure(a.text) or is_figure(b.text) for a, b in pairs)
+    figures = sum(is_numeric(a.text) or is_numeric(b.text) for a, b in pairs)
     wide = sum(b.x0 - a.x1 > 1.2 * b.size for a, b in pairs)
     starts = sorted(b.x0 for _, b in pairs)
     is_flush = len(pairs) >= 3 and sum(b - a < 0.5 for a, b in pairwise(starts)) >= 0.6 * len(pairs)

@@ -7,23 +7,25 @@ from itertools import pairwise
 from mineru_spark.layout.parts import Cell, Line, Region
 from mineru_spark.layout.tables.columns import column_bounds, pieces_of
 from mineru_spark.layout.tables.rows import Entry, Row, TableLine, rows_of, table_line
-from mineru_spark.words.parts import Graphics, Rect, Rule, around
+from mineru_spark.words.parts import Graphics, Rect, Rule, bounding_rect
 
 
 def table_of(lines: list[Line], graphics: Graphics, frame: Rect | None = None) -> Region | None:
     """None where the lines do not stand in at least two rows and two columns."""
     if len(lines) < 2:
         return None
-    x0, y0, x1, y1 = around(lines)
+    x0, y0, x1, y1 = bounding_rect(lines)
     if frame:
         x0, y0, x1, y1 = min(x0, frame[0]), min(y0, frame[1]), max(x1, frame[2]), max(y1, frame[3])
-    upright = [rule for rule in graphics.upright if x0 - 2 < rule.at < x1 + 2 and rule.start < y1 and rule.end > y0]
-    level = [rule for rule in graphics.level if y0 < rule.at < y1 and rule.start < x1 and rule.end > x0]
-    pieces = [pieces_of(line, upright) for line in lines]
-    if not (bounds := column_bounds(pieces, upright)):
+    vertical = [
+        rule for rule in graphics.vertical_rules if x0 - 2 < rule.at < x1 + 2 and rule.start < y1 and rule.end > y0
+    ]
+    horizontal = [rule for rule in graphics.horizontal_rules if y0 < rule.at < y1 and rule.start < x1 and rule.end > x0]
+    pieces = [pieces_of(line, vertical) for line in lines]
+    if not (bounds := column_bounds(pieces, vertical)):
         return None
-    placed = _placed(lines, pieces, bounds, {rule.at for rule in upright})
-    grid = _Grid([x0, *bounds, x1], [rule for rule in level if not _underlines(rule, lines)], upright)
+    placed = _placed(lines, pieces, bounds, {rule.at for rule in vertical})
+    grid = _Grid([x0, *bounds, x1], [rule for rule in horizontal if not _underlines(rule, lines)], vertical)
     cells = grid.cells(placed)
     if not bounds or max(cell.row for cell in cells) == 0:
         return None
@@ -59,8 +61,8 @@ def _underlines(rule: Rule, lines: list[Line]) -> bool:
 @dataclass
 class _Grid:
     edges: list[float]
-    level: list[Rule]
-    upright: list[Rule]
+    horizontal_rules: list[Rule]
+    vertical_rules: list[Rule]
 
     def cells(self, lines: list[TableLine]) -> list[Cell]:
         columns = len(self.edges) - 1
@@ -69,13 +71,13 @@ class _Grid:
             _span_centred_headings(line, below, self._ruled_edges(line.line.middle))
         # For each height at which there is a rule, the columns that it crosses.
         crossed: list[tuple[float, set[int]]] = []
-        for rule in sorted(self.level):
+        for rule in sorted(self.horizontal_rules):
             if not crossed or rule.at - crossed[-1][0] > 2.5:
                 crossed.append((rule.at, set()))
             crossed[-1][1].update(at for at, middle in enumerate(self._middles) if rule.start < middle < rule.end)
         self._crossed = crossed = [(at, found) for at, found in crossed if found]
         full = [at for at, found in crossed if 0 in found and len(found) >= 0.7 * columns]
-        self._has_rule = [any(abs(rule.at - x) < 3 for rule in self.upright) for x in self.edges]
+        self._has_rule = [any(abs(rule.at - x) < 3 for rule in self.vertical_rules) for x in self.edges]
         self._is_boxed = sum(self._has_rule[1:-1]) >= 0.5 * (columns - 1)
         rows, header_rows = rows_of(
             lines, [at for at, _ in crossed], full or [at for at, _ in crossed][-1:], self._is_boxed
@@ -90,7 +92,7 @@ class _Grid:
         return _without_empty_rows(cells)
 
     def _ruled_edges(self, y: float) -> list[bool]:
-        rules = [rule.at for rule in self.upright if rule.start < y < rule.end]
+        rules = [rule.at for rule in self.vertical_rules if rule.start < y < rule.end]
         return [any(abs(at - x) < 3 for at in rules) for x in self.edges]
 
     def _column_middles(self, lines: list[TableLine]) -> list[float]:
@@ -146,7 +148,7 @@ class _Grid:
         spans = [(a, b) for a in range(first, entry.first + 1) for b in range(entry.last, last + 1)]
         under = [
             rule
-            for rule in self.level
+            for rule in self.horizontal_rules
             if 0 < rule.at - bottom.middle < 1.6 * bottom.size and rule.start < middle < rule.end
         ]
         if under and under[0].start > self._middles[0]:
@@ -193,7 +195,7 @@ def _span_centred_headings(line: TableLine, below: TableLine, ruled: list[bool])
     taken = {column for entry in line.entries for column in range(entry.first, entry.last + 1)}
     for entry in line.entries:
         own = names.get(entry.first)
-        if not own or entry.first != entry.last or entry.is_figure or not entry.first:
+        if not own or entry.first != entry.last or entry.is_numeric or not entry.first:
             continue
         off_centre = (entry.x0 + entry.x1 - own.x0 - own.x1) / 2
         other = entry.first + (1 if off_centre > 0 else -1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from mineru_spark.layout.parts import Line
-from mineru_spark.layout.tables.columns import is_figure
+from mineru_spark.layout.tables.columns import is_numeric
 from mineru_spark.words.parts import Word
 
 MAX_HEADER_LINES = 8
@@ -21,7 +21,7 @@ class Entry:
     text: str
     x0: float
     x1: float
-    is_figure: bool
+    is_numeric: bool
 
 
 @dataclass(eq=False)
@@ -35,7 +35,7 @@ class TableLine:
 
     @property
     def figures(self) -> set[int]:
-        return {entry.first for entry in self.entries if entry.is_figure and entry.first}
+        return {entry.first for entry in self.entries if entry.is_numeric and entry.first}
 
 
 Row = list[TableLine]
@@ -50,10 +50,10 @@ def table_line(line: Line, pieces: list[Line], bounds: list[float]) -> TableLine
         if entries and first <= entries[-1].last:
             entry = entries[-1]
             entry.last, entry.x1, entry.text = max(last, entry.last), piece.x1, f"{entry.text} {piece.text}"
-            entry.words, entry.is_figure = entry.words + piece.words, is_figure(entry.text)
+            entry.words, entry.is_numeric = entry.words + piece.words, is_numeric(entry.text)
         else:
             entries.append(
-                Entry(first, max(first, last), piece.words, piece.text, piece.x0, piece.x1, is_figure(piece.text))
+                Entry(first, max(first, last), piece.words, piece.text, piece.x0, piece.x1, is_numeric(piece.text))
             )
     return TableLine(line, entries)
 
@@ -96,7 +96,7 @@ def _header_length(lines: list[TableLine], full_rules: list[float]) -> int:
 
 
 def _names_years(line: TableLine) -> bool:
-    figures = [entry.text for entry in line.entries if entry.is_figure and entry.first]
+    figures = [entry.text for entry in line.entries if entry.is_numeric and entry.first]
     return len(figures) > 1 and all(text[:2] in ("19", "20") and text[:4].isdigit() for text in figures)
 
 
@@ -124,7 +124,7 @@ def _holds_several_rows(band: Row, is_boxed: bool) -> bool:
         return not is_boxed and _lists_records(band)
     shared = [a.figures & b.figures for a, b in pairwise(with_figures)]
     columns = {entry.first for line in band for entry in line.entries} - {0}
-    labelled = sum(bool(line.label) or not line.entries[0].is_figure for line in with_figures)
+    labelled = sum(bool(line.label) or not line.entries[0].is_numeric for line in with_figures)
     return max(map(len, shared)) >= 0.5 * len(columns) and (labelled >= 2 or len(with_figures) > 2)
 
 

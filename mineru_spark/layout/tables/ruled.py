@@ -8,31 +8,31 @@ from itertools import pairwise
 import numpy as np
 
 from mineru_spark.core.boxes import share_inside
+from mineru_spark.layout.block_types import CAPTION, NOTE, is_prose
 from mineru_spark.layout.contents import is_contents, page_named_by
-from mineru_spark.layout.kinds import CAPTION, NOTE, is_prose
 from mineru_spark.layout.lines import MARKER, lines_of
 from mineru_spark.layout.parts import Line, Region
-from mineru_spark.layout.tables.columns import is_figure, pieces_of
+from mineru_spark.layout.tables.columns import is_numeric, pieces_of
 from mineru_spark.layout.tables.grid import table_of
-from mineru_spark.words.parts import Graphics, Rect, Rule, Sheet
+from mineru_spark.words.parts import Graphics, PageContent, Rect, Rule
 
 # In points: how near two rules must come to touch.
 _TOUCH = 3.5
 _MOST_CHART_LABELS = 60
 
 
-def ruled_tables(phrases: list[Line], sheet: Sheet) -> list[Region]:
-    graphics, found = sheet.graphics, []
-    if len(graphics.level) < 2:
+def ruled_tables(phrases: list[Line], page: PageContent) -> list[Region]:
+    graphics, found = page.graphics, []
+    if len(graphics.horizontal_rules) < 2:
         return []
 
     def take(table: Region | None) -> None:
         nonlocal phrases
         if (
             table
-            and not _is_chart(table, sheet)
+            and not _is_chart(table, page)
             and not _lists_contents(table, phrases)
-            and not _are_cards(table, sheet.em)
+            and not _are_cards(table, page.em)
         ):
             taken = {id(phrase) for line in table.lines for phrase in line.phrases}
             phrases = [phrase for phrase in phrases if id(phrase) not in taken]
@@ -42,8 +42,8 @@ def ruled_tables(phrases: list[Line], sheet: Sheet) -> list[Region]:
     for at, frame in enumerate(frames):
         later = [each for each in frames[at + 1 :] if share_inside(frame, each) < 0.5]
         take(_table_in_grid(frame, [each for each in phrases if not any(map(each.lies_in, later))], graphics))
-    free = [rule for rule in graphics.level if not any(_holds(table.rect, rule) for table in found)]
-    for stack in _stacks(free, sheet.em):
+    free = [rule for rule in graphics.horizontal_rules if not any(_holds(table.rect, rule) for table in found)]
+    for stack in _stacks(free, page.em):
         for frame in list(_tabular_runs(stack, phrases, graphics)):
             take(_table_in_stack(frame, phrases, graphics))
     return found
@@ -75,18 +75,18 @@ def _holds(rect: Rect, rule: Rule) -> bool:
 
 def _grids(graphics: Graphics, phrases: list[Line]) -> list[Rect]:
     """The frames of rules that hang together, with an upright one inside; the smallest first."""
-    if not graphics.upright:
+    if not graphics.vertical_rules:
         return []
-    level, upright = np.array(graphics.level)[:, :3], np.array(graphics.upright)[:, :3]
-    touches = (level[:, 1, None] - _TOUCH < upright[:, 0]) & (upright[:, 0] < level[:, 2, None] + _TOUCH)
-    touches &= (upright[:, 1] - _TOUCH < level[:, 0, None]) & (level[:, 0, None] < upright[:, 2] + _TOUCH)
+    horizontal, vertical = np.array(graphics.horizontal_rules)[:, :3], np.array(graphics.vertical_rules)[:, :3]
+    touches = (horizontal[:, 1, None] - _TOUCH < vertical[:, 0]) & (vertical[:, 0] < horizontal[:, 2, None] + _TOUCH)
+    touches &= (vertical[:, 1] - _TOUCH < horizontal[:, 0, None]) & (horizontal[:, 0, None] < vertical[:, 2] + _TOUCH)
     frames, left = [], touches.any(axis=1)
     while left.any():
-        ours = np.arange(len(level)) == left.argmax()
+        ours = np.arange(len(horizontal)) == left.argmax()
         while ((grown := touches[:, touches[ours].any(axis=0)].any(axis=1)) != ours).any():
             ours = grown
         left &= ~ours
-        across, down = level[ours], upright[touches[ours].any(axis=0)]
+        across, down = horizontal[ours], vertical[touches[ours].any(axis=0)]
         x0, x1 = min(across[:, 1].min(), down[:, 0].min()), max(across[:, 2].max(), down[:, 0].max())
         y0, y1 = min(across[:, 0].min(), down[:, 1].min()), max(across[:, 0].max(), down[:, 2].max())
         if ((down[:, 0] > x0 + 2 * _TOUCH) & (down[:, 0] < x1 - 2 * _TOUCH)).any():
@@ -122,7 +122,7 @@ def _is_within_a_table(strip: Rect, phrases: list[Line]) -> bool:
 def _table_in_grid(frame: Rect, phrases: list[Line], graphics: Graphics) -> Region | None:
     x0, y0, x1, y1 = frame
     lines = lines_of([phrase for phrase in phrases if phrase.lies_in(frame)])
-    inner = [rule for rule in graphics.upright if x0 + 2 * _TOUCH < rule.at < x1 - 2 * _TOUCH]
+    inner = [rule for rule in graphics.vertical_rules if x0 + 2 * _TOUCH < rule.at < x1 - 2 * _TOUCH]
     inner = [rule for rule in inner if rule.start < y1 and rule.end > y0]
     top, bottom = min(rule.start for rule in inner), max(rule.end for rule in inner)
     # A frame may also hold the caption and the notes.
@@ -132,7 +132,7 @@ def _table_in_grid(frame: Rect, phrases: list[Line], graphics: Graphics) -> Regi
     are_rows = sum(len(line.phrases) > 2 for line in below) > 0.3 * len(below)
     if below and not are_rows and (NOTE.match(below[0].text) or any(map(is_prose, below))):
         lines, y1 = lines[: -len(below)], bottom
-    rules = sum(y0 + _TOUCH < rule.at < y1 - _TOUCH for rule in graphics.level if _holds(frame, rule))
+    rules = sum(y0 + _TOUCH < rule.at < y1 - _TOUCH for rule in graphics.horizontal_rules if _holds(frame, rule))
     if not lines or (
         rules < 2 and sum(map(is_prose, (each for line in lines for each in line.phrases))) > len(lines) > 5
     ):
@@ -200,7 +200,7 @@ def _is_parted(line: Line) -> bool:
     pieces = line.phrases if len(line.phrases) > 1 else pieces_of(line, [])
     if len(pieces) == 2 and MARKER.fullmatch(pieces[0].text):
         return False
-    return len(line.phrases) > 1 or sum(is_figure(each.text) for each in pieces) > 1
+    return len(line.phrases) > 1 or sum(is_numeric(each.text) for each in pieces) > 1
 
 
 def _table_in_stack(frame: Rect, phrases: list[Line], graphics: Graphics) -> Region | None:
@@ -208,7 +208,7 @@ def _table_in_stack(frame: Rect, phrases: list[Line], graphics: Graphics) -> Reg
     if (
         not lines
         or is_contents(lines)
-        or sum(line.share("typewriter") > 0.9 and not _is_parted(line) for line in lines) > 0.3 * len(lines)
+        or sum(line.share("monospace") > 0.9 and not _is_parted(line) for line in lines) > 0.3 * len(lines)
     ):
         return None
     lines = _grown(lines, frame, phrases, graphics)
@@ -219,7 +219,7 @@ def _table_in_stack(frame: Rect, phrases: list[Line], graphics: Graphics) -> Reg
 def _grown(lines: list[Line], frame: Rect, phrases: list[Line], graphics: Graphics) -> list[Line]:
     """The header may stand above the first rule, and rows may follow the last."""
     x0, y0, x1, y1 = frame
-    widest = max((pieces_of(line, graphics.upright) for line in lines), key=len)
+    widest = max((pieces_of(line, graphics.vertical_rules) for line in lines), key=len)
     gaps = [(a.x1, b.x0) for a, b in pairwise(widest)]
     outside = lines_of([each for each in phrases if each.x1 > x0 and each.x0 < x1 and not y0 <= each.middle <= y1])
     grown = list(lines)
@@ -263,15 +263,15 @@ def is_filled(table: Region) -> bool:
     return sum(count > 1 for count in rows.values()) >= max(2, 0.4 * len(rows))
 
 
-def _is_chart(table: Region, sheet: Sheet) -> bool:
+def _is_chart(table: Region, page: PageContent) -> bool:
     """A chart has grid lines and labels too, but curves or bars among them, and most of its room is empty."""
     x0, y0, x1, y1 = table.rect
     inside = [
         each
-        for each in sheet.graphics.drawings
+        for each in page.graphics.drawings
         if each.rect[0] < x1 and each.rect[2] > x0 and each.rect[1] < y1 and each.rect[3] > y0
     ]
-    curves = sum(each.curves for each in inside if max(each.width, each.height) > 3 * sheet.em)
+    curves = sum(each.curves for each in inside if max(each.width, each.height) > 3 * page.em)
     filled = sum(bool(cell.words) for cell in table.cells) / len(table.cells)
     first_row = [cell for cell in table.cells if cell.row == 0]
     is_headed = sum(bool(cell.words) for cell in first_row) >= max(2, 0.7 * len(first_row))

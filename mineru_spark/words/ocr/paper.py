@@ -34,7 +34,7 @@ def skew_of(grey: np.ndarray) -> float:
     return fine if abs(fine) >= _LEAST_SKEW and sharpness(fine, 2) > 1.05 * sharpness(0, 2) else 0.0
 
 
-def set_level(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def deskew(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The page without its skew and with its corners, and the matrix that takes a place back to where it was."""
     if not (angle := skew_of(grey)):
         return grey, np.eye(2, 3)

@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 from rapidocr import RapidOCR
 
-from mineru_spark.words.ocr.found import FoundLine, Token
-from mineru_spark.words.parts import upright
+from mineru_spark.words.ocr.results import OcrLine, Token
+from mineru_spark.words.parts import rect_in_frame
 
 # Below this it is as often wrong as right; above the second it is seldom wrong.
-LEAST_CONFIDENCE, SURE = 0.5, 0.9
+LEAST_CONFIDENCE, HIGH_CONFIDENCE = 0.5, 0.9
 # Lines are found as well at this scale as at full size, in two fifths of the time.
 _FINDING_SCALE, _LEAST_FINDING_EDGE = 0.62, 640
 # So many of the longest lines, cut to so many times their height, tell which way up the text is.
@@ -49,7 +49,7 @@ def _engine() -> Any:
     )
 
 
-def read_lines(grey: np.ndarray, _languages: str) -> list[FoundLine]:
+def read_lines(grey: np.ndarray, _languages: str) -> list[OcrLine]:
     groups = _by_direction(grey)
     # Lines are found better upright, which is worth finding them again.
     if turns := max(groups, key=lambda each: len(groups[each])):
@@ -94,9 +94,9 @@ def _way_up(grey: np.ndarray, boxes: np.ndarray, ways: tuple[int, int]) -> int:
     return ways[1] if usual < 0.98 and sureness(ways[1]) > max(usual + 0.02, 0.7) else ways[0]
 
 
-def _read(grey: np.ndarray, box: np.ndarray, turns: int, longest: int = 10_000) -> FoundLine:
+def _read(grey: np.ndarray, box: np.ndarray, turns: int, longest: int = 10_000) -> OcrLine:
     frame = np.rot90(grey, turns)
-    x0, y0, x1, y1 = map(int, upright(box.tolist(), turns, grey.shape[::-1]))
+    x0, y0, x1, y1 = map(int, rect_in_frame(box.tolist(), turns, grey.shape[::-1]))
     x0, x1 = max(0, x0 - _PADDING), min(frame.shape[1], x1 + _PADDING, x0 + longest * (y1 - y0))
     # Drawn narrower, a line is read sooner, but loses one of a doubled letter.
     read = _engine().recognize_txt([cv2.cvtColor(np.ascontiguousarray(frame[y0:y1, x0:x1]), cv2.COLOR_GRAY2BGR)])
@@ -108,7 +108,7 @@ def _read(grey: np.ndarray, box: np.ndarray, turns: int, longest: int = 10_000) 
             letters.append([])
         else:
             letters[-1].append((letter, x0 + (next(columns) + 0.5) * (x1 - x0) / details.line_txt_len, confidence))
-    return FoundLine((x0, y0, x1, y1), turns, [_token(word) for word in letters if word])
+    return OcrLine((x0, y0, x1, y1), turns, [_token(word) for word in letters if word])
 
 
 def _token(letters: list[tuple[str, float, float]]) -> Token:

@@ -13,10 +13,10 @@ from PIL import Image
 
 from mineru_spark.core.errors import Code, EngineError, InputError
 from mineru_spark.words.ink import scan_angle
-from mineru_spark.words.ocr.found import FoundLine, Token
+from mineru_spark.words.ocr.results import OcrLine, Token
 
 # Below this it is as often wrong as right; above the second it is seldom wrong.
-LEAST_CONFIDENCE, SURE = 0.3, 0.75
+LEAST_CONFIDENCE, HIGH_CONFIDENCE = 0.3, 0.75
 
 
 @cache
@@ -30,7 +30,7 @@ def check_languages(languages: str) -> None:
         raise EngineError(f"Tesseract lacks the languages {missing}, and has {installed}. Install tesseract-ocr-NAME.")
 
 
-def read_lines(grey: np.ndarray, languages: str) -> list[FoundLine]:
+def read_lines(grey: np.ndarray, languages: str) -> list[OcrLine]:
     turns, file = scan_angle(Image.fromarray(grey)) // 90, io.BytesIO()
     Image.fromarray(np.rot90(grey, turns)).save(file, "ppm")
     # Its own analysis of the layout drops the cells of tables. In mode 11 it only looks for text.
@@ -42,7 +42,7 @@ def read_lines(grey: np.ndarray, languages: str) -> list[FoundLine]:
     return [_line(list(line), turns) for _, line in groupby(words, itemgetter("block_num", "par_num", "line_num"))]
 
 
-def _line(rows: list[dict[str, str]], turns: int) -> FoundLine:
+def _line(rows: list[dict[str, str]], turns: int) -> OcrLine:
     left, top, width, height = (
         np.array([int(row[name]) for row in rows]) for name in ("left", "top", "width", "height")
     )
@@ -51,7 +51,7 @@ def _line(rows: list[dict[str, str]], turns: int) -> FoundLine:
         for row, x, w in zip(rows, left.tolist(), width.tolist(), strict=True)
     ]
     x0, y0, x1, y1 = map(int, (left.min() - 3, top.min() - 3, (left + width).max() + 3, (top + height).max() + 3))
-    return FoundLine((max(0, x0), max(0, y0), x1, y1), turns, tokens)
+    return OcrLine((max(0, x0), max(0, y0), x1, y1), turns, tokens)
 
 
 def _tesseract(*arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:

@@ -45,12 +45,12 @@ def _pointers(offset: int) -> list[Any]:
     return list(map(_ADDRESS.from_param, range(first, first + _BATCH * _BYTES_EACH, _BYTES_EACH)))
 
 
-def returned(function: Any, holder: Any, indexes: list[int] | range, returns: Any = _INT) -> list[Any]:
+def return_values(function: Any, holder: Any, indexes: list[int] | range, returns: Any = _INT) -> list[Any]:
     """`function(holder, index)` for each index."""
     return list(map(_unchecked(address(function), returns), repeat(_ADDRESS.from_param(address(holder))), indexes))
 
 
-def written(function: Any, holder: Any, indexes: list[int], *, doubles: int = 0, floats: int = 0) -> np.ndarray:
+def out_parameters(function: Any, holder: Any, indexes: list[int], *, doubles: int = 0, floats: int = 0) -> np.ndarray:
     """What `function(holder, index, ...)` writes to so many doubles or to a struct of floats, a row an index."""
     call, handle = _unchecked(address(function), _INT), repeat(_ADDRESS.from_param(address(holder)))
     targets = [_pointers(8 * at) for at in range(max(1, doubles))]

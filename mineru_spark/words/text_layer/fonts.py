@@ -9,7 +9,7 @@ import pypdfium2.raw as raw
 _BOLD = re.compile(r"bold|black|heavy|demi(?!l)|medi(?!um)|[-.,](?:bd|b|bi|sb)(?:cn|it)?$|CMB|[SE][FC][BS]X|TB$", re.I)
 _ITALIC = re.compile(r"(?i:ital|obli|slant|CM(?:BX)?TI|CMSL|SF[TB]I)|(?<=[-.,a-z])(?:It|I|BI)$|TI$")
 # Whole words, since "ArialUnicodeMS" holds "code", and "MonotypeCorsiva" "Mono".
-_TYPEWRITER = re.compile(
+_MONOSPACE = re.compile(
     r"(?i:courier|consola|menlo|monaco|typewriter|CMTT|SFTT|txtt|LucidaConsole|NimbusMon|LetterGothic)"
     r"|Mono(?!type|ton)|(?<![A-Z])Code(?![a-z0-9])|\bmono\b"
 )
@@ -24,7 +24,7 @@ class Font:
     name: str
     bold: bool
     italic: bool
-    typewriter: bool
+    monospace: bool
     math: bool
     pictograms: bool
     # Adobe's Symbol, whose letters are Greek.
@@ -41,7 +41,7 @@ def font_at(address: int) -> Font:
         name,
         bold=bool(_BOLD.search(name) or flags & _FORCED_BOLD_FLAG) and not math,
         italic=bool(_ITALIC.search(name) or flags & _ITALIC_FLAG) and not math,
-        typewriter=bool(_TYPEWRITER.search(name)),
+        monospace=bool(_MONOSPACE.search(name)),
         math=math,
         pictograms=pictograms,
         symbol="symbol" in name.lower() and not (math or pictograms),

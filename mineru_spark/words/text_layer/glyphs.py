@@ -9,7 +9,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from mineru_spark.words.parts import upright
+from mineru_spark.words.parts import rect_in_frame
 from mineru_spark.words.text_layer import bulk
 from mineru_spark.words.text_layer.fonts import Font, font_at
 from mineru_spark.words.text_layer.page_objects import PageSpace
@@ -69,26 +69,26 @@ def read_glyphs(page: pdfium.PdfPage) -> Glyphs:
 
 def _read(text_page: pdfium.PdfTextPage, space: PageSpace) -> Glyphs:
     count = text_page.count_chars()
-    all_codes = np.array(bulk.returned(raw.FPDFText_GetUnicode, text_page, range(count), ctypes.c_uint), np.int64)
+    all_codes = np.array(bulk.return_values(raw.FPDFText_GetUnicode, text_page, range(count), ctypes.c_uint), np.int64)
     is_space = np.isin(all_codes, _SPACES)
     kept = np.flatnonzero(~is_space & ~np.isin(all_codes, _CONTROLS))
     places = kept.tolist()
     is_guess = np.zeros(count, bool)
-    is_guess[is_space] = bulk.returned(raw.FPDFText_IsGenerated, text_page, np.flatnonzero(is_space).tolist())
+    is_guess[is_space] = bulk.return_values(raw.FPDFText_IsGenerated, text_page, np.flatnonzero(is_space).tolist())
 
     def since_last_glyph(marked: np.ndarray) -> np.ndarray:
         return np.diff(np.cumsum(marked)[kept], prepend=0) > 0
 
-    edges = bulk.written(raw.FPDFText_GetCharBox, text_page, places, doubles=4).T
-    advance = bulk.written(raw.FPDFText_GetLooseCharBox, text_page, places, floats=4)
-    origin = bulk.written(raw.FPDFText_GetCharOrigin, text_page, places, doubles=2).T
-    owner = np.array(bulk.returned(raw.FPDFText_GetTextObject, text_page, places, ctypes.c_size_t), np.int64)
+    edges = bulk.out_parameters(raw.FPDFText_GetCharBox, text_page, places, doubles=4).T
+    advance = bulk.out_parameters(raw.FPDFText_GetLooseCharBox, text_page, places, floats=4)
+    origin = bulk.out_parameters(raw.FPDFText_GetCharOrigin, text_page, places, doubles=2).T
+    owner = np.array(bulk.return_values(raw.FPDFText_GetTextObject, text_page, places, ctypes.c_size_t), np.int64)
 
     # A text object has one font and one matrix.
     begins_run = np.diff(owner, prepend=-1) != 0
     run, firsts = np.cumsum(begins_run) - 1, kept[begins_run].tolist()
-    matrix = bulk.written(raw.FPDFText_GetMatrix, text_page, firsts, floats=6)
-    nominal = np.array(bulk.returned(raw.FPDFText_GetFontSize, text_page, firsts, ctypes.c_double))
+    matrix = bulk.out_parameters(raw.FPDFText_GetMatrix, text_page, firsts, floats=6)
+    nominal = np.array(bulk.return_values(raw.FPDFText_GetFontSize, text_page, firsts, ctypes.c_double))
     addresses, font = np.unique(list(map(bulk.object_font, owner[begins_run].tolist())), return_inverse=True)
     a, b, c, d = matrix.T[:4] * nominal
     quarters = np.arctan2(-b, a) / (np.pi / 2) + space.turns
@@ -98,7 +98,7 @@ def _read(text_page: pdfium.PdfTextPage, space: PageSpace) -> Glyphs:
     ink = np.column_stack(space.rect(edges[0], edges[2], edges[1], edges[3]))
     loose = np.column_stack(space.rect(*advance.T[[0, 3, 2, 1]]))
     begin = np.column_stack(space.rect(*origin, *origin))
-    own_ink, loose, begin = (upright_each(each, turns, space.size) for each in (ink, loose, begin))
+    own_ink, loose, begin = (rects_in_frames(each, turns, space.size) for each in (ink, loose, begin))
     size = _believable(size, own_ink[:, 3] - own_ink[:, 1], font[run])
     glyphs = Glyphs(
         fonts=[font_at(each) for each in addresses.tolist()],
@@ -138,10 +138,10 @@ def _read_by_shape(glyphs: Glyphs, width: np.ndarray) -> None:
     code[(code == ord("Þ")) & (drop > 0.15) & (width < 0.3)] = ord(")")
 
 
-def upright_each(rects: np.ndarray, turns: np.ndarray, page_size: tuple[float, float]) -> np.ndarray:
+def rects_in_frames(rects: np.ndarray, turns: np.ndarray, page_size: tuple[float, float]) -> np.ndarray:
     turned = rects.copy()
     for quarter in np.unique(turns[turns > 0]).tolist():
-        turned[turns == quarter] = np.column_stack(upright(rects[turns == quarter].T, quarter, page_size))
+        turned[turns == quarter] = np.column_stack(rect_in_frame(rects[turns == quarter].T, quarter, page_size))
     return turned
 
 
@@ -158,7 +158,7 @@ def _believable(size: np.ndarray, height: np.ndarray, font: np.ndarray) -> np.nd
 
 def _characters(text_page: pdfium.PdfTextPage, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
     unusual = np.flatnonzero((codes < 32) | (codes > 126))
-    unmapped = bulk.returned(raw.FPDFText_HasUnicodeMapError, text_page, places[unusual].tolist())
+    unmapped = bulk.return_values(raw.FPDFText_HasUnicodeMapError, text_page, places[unusual].tolist())
     for at, is_unmapped in zip(unusual.tolist(), unmapped, strict=True):
         code, place = int(codes[at]), int(places[at])
         if code == 2 and raw.FPDFText_IsHyphen(text_page, place):

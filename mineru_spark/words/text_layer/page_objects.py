@@ -68,7 +68,7 @@ def objects_of(page: pdfium.PdfPage, max_megapixels: int) -> PageObjects:
                     found.pictures.append(Picture(as_object(address), rect, _checked_size(address, max_megapixels)))
 
     indexes = range(raw.FPDFPage_CountObjects(page))
-    collect(bulk.returned(raw.FPDFPage_GetObject, page, indexes, ctypes.c_size_t), pdfium.PdfMatrix())
+    collect(bulk.return_values(raw.FPDFPage_GetObject, page, indexes, ctypes.c_size_t), pdfium.PdfMatrix())
     return found
 
 
@@ -93,7 +93,7 @@ def _checked_size(image: int, max_megapixels: int) -> tuple[int, int]:
     return width, height
 
 
-def refuse_undrawn(pictures: list[Picture]) -> None:
+def require_decodable(pictures: list[Picture]) -> None:
     """A page looks blank if PDFium could not decode its image."""
     for picture in pictures:
         if not (bitmap := raw.FPDFImageObj_GetBitmap(picture.image)):

@@ -9,7 +9,7 @@ import numpy as np
 import pypdfium2.raw as raw
 
 from mineru_spark.words.text_layer import bulk
-from mineru_spark.words.text_layer.glyphs import Glyphs, upright_each
+from mineru_spark.words.text_layer.glyphs import Glyphs, rects_in_frames
 from mineru_spark.words.text_layer.page_objects import PageObjects, as_object, bounds_of
 
 _ACCENTS = dict(
@@ -22,7 +22,7 @@ _ACCENTS = dict(
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 
 
-def runs_leftwards(glyphs: Glyphs) -> np.ndarray:
+def is_right_to_left(glyphs: Glyphs) -> np.ndarray:
     digits = glyphs.between(0x660, 0x66C) | glyphs.between(0x6F0, 0x6F9)
     return (glyphs.between(0x590, 0x8FF) | glyphs.between(0xFB1D, 0xFDFF) | glyphs.between(0xFE70, 0xFEFC)) & ~digits
 
@@ -92,19 +92,19 @@ def with_accents_placed(glyphs: Glyphs) -> Glyphs:
 
 def in_drawn_order(glyphs: Glyphs) -> Glyphs:
     """Lines with right-to-left text, sorted from the left. PDFium reorders them, but not reliably."""
-    leftwards = runs_leftwards(glyphs)
-    if not leftwards.any():
+    right_to_left = is_right_to_left(glyphs)
+    if not right_to_left.any():
         return glyphs
     new_line = (abs(np.diff(glyphs.base)) > 0.7 * glyphs.size[1:]) | (np.diff(glyphs.turns) != 0)
     order: list[int] = []
     for line in np.split(np.arange(len(glyphs)), np.flatnonzero(new_line) + 1):
-        if not leftwards[line].any():
+        if not right_to_left[line].any():
             order += line.tolist()
             continue
         clusters = _clusters(glyphs, line.tolist())
         for cluster in sorted(clusters, key=lambda each: glyphs.start[each].min() + glyphs.end[each].max()):
             glyphs.start[cluster], glyphs.end[cluster] = glyphs.start[cluster].min(), glyphs.end[cluster].max()
-            order += cluster[::-1] if leftwards[cluster].any() else cluster
+            order += cluster[::-1] if right_to_left[cluster].any() else cluster
         glyphs.after_space[line] = glyphs.after_guessed_space[line] = False
     return glyphs.take(np.array(order))
 
@@ -148,7 +148,7 @@ def turn_vertical_writing(glyphs: Glyphs, page_size: tuple[float, float]) -> boo
         return False
     vertical |= cjk & (np.bincount(column)[column] < 3)
     glyphs.turns[vertical] = 1
-    turned = upright_each(glyphs.ink, glyphs.turns, page_size)
+    turned = rects_in_frames(glyphs.ink, glyphs.turns, page_size)
     along, across = (turned[:, 0] + turned[:, 2]) / 2, (turned[:, 1] + turned[:, 3]) / 2
     # A stop or a small kana lies in a corner of its square, so a column has one baseline.
     middle = np.bincount(column, across)[column] / np.bincount(column)[column]

@@ -13,7 +13,12 @@ from mineru_spark.words.text_layer.glyphs import Glyphs
 from mineru_spark.words.text_layer.page_objects import PageObjects
 
 # PDFium's cheapest way to draw a page.
-ROUGH = {"no_smoothpath": True, "no_smoothimage": True, "draw_annots": False, "extra_flags": 0x200}  # no image cache
+FAST_RENDERING = {
+    "no_smoothpath": True,
+    "no_smoothimage": True,
+    "draw_annots": False,
+    "extra_flags": 0x200,
+}  # no image cache
 
 # Of 255. Light grey text makes about 30, and off-white on white under 6.
 _LEAST_CHANGE = 8
@@ -21,7 +26,7 @@ _SAMPLES = np.linspace(0.1, 0.9, 6)
 
 
 @dataclass
-class Drawn:
+class Rendering:
     """A page in grey at `scale` pixels a point, and the same without its text; None where that is plain white."""
 
     scale: float
@@ -30,18 +35,18 @@ class Drawn:
     text_ink: np.ndarray
 
 
-class Painter:
+class Renderer:
     def __init__(self, page: pdfium.PdfPage, objects: PageObjects, scale: float, rough: bool) -> None:
-        self._page, self._objects, self._scale, self._settings = page, objects, scale, ROUGH if rough else {}
+        self._page, self._objects, self._scale, self._settings = page, objects, scale, FAST_RENDERING if rough else {}
 
-    def draw(self) -> Drawn:
+    def draw(self) -> Rendering:
         whole = self._without([])
         if not self._objects.has_graphics:
-            return Drawn(self._scale, whole, None, whole < 255 - _LEAST_CHANGE)
+            return Rendering(self._scale, whole, None, whole < 255 - _LEAST_CHANGE)
         background = self._without(self._objects.texts) if self._objects.texts else whole
-        return Drawn(self._scale, whole, background, _differs(whole, background))
+        return Rendering(self._scale, whole, background, _differs(whole, background))
 
-    def visible(self, glyphs: Glyphs, drawn: Drawn) -> np.ndarray:
+    def visible(self, glyphs: Glyphs, drawn: Rendering) -> np.ndarray:
         boxes = pixel_boxes(glyphs, drawn)
         seen = _inked(boxes, drawn.text_ink)
         if not seen.all() and drawn.background is not None:  # red on green may be the same grey
@@ -63,7 +68,7 @@ class Painter:
         return pixels.reshape(pixels.shape[:2]) if grey else pixels
 
 
-def pixel_boxes(glyphs: Glyphs, drawn: Drawn) -> np.ndarray:
+def pixel_boxes(glyphs: Glyphs, drawn: Rendering) -> np.ndarray:
     ink = glyphs.ink.copy()
     # Some fonts do not say where their ink is.
     unknown = (ink[:, 2] - ink[:, 0] < 0.01) | (ink[:, 3] - ink[:, 1] < 0.01)

@@ -4,14 +4,14 @@ import numpy as np
 from docvortex.image import label_components
 
 from mineru_spark.core.boxes import union
-from mineru_spark.words.parts import ASCENT, DESCENT, Word, upright
+from mineru_spark.words.parts import ASCENT, DESCENT, Word, rect_in_frame
 from mineru_spark.words.text_layer import scripts
+from mineru_spark.words.text_layer.encoding_check import is_noise
 from mineru_spark.words.text_layer.fonts import Font
 from mineru_spark.words.text_layer.glyphs import Glyphs
 from mineru_spark.words.text_layer.page_objects import PageObjects
-from mineru_spark.words.text_layer.soundness import is_noise
 from mineru_spark.words.text_layer.symbols import readable
-from mineru_spark.words.text_layer.visibility import Drawn, pixel_boxes
+from mineru_spark.words.text_layer.visibility import Rendering, pixel_boxes
 
 # In ems. Kerning stays under the first; the narrowest space of justified text is about 0.2.
 SPACE = 0.15
@@ -23,14 +23,14 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
     if not len(glyphs):
         return []
     spaced, tracking = _spaces(glyphs, objects)
-    styles = [(font.bold, font.italic, font.typewriter, font.math, font.symbol) for font in glyphs.fonts]
+    styles = [(font.bold, font.italic, font.monospace, font.math, font.symbol) for font in glyphs.fonts]
     style = np.array([-at if font.pictograms else styles.index(styles[at]) + 1 for at, font in enumerate(glyphs.fonts)])
-    leftwards = scripts.runs_leftwards(glyphs)
+    right_to_left = scripts.is_right_to_left(glyphs)
     begins = spaced.copy()
-    begins[1:] |= (np.diff(style[glyphs.font]) != 0) | (leftwards[1:] != leftwards[:-1])
+    begins[1:] |= (np.diff(style[glyphs.font]) != 0) | (right_to_left[1:] != right_to_left[:-1])
     is_raised = (abs(np.diff(glyphs.base)) > 0.15 * glyphs.size[1:]) & ~glyphs.slanted[1:]
     begins[1:] |= is_raised | (abs(np.diff(glyphs.size)) > 0.12 * glyphs.size[1:])
-    if leftwards.any():  # a stop or a bracket takes its direction from its neighbours
+    if right_to_left.any():  # a stop or a bracket takes its direction from its neighbours
         neutral = (glyphs.code < 48) | glyphs.between(58, 64) | glyphs.between(91, 96) | glyphs.between(123, 191)
         begins[1:] |= (neutral[1:] | neutral[:-1]) & (glyphs.code[1:] != glyphs.code[:-1])
     firsts = np.flatnonzero(begins)
@@ -39,7 +39,7 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
     columns = (
         *(firsts, lasts + 1, np.minimum.reduceat(glyphs.start, firsts), np.maximum.reduceat(glyphs.end, firsts)),
         *(glyphs.base[lasts], glyphs.size[lasts], glyphs.font[firsts], glyphs.turns[firsts], spaced[firsts]),
-        *(glyphs.owner[firsts], np.logical_or.reduceat(garbled, firsts), leftwards[firsts], glyphs.slanted[firsts]),
+        *(glyphs.owner[firsts], np.logical_or.reduceat(garbled, firsts), right_to_left[firsts], glyphs.slanted[firsts]),
         tracking[firsts],
     )
     words: list[Word] = []
@@ -47,7 +47,7 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
     for first, stop, x0, x1, base, em, number, turns, apart, owner, false, backwards, slanted, room in rows:
         font, part = glyphs.fonts[number], text[first:stop]
         word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
-        word.bold, word.italic, word.typewriter, word.math = font.bold, font.italic, font.typewriter, font.math
+        word.bold, word.italic, word.monospace, word.math = font.bold, font.italic, font.monospace, font.math
         word.garbled, word.tracking = false, room
         if not part.isascii() or font.pictograms or font.symbol:
             _tidy(word, font, backwards)
@@ -110,12 +110,12 @@ def _follows_dropped_space(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
 
 def _tidy(word: Word, font: Font, backwards: bool) -> None:
     text = readable(word.text[::-1] if backwards else word.text, font)
-    word.text, word.leftwards = text, backwards
+    word.text, word.right_to_left = text, backwards
     word.math |= font.symbol and text != "•"
     word.unreadable = not word.math and any(is_noise(each) and not "\u3400" <= each <= "\u9fff" for each in text)
 
 
-def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Drawn, size: tuple[float, float]) -> list[Word]:
+def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Rendering, size: tuple[float, float]) -> list[Word]:
     """Text ink that no glyph accounts for: PDFium says nothing of a glyph that maps to no character."""
     if not words:
         return []
@@ -138,7 +138,7 @@ def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Drawn, size: tuple[
         beside = _word_beside(rect, places, size)
         if beside is not None and pixels >= 3:
             word = words[beside]
-            x0, y0, x1, y1 = upright(rect, word.turns, size)
+            x0, y0, x1, y1 = rect_in_frame(rect, word.turns, size)
             is_flat, is_level = y1 - y0 < 0.25 * word.size, 0.1 < (word.base - (y0 + y1) / 2) / word.size < 0.5
             if is_flat and is_level and 0.15 < (x1 - x0) / word.size < 1.1:
                 found.append(word.neighbour("−", x0, x1))
@@ -150,7 +150,7 @@ def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Drawn, size: tuple[
 
 def _word_beside(rect: tuple[float, ...], places: np.ndarray, size: tuple[float, float]) -> int | None:
     for turns in np.unique(places[:, 4]).astype(int).tolist():
-        x0, y0, x1, y1 = upright(rect, turns, size)
+        x0, y0, x1, y1 = rect_in_frame(rect, turns, size)
         on_line = (places[:, 4] == turns) & (abs(places[:, 2] - 0.3 * places[:, 3] - (y0 + y1) / 2) < places[:, 3] / 2)
         distance = np.where(on_line, np.maximum(places[:, 0] - x1, x0 - places[:, 1]) / places[:, 3], np.inf)
         if distance.min() < 1:

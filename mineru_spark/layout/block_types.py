@@ -7,7 +7,7 @@ from itertools import pairwise
 from mineru_spark.layout.contents import is_contents, page_named_by
 from mineru_spark.layout.lines import BULLETS, MARKER
 from mineru_spark.layout.parts import Line, Region
-from mineru_spark.words.parts import Sheet
+from mineru_spark.words.parts import PageContent
 
 CAPTION = re.compile(
     r"(?i:fig(?:ure|ura|\.)?|tab(?:le|elle|leau|la|ella|ela|\.)|abb(?:ildung|\.)|chart|exhibit|diagram|graph|listing"
@@ -27,7 +27,7 @@ def is_prose(line: Line) -> bool:
     return sum(map(str.isalpha, line.text[:30])) > 0.55 * min(30, len(line.text))
 
 
-def classify(regions: list[Region], sheet: Sheet, knows_headings: bool) -> None:
+def classify(regions: list[Region], page: PageContent, knows_headings: bool) -> None:
     """Give each region of the type "text" its own type, among its neighbours in reading order."""
     texts = [region for region in regions if region.type == "text"]
     words = [word for region in texts for word in region.words]
@@ -47,23 +47,23 @@ def classify(regions: list[Region], sheet: Sheet, knows_headings: bool) -> None:
             tag
             and tag.list_depth is not None
             and MARKER.match(first.text)
-            and first.size < 1.15 * sheet.em
+            and first.size < 1.15 * page.em
             and not first.words[-1].bold
         ):
             region.type = "list_item"
-        elif _is_heading(region, after, sheet.em, body_is_bold) and (
-            not knows_headings or is_plainly_heading(region, sheet.em)
+        elif _is_heading(region, after, page.em, body_is_bold) and (
+            not knows_headings or is_plainly_heading(region, page.em)
         ):
             region.type = "title"
-        elif first.size < 0.93 * sheet.em and region.y0 > 0.6 * sheet.size[1] and _FOOTNOTE_MARK.match(first.text):
-            region.type = "page_footnote" if not _has_body_below(region, texts, sheet.em) else "text"
+        elif first.size < 0.93 * page.em and region.y0 > 0.6 * page.size[1] and _FOOTNOTE_MARK.match(first.text):
+            region.type = "page_footnote" if not _has_body_below(region, texts, page.em) else "text"
         elif (marker := MARKER.match(first.text)) and not marker[0].startswith("[") and marker.end() < len(first.text):
             region.type = "list_item"
     for region, after in reversed(list(pairwise(regions))):  # a note may run on from the last page or column
         if (
             (region.type, after.type) == ("text", "page_footnote")
             and abs(region.lines[0].size - after.lines[0].size) < 0.2
-            and 0 < after.y0 - region.y1 < sheet.em
+            and 0 < after.y0 - region.y1 < page.em
         ):
             region.type = "page_footnote"
     _demote_false_headings(regions)
@@ -154,7 +154,7 @@ def nest_lists(regions: list[Region]) -> None:
                 open_items = []
             continue
         step = 0.6 * region.lines[0].size
-        if open_items and (region.y0 < open_items[-1].y0 or region.lines[0].words[-1].leftwards):
+        if open_items and (region.y0 < open_items[-1].y0 or region.lines[0].words[-1].right_to_left):
             open_items = []
         while open_items and (
             region.x0 < open_items[-1].x0 + step or _text_start(region) < _text_start(open_items[-1]) + step / 2

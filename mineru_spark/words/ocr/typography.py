@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from mineru_spark.words.ocr.found import FoundLine, Token
+from mineru_spark.words.ocr.results import OcrLine, Token
 from mineru_spark.words.parts import ASCENT, DESCENT, Word
 
 # In ems, in most typefaces: the height of a capital, of an "x" and of a Han character, and the depth of a tail.
@@ -47,7 +47,7 @@ class _Inked:
     mark: _Mark | None = None
 
 
-def words_of(lines: list[FoundLine], grey: np.ndarray, scale: float) -> list[list[Word]]:
+def words_of(lines: list[OcrLine], grey: np.ndarray, scale: float) -> list[list[Word]]:
     """Line by line, in points. `scale` is pixels a point."""
     measured = [(line, _measure(line, np.rot90(grey, line.turns))) for line in lines]
     measured = [(line, inked) for line, inked in measured if inked]
@@ -69,7 +69,7 @@ def _letters(inked: list[_Inked]) -> int:
     return sum(len(each.token.text) for each in inked)
 
 
-def _measure(line: FoundLine, frame: np.ndarray) -> list[_Inked]:
+def _measure(line: OcrLine, frame: np.ndarray) -> list[_Inked]:
     x0, y0, x1, y1 = line.box
     part = frame[y0:y1, x0:x1].astype(np.float32)
     if min(part.shape) < 3:

@@ -17,7 +17,7 @@ class Token:
 
 
 @dataclass
-class FoundLine:
+class OcrLine:
     """With no tokens, it is writing that the engine found and could not read."""
 
     box: tuple[int, int, int, int]
