@@ -21,7 +21,7 @@ from mineru_spark.core.options import Options
 
 EXIT_FAILED, EXIT_USAGE, EXIT_TOO_MANY_FAILED = 1, 2, 3
 EXIT_NOT_ALL_ERASED = 3
-MARKDOWN_SHOWN = 700
+MARKDOWN_CHARS_SHOWN = 700
 _MODEL_OPTIONS = ("pipeline", "revision", "backend", "engine_python")
 _ENGINE_OPTIONS = (
     *_MODEL_OPTIONS,
@@ -31,7 +31,7 @@ _ENGINE_OPTIONS = (
     "engine_start_timeout",
     "engine_stall_timeout",
 )
-_OF_A_JOB = (
+_JOB_ONLY_OPTIONS = (
     *("id_column", "content_column", "password_column", "format", "images", "files_path", "max_pages", "commit_pages"),
     *("retry_failed", "refresh", "keep_ocr", "delete_missing", "max_removed", "progress"),
     *("gpus_per_task", "gpu_resource", "gpu_discovery_script", "gpu_vendor"),
@@ -48,7 +48,7 @@ Input = Annotated[str, typer.Argument(help="A file, a folder or a glob, on any f
 Output = Annotated[str, typer.Argument(help="A folder for the tables, or with Delta or Iceberg a catalog's schema.")]
 Remote = Annotated[str | None, typer.Option(help="A Spark Connect URL. Default: spark-submit's Spark, or a local one.")]
 Conf = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A setting for Spark. Repeat it for more.")]
-Parsed = Annotated[str, typer.Argument(help="The output of a parse.")]
+ExistingOutput = Annotated[str, typer.Argument(help="The output of a parse.")]
 Format = Annotated[str | None, typer.Option(help="Give 'iceberg', or 'delta' for tables that are not local.")]
 FilesPath = Annotated[str | None, typer.Option(help="As given to parse, for catalog tables.")]
 FileTypes = Annotated[
@@ -90,7 +90,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
-def checked(options: dict[str, Any]) -> Options:
+def checked_options(options: dict[str, Any]) -> Options:
     options["server_url"] = ",".join(options.get("server_url") or ()) or None
     return Options.of(options)
 
@@ -111,7 +111,7 @@ def session(
 ) -> Iterator[Any]:
     """The options are checked before Spark starts."""
     with exit_codes():
-        format, settings = checked(options).format, spark_settings(conf)
+        format, settings = checked_options(options).format, spark_settings(conf)
         from mineru_spark.spark.api.session import command_session
 
         # The rest is imported while the JVM starts.
@@ -128,7 +128,7 @@ def input_files(spark: Any, path: str, file_types: list[str] | None, options: di
 
 
 @app.command()
-@partial(with_option_flags, only=set(Options.model_fields) - set(_OF_A_JOB))
+@partial(with_option_flags, only=set(Options.model_fields) - set(_JOB_ONLY_OPTIONS))
 def show(
     file: Annotated[str, typer.Argument(help="A local PDF, scan or Office file.")],
     html: Annotated[str | None, typer.Option(metavar="FILE", help="Save each page beside its Markdown here.")] = None,
@@ -136,7 +136,7 @@ def show(
 ) -> None:
     """Print one file's Markdown, with no Spark and no Java. Errors go to standard error."""
     with exit_codes():
-        given = checked(options)
+        given = checked_options(options)
         document = ms.parse_file(file, **options)
         if html:
             from mineru_spark.worker.one_file import save_preview
@@ -175,7 +175,7 @@ def parse(
         print(run.summary.to_json() if as_json else run.summary)
         if not as_json:
             readable = run.documents.where("length(markdown) > 0").orderBy("doc_id")
-            for doc_id, start in readable.selectExpr("doc_id", f"left(markdown, {MARKDOWN_SHOWN})").take(1):
+            for doc_id, start in readable.selectExpr("doc_id", f"left(markdown, {MARKDOWN_CHARS_SHOWN})").take(1):
                 print(f"\n{doc_id} begins:\n\n{printable(start)}")
     if run.summary.failed_share > max_failed:
         print(
@@ -203,7 +203,7 @@ def estimate(
 
 @app.command()
 def export(
-    output: Parsed,
+    output: ExistingOutput,
     target: Annotated[str, typer.Argument(help="The folder to write into.")],
     layout: Annotated[str, typer.Option(metavar="2.5|4", help="The generation of MinerU to write for.")] = "2.5",
     format: Format = None,
@@ -218,7 +218,11 @@ def export(
 
 @app.command()
 def maintain(
-    output: Parsed, format: Format = None, files_path: FilesPath = None, remote: Remote = None, conf: Conf = None
+    output: ExistingOutput,
+    format: Format = None,
+    files_path: FilesPath = None,
+    remote: Remote = None,
+    conf: Conf = None,
 ) -> None:
     """Compact an output, and drop what nothing refers to."""
     with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
@@ -228,7 +232,7 @@ def maintain(
 
 @app.command()
 def forget(
-    output: Parsed,
+    output: ExistingOutput,
     ids: Annotated[
         list[str] | None, typer.Argument(help="Each document's doc_id, which by default is its path.")
     ] = None,
@@ -260,7 +264,7 @@ def prepare(
 ) -> None:
     """Download and check a pipeline's checkpoint, for a cluster without internet."""
     with exit_codes():
-        pipeline = checked(options).pipeline
+        pipeline = checked_options(options).pipeline
         del options["pipeline"]
         path = ms.prepare_pipeline(pipeline, folder, download=download, **options)
     print(f"Ready. Parse with: --pipeline {pipeline} --model {shlex.quote(path)}")
@@ -280,7 +284,7 @@ def doctor(
     with exit_codes():
         from mineru_spark.spark.api.doctor import examine
 
-        places = examine(checked(options), remote, spark_settings(conf), deep=deep)
+        places = examine(checked_options(options), remote, spark_settings(conf), deep=deep)
     for place, findings in places.items():
         print(place)
         for each in findings:

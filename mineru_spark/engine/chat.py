@@ -11,7 +11,7 @@ import pybase64
 from PIL import Image
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.engine.png import png_of
+from mineru_spark.engine.png import encode_png
 
 # A shorter key, such as "EMPTY" or "password", may well be a word of a document.
 SHORTEST_UNMISTAKABLE_KEY = 12
@@ -44,14 +44,14 @@ class Reply:
     cpu_fallback: bool = False
 
 
-def body_of(request: Request, model: str, *, for_our_engine: bool) -> bytes:
+def request_body(request: Request, model: str, *, for_our_engine: bool) -> bytes:
     if isinstance(request.image, bytes):
         encoded, media_type = request.image, "application/pdf"
         attachment = {"type": "file", "file": {"file_data": "<image>"}}
     else:
         # Nothing is gained by compressing for a local socket.
         encoded, media_type = (
-            (_bmp_of(request.image), "image/bmp") if for_our_engine else (png_of(request.image), "image/png")
+            (_encode_bmp(request.image), "image/bmp") if for_our_engine else (encode_png(request.image), "image/png")
         )
         attachment = {"type": "image_url", "image_url": {"url": "<image>"}}
     content = [attachment, *([{"type": "text", "text": request.prompt}] if request.prompt else [])]
@@ -67,13 +67,13 @@ def body_of(request: Request, model: str, *, for_our_engine: bool) -> bytes:
     return b"".join([before, b"data:%b;base64," % media_type.encode(), pybase64.b64encode(encoded), after])
 
 
-def _bmp_of(image: Image.Image) -> bytes:
+def _encode_bmp(image: Image.Image) -> bytes:
     file = io.BytesIO()
     image.save(file, "bmp")
     return file.getvalue()
 
 
-def reply_of(text: str, key: str | None = None) -> Reply:
+def parse_reply(text: str, key: str | None = None) -> Reply:
     """Reads a chat completion, and masks the key in it.
 
     Raises InputError if a content filter or the model refused the page, and ValueError for any other answer that is
@@ -87,13 +87,13 @@ def reply_of(text: str, key: str | None = None) -> Reply:
         if str(reason).startswith("content_filter") or choice["message"].get("refusal"):
             raise InputError(Code.CONTENT_FILTER, "The server's content filter or its model withheld the answer.")
         # A lone surrogate is valid JSON, but no table can store it.
-        content = _text_of(choice["message"]).encode(errors="replace").decode()
+        content = _message_text(choice["message"]).encode(errors="replace").decode()
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise ValueError(f"The answer is not a chat completion: {without_key(text, key)[:200]!r}") from None
+        raise ValueError(f"The answer is not a chat completion: {mask_key(text, key)[:200]!r}") from None
     if reason not in ("stop", "length", "repetition"):
-        raise ValueError(f"The answer ended with finish_reason {without_key(repr(reason), key)[:200]}.")
+        raise ValueError(f"The answer ended with finish_reason {mask_key(repr(reason), key)[:200]}.")
     return Reply(
-        answer_without_key(content, key),
+        mask_key_in_answer(content, key),
         truncated=reason != "stop",
         prompt_tokens=_token_count(usage, "prompt_tokens"),
         completion_tokens=_token_count(usage, "completion_tokens"),
@@ -101,7 +101,7 @@ def reply_of(text: str, key: str | None = None) -> Reply:
     )
 
 
-def _text_of(message: dict[str, Any]) -> str:
+def _message_text(message: dict[str, Any]) -> str:
     """A message's content is a string, or a list of parts among which are a reasoning model's thoughts."""
     content = message.get("content") or ""
     if isinstance(content, list):
@@ -118,19 +118,19 @@ def _token_count(usage: Any, name: str) -> int:
     return count if 0 <= count <= MOST_CREDIBLE_TOKENS else 0
 
 
-def without_key(text: str, key: str | None) -> str:
+def mask_key(text: str, key: str | None) -> str:
     """Call it before cutting a server's text, or a part of the key would stay."""
-    return re.sub(_spellings(key), MASK, text) if key else text
+    return re.sub(_key_pattern(key), MASK, text) if key else text
 
 
-def answer_without_key(content: str, key: str | None) -> str:
+def mask_key_in_answer(content: str, key: str | None) -> str:
     """Spares a document's own words: a short key counts only as part of an echoed header."""
     if key and len(key) < SHORTEST_UNMISTAKABLE_KEY:
         return content.replace(f"Bearer {key}", f"Bearer {MASK}")
-    return without_key(content, key)
+    return mask_key(content, key)
 
 
-def _spellings(key: str) -> str:
+def _key_pattern(key: str) -> str:
     """A pattern for the key as it is, and as JSON, URLs and HTML escape its signs."""
     return "".join(
         each

@@ -18,7 +18,7 @@ from mineru_spark.engine import hubs
 from mineru_spark.engine.spec import environment_for
 
 _SOURCE_FILE = ".mineru-spark-source"
-_NEEDED = (("config.json",), ("tokenizer_config.json",), ("preprocessor_config.json", "processor_config.json"))
+_REQUIRED_FILES = (("config.json",), ("tokenizer_config.json",), ("preprocessor_config.json", "processor_config.json"))
 
 
 def prepare_pipeline(
@@ -46,20 +46,22 @@ def prepare_pipeline(
         faults = _prepare_stack(checked.stack, checked, folder, download)
     else:
         pinned = _pinned_revision(checked, folder)
-        if download and faults_of(folder):
+        if download and checkpoint_faults(folder):
             _download(checked.checkpoint, pinned or checked.revision, folder)
-        faults = faults_of(folder)
+        faults = checkpoint_faults(folder)
     if faults:
         raise EngineError(f"{folder} does not hold {pipeline} whole: {'; '.join(faults)}.")
     return str(folder)
 
 
-def faults_of(folder: Path) -> list[str]:
+def checkpoint_faults(folder: Path) -> list[str]:
     if ggufs := sorted(folder.glob("*.gguf")):
         kinds = {"mmproj" in file.name for file in ggufs}
         faults = [] if len(kinds) == 2 else ["it needs both a model's .gguf file and its mmproj"]
         return faults + [f"{file.name} is not GGUF" for file in ggufs if _start(file, 4) != b"GGUF"]
-    faults = [f"{names[0]} is missing" for names in _NEEDED if not any((folder / name).is_file() for name in names)]
+    faults = [
+        f"{names[0]} is missing" for names in _REQUIRED_FILES if not any((folder / name).is_file() for name in names)
+    ]
     weights = {file.name for file in folder.glob("*.safetensors")}
     for file in sorted(folder.glob("*.json")):
         try:
@@ -70,7 +72,7 @@ def faults_of(folder: Path) -> list[str]:
             weights |= set(content["weight_map"].values()) if file.name.endswith("safetensors.index.json") else set()
     if not weights and not any(folder.glob("pytorch_model*.bin")):
         faults.append("the weights are missing")
-    return faults + [f"{name} is missing or cut short" for name in sorted(weights) if not _is_whole(folder / name)]
+    return faults + [f"{name} is missing or cut short" for name in sorted(weights) if not _is_complete(folder / name)]
 
 
 def _start(file: Path, size: int) -> bytes:
@@ -78,7 +80,7 @@ def _start(file: Path, size: int) -> bytes:
         return opened.read(size)
 
 
-def _is_whole(weights: Path) -> bool:
+def _is_complete(weights: Path) -> bool:
     try:
         with safe_open(weights, "numpy"):
             return True

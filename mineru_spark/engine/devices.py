@@ -9,7 +9,7 @@ from functools import cache
 from mineru_spark.engine.vendors import VENDORS, named_device
 
 
-def addresses_among(resources: Mapping[str, Sequence[str]], preferred: str) -> Sequence[str]:
+def accelerator_addresses(resources: Mapping[str, Sequence[str]], preferred: str) -> Sequence[str]:
     """A cluster may call its accelerators anything."""
     return resources.get(preferred) or next((resources[name] for name in sorted(resources)), ())
 
@@ -24,13 +24,13 @@ def task_devices(spark_addresses: Sequence[str]) -> list[str | None]:
     listed = next(filter(None, masks), "") if masks else None
     visible = [name.strip() for name in (listed or "").split(",") if name.strip() not in ("", "-1")]
     if spark_addresses:
-        return [_among(visible, address) for address in spark_addresses]
+        return [_resolve_address(visible, address) for address in spark_addresses]
     if index:
         return [visible[int(index)] if index.isdigit() and int(index) < len(visible) else index]
     return [*(_installed_gpus() if listed is None and kind in ("", "cuda") else visible)] or [None]
 
 
-def _among(visible: list[str], address: str) -> str:
+def _resolve_address(visible: list[str], address: str) -> str:
     """Under a mask, an address is either one of the mask's entries or a position in it."""
     if address not in visible and address.isdigit() and int(address) < len(visible):
         return visible[int(address)]

@@ -23,7 +23,7 @@ _REMEDIES = {
 }
 _EXCEPTION = re.compile(r"(?:^|[\])] )((?:\w+\.)*\w*(?:Error|Exception|Compiler)\w*: .*)")
 # vLLM's front end ends the log with a traceback of its own, which only points at the cause.
-_POINTER = re.compile(r"root cause|initialization failed|Engine process failed")
+_REFERS_TO_CAUSE = re.compile(r"root cause|initialization failed|Engine process failed")
 _LINES_SEARCHED, _LINES_SHOWN, _LONGEST_LINE = 1000, 15, 400
 
 
@@ -35,13 +35,13 @@ def ran_out_of_memory(log: Path) -> bool:
     return any(map(_OUT_OF_MEMORY.search, _last_lines(log)))
 
 
-def last_words(log: Path, redact: Callable[[str], str]) -> str:
+def failure_report(log: Path, redact: Callable[[str], str]) -> str:
     """The root cause, or else the log's end; the remedy if one is known; and where the log is."""
     lines = list(map(redact, _last_lines(log)))
     shown = lines[-_LINES_SHOWN:]
-    if any(map(_POINTER.search, lines)):
+    if any(map(_REFERS_TO_CAUSE.search, lines)):
         raised = [found[1] for line in lines if "WARNING" not in line and (found := _EXCEPTION.search(line))]
-        shown = [each for each in raised if not _POINTER.search(each)][-1:] or shown
+        shown = [each for each in raised if not _REFERS_TO_CAUSE.search(each)][-1:] or shown
     remedies = [remedy for sign, remedy in _REMEDIES.items() if re.search(sign, "\n".join(shown))]
     return "\n".join(
         [*(line[:_LONGEST_LINE] for line in shown), *remedies[:1], f"The log is {log} on {socket.gethostname()}."]

@@ -9,7 +9,7 @@ from PIL import Image
 _GREY, _RGB, _FILTER_UP = 0, 2, 2
 
 
-def png_of(image: Image.Image) -> bytes:
+def encode_png(image: Image.Image) -> bytes:
     rgb = image if image.mode == "RGB" else image.convert("RGB")
     red, green, blue = (rgb.tobytes("raw", band) for band in "RGB")
     is_grey = red == green == blue

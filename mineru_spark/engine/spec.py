@@ -68,16 +68,16 @@ class EngineFolder:
         self.cpu_notice = path / "cpu-notice"
 
     def host_is_alive(self) -> bool:
-        return _is_barred(self.alive_lock, fcntl.LOCK_SH)
+        return _is_locked(self.alive_lock, fcntl.LOCK_SH)
 
     def is_in_use(self) -> bool:
-        return _is_barred(self.use_lock, fcntl.LOCK_EX)
+        return _is_locked(self.use_lock, fcntl.LOCK_EX)
 
     def read_spec(self) -> EngineSpec:
         return EngineSpec(**json.loads(self.spec.read_text()))
 
 
-def _is_barred(path: Path, kind: int) -> bool:
+def _is_locked(path: Path, kind: int) -> bool:
     """Whether another holds a lock on the file that excludes one of this kind."""
     with path.open("a") as lock:
         try:

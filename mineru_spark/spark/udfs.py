@@ -16,7 +16,7 @@ from mineru_spark.assemble import document
 from mineru_spark.core import errors
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Additions, Block, Chunk, Document, Figure, Page, Source, Split, Window
-from mineru_spark.engine.devices import addresses_among
+from mineru_spark.engine.devices import accelerator_addresses
 from mineru_spark.spark.schemas import adapter, batches_of, spark_type
 from mineru_spark.worker import page_rows, pdf_steps
 from mineru_spark.worker.job import Job
@@ -43,7 +43,7 @@ def row_udf(name: str, hint: Any, work: Callable[[Rows], Iterable[Any]], *, late
 def task_parser(options: Options) -> Parser:
     context = TaskContext.get()
     resources = {name: each.addresses for name, each in context.resources().items()} if context else {}
-    return Parser(options.max_in_flight, addresses_among(resources, options.gpu_resource))
+    return Parser(options.max_in_flight, accelerator_addresses(resources, options.gpu_resource))
 
 
 def split(options: Options, content: Column, password: Column, size: Column, name: Column) -> Column:

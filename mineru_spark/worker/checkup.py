@@ -17,9 +17,9 @@ import psutil
 
 from mineru_spark.core.errors import MineruSparkError
 from mineru_spark.core.options import Options, digest
-from mineru_spark.engine.checkpoints import faults_of, prepare_pipeline
+from mineru_spark.engine.checkpoints import checkpoint_faults, prepare_pipeline
 from mineru_spark.engine.client.remote_endpoint import served_model
-from mineru_spark.engine.devices import addresses_among, task_devices
+from mineru_spark.engine.devices import accelerator_addresses, task_devices
 from mineru_spark.engine.host.resident import executor_and_owner, private_root
 from mineru_spark.engine.hubs import uses_modelscope
 from mineru_spark.engine.spec import environment_for
@@ -56,7 +56,7 @@ def machine() -> Iterator[Finding]:
 
 def executor_report(options: Options, resources: Mapping[str, Sequence[str]], trial_id: str | None = None) -> str:
     """The executor's name and findings, as JSON. With a `trial_id`, one task for each device also reads pages."""
-    addresses = addresses_among(resources, options.gpu_resource)
+    addresses = accelerator_addresses(resources, options.gpu_resource)
     findings = [*machine(), *_ocr(options), *_engine(options, addresses)]
     if trial_id and options.uses_model and not any(each.remedy for each in findings) and _is_first(trial_id, addresses):
         findings.append(_trial(options, addresses))
@@ -140,7 +140,7 @@ def _model(options: Options) -> Finding:
             return Finding("model", str(error), remedy)
         return Finding("model", f"{name} is here")
     if os.path.isabs(name):
-        faults = faults_of(Path(name)) if os.path.isdir(name) else ["there is no such folder"]
+        faults = checkpoint_faults(Path(name)) if os.path.isdir(name) else ["there is no such folder"]
         return (
             Finding("model", f"{name}: {'; '.join(faults)}", remedy) if faults else Finding("model", f"{name} is here")
         )
@@ -148,7 +148,7 @@ def _model(options: Options) -> Finding:
         return Finding("model", f"{name} will be fetched from ModelScope at first use")
     try:
         cached = huggingface_hub.snapshot_download(name, revision=options.revision, local_files_only=True)
-        if not faults_of(Path(cached)):
+        if not checkpoint_faults(Path(cached)):
             return Finding("model", f"{name} is here")
     except (OSError, ValueError):
         pass

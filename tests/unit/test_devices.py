@@ -13,7 +13,7 @@ from mineru_spark import EngineError
 from mineru_spark.core.options import Options
 from mineru_spark.engine import vendors
 from mineru_spark.engine.backends import llama_cpp
-from mineru_spark.engine.devices import addresses_among, task_devices
+from mineru_spark.engine.devices import accelerator_addresses, task_devices
 from mineru_spark.engine.spec import EngineSpec
 from mineru_spark.worker import checkup
 from tests.support.pdfs import ROOT, marked_markdown, marked_pdf
@@ -72,8 +72,8 @@ def test_minerus_variables_override_what_is_found(machine):
 
 def test_an_address_of_any_resource_goes_through_the_vendors_list(machine):
     machine("", MLU_VISIBLE_DEVICES="2,7")
-    assert task_devices(addresses_among({"mlu": ["1"]}, "gpu")) == ["7"]
-    assert addresses_among({"fpga": ["0"], "gpu": ["3"]}, "gpu") == ["3"]
+    assert task_devices(accelerator_addresses({"mlu": ["1"]}, "gpu")) == ["7"]
+    assert accelerator_addresses({"fpga": ["0"], "gpu": ["3"]}, "gpu") == ["3"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from mineru_spark import EngineError
 from mineru_spark.core.errors import TRANSIENT_CODES, InputError
-from mineru_spark.engine.chat import reply_of
+from mineru_spark.engine.chat import parse_reply
 from tests.support.pdfs import marked_pdf
 from tests.support.running import codes_of, parse_file
 from tests.support.server import Cut, Status, mark_of
@@ -80,7 +80,7 @@ def test_a_filtered_page_has_that_error_and_is_asked_for_once(server, hosted, re
 def test_a_models_refusal_is_no_empty_page():
     choice = {"message": {"content": None, "refusal": "I cannot help."}, "finish_reason": "stop"}
     with pytest.raises(InputError, match="withheld"):
-        reply_of(json.dumps({"choices": [choice]}))
+        parse_reply(json.dumps({"choices": [choice]}))
 
 
 def test_an_account_without_quota_stops_the_task_at_once(server, hosted):

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import pytest
 
 from mineru_spark import EngineError, Options, UsageError
-from mineru_spark.engine.chat import reply_of
+from mineru_spark.engine.chat import parse_reply
 from mineru_spark.engine.client import chat_client, remote_endpoint
 from mineru_spark.engine.client.remote_endpoint import served_identity
 from tests.support.pdfs import marked_pdf
@@ -82,10 +82,10 @@ def test_what_mineru_4_quotes_from_its_server_has_no_key(server, tmp_path):
 
 
 def test_a_short_key_is_left_in_a_documents_words_but_not_in_an_echo():
-    assert reply_of(completion("The tank is EMPTY."), "EMPTY").text == "The tank is EMPTY."
-    assert reply_of(completion("Bearer s3cret"), "s3cret").text == "Bearer ***"
+    assert parse_reply(completion("The tank is EMPTY."), "EMPTY").text == "The tank is EMPTY."
+    assert parse_reply(completion("Bearer s3cret"), "s3cret").text == "Bearer ***"
     with pytest.raises(ValueError, match=r"'Got \*\*\*'"):
-        reply_of("Got s3cret", "s3cret")
+        parse_reply("Got s3cret", "s3cret")
 
 
 @pytest.mark.parametrize("url", ["http://:SECRET@127.0.0.1", "http://SECRET@127.0.0.1", "http://127.0.0.1?key=SECRET"])

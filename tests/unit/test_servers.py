@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from mineru_spark import EngineError
 from mineru_spark.engine.backends import mineru4
-from mineru_spark.engine.chat import reply_of
+from mineru_spark.engine.chat import parse_reply
 from mineru_spark.engine.client import chat_client as client
 from mineru_spark.engine.client import remote_endpoint
 from tests.support.pdfs import marked_markdown, marked_pdf
@@ -121,7 +121,7 @@ def test_a_503_for_one_page_alone_is_not_waited_for(server, model):
 
 
 def test_mineru_4_waits_for_its_server_to_load(server, monkeypatch):
-    monkeypatch.setattr(mineru4, "_SECONDS_BETWEEN_LOOKS", 0.02)
+    monkeypatch.setattr(mineru4, "_POLL_SECONDS", 0.02)
     server.key, server.loads_until = "s3cret", time.monotonic() + 0.3
     mineru4.wait_while_loading(server.url, "s3cret")
     assert time.monotonic() > server.loads_until
@@ -143,7 +143,7 @@ def test_any_body_is_a_reply_or_is_refused(content, reason, tokens, other):
     choice = {"message": {"content": content}, "finish_reason": reason}
     for body in (json.dumps({"choices": [choice], "usage": {"prompt_tokens": tokens}}), other):
         try:
-            assert isinstance(reply_of(body).text, str)
+            assert isinstance(parse_reply(body).text, str)
         except ValueError as error:
             assert "The answer" in str(error)
 

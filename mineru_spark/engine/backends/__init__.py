@@ -13,7 +13,7 @@ from mineru_spark.engine.vendors import Device
 _BY_PREFERENCE = ("vllm", "lmdeploy", "mlx", "transformers")
 
 
-def module_of(name: str) -> Any:
+def backend_module(name: str) -> Any:
     return import_module(f"{__name__}.{name.replace('-', '_')}")
 
 
@@ -21,11 +21,11 @@ def choose(asked: str, checkpoint: str) -> tuple[str, Device]:
     if asked == "auto" and any(Path(checkpoint).glob("*.gguf")) and not Path(checkpoint, "config.json").exists():
         asked = "llama-cpp"
     if asked != "auto":
-        if device := module_of(asked).usable_device():
+        if device := backend_module(asked).usable_device():
             return asked, device
         sys.exit(f"{asked} is not installed in {sys.executable}, or cannot run there. Install the extra {asked!r}.")
     for name in _BY_PREFERENCE:
         # MLX's CPU build is far slower than PyTorch.
-        if (device := module_of(name).usable_device()) and (name, device.kind) != ("mlx", "cpu"):
+        if (device := backend_module(name).usable_device()) and (name, device.kind) != ("mlx", "cpu"):
             return name, device
     sys.exit(f"No back end is installed in {sys.executable}. Install the extra 'transformers' or 'vllm'.")

@@ -19,19 +19,19 @@ from PIL import Image
 
 from mineru_spark.engine.spec import SERVED_NAME
 
-_MANY = 2**63 - 1
+_INT64_MAX = 2**63 - 1
 # vLLM's limits. A top_k of -1 or 0 means all.
 _RANGES = {
     "temperature": (float, 0, 100),
     "top_p": (float, 0, 1),
-    "top_k": (int, -1, _MANY),
-    "max_tokens": (int, 1, _MANY),
-    "seed": (int, -_MANY, _MANY),
+    "top_k": (int, -1, _INT64_MAX),
+    "max_tokens": (int, 1, _INT64_MAX),
+    "seed": (int, -_INT64_MAX, _INT64_MAX),
     "presence_penalty": (float, -2, 2),
     "frequency_penalty": (float, -2, 2),
     "repetition_penalty": (float, 0, 100),
 }
-_LOOP_RANGES = dict.fromkeys(["min_count", "min_pattern_size", "max_pattern_size"], (int, 1, _MANY))
+_LOOP_RANGES = dict.fromkeys(["min_count", "min_pattern_size", "max_pattern_size"], (int, 1, _INT64_MAX))
 
 
 @dataclass
@@ -161,7 +161,7 @@ def _check_numbers(given: dict[str, Any], ranges: Mapping[str, tuple[type, int, 
 def _completion(body: dict[str, Any]) -> Completion:
     body = {name: value for name, value in body.items() if value is not None}
     _check_numbers(body, _RANGES)
-    _check_numbers(body.get("vllm_xargs", {}), {"no_repeat_ngram_size": (int, 0, _MANY)})
+    _check_numbers(body.get("vllm_xargs", {}), {"no_repeat_ngram_size": (int, 0, _INT64_MAX)})
     if loop := body.get("repetition_detection"):
         _check_numbers({name: loop[name] for name in _LOOP_RANGES}, _LOOP_RANGES)
     messages = body.pop("messages")

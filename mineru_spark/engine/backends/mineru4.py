@@ -20,7 +20,7 @@ from mineru_spark.engine.spec import EngineSpec
 from mineru_spark.engine.vendors import Device, detect_kind, measure
 
 _BLOCK_KEYS = ("type", "bbox", "angle", "content")
-_SECONDS_BETWEEN_LOOKS, _SECONDS_TO_ANSWER = 2, 15
+_POLL_SECONDS, _TIMEOUT_SECONDS = 2, 15
 
 
 def usable_device() -> Device | None:
@@ -87,12 +87,12 @@ def wait_while_loading(server_url: str, key: str) -> None:
         request.add_unredirected_header("Authorization", f"Bearer {key}")
     while True:
         try:
-            return urllib.request.urlopen(request, timeout=_SECONDS_TO_ANSWER).close()
+            return urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS).close()
         except Exception as error:
             if getattr(error, "code", None) != HTTPStatus.SERVICE_UNAVAILABLE:
                 return  # MinerU's own client reports any other fault
         print(f"{server_url} answers 503, as a server does while it loads.")
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_POLL_SECONDS)
 
 
 def _test_page() -> bytes:

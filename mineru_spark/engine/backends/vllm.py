@@ -82,7 +82,7 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
         defaults |= _CPU_DEFAULTS | {"OMP_NUM_THREADS": str(cpu_threads())}
     # Of two equal flags the later counts.
     args += [*_flags_for(device, spec), *spec.args]
-    args += _lighter(args, spec.halvings, device) if spec.halvings else []
+    args += _reduced_load_flags(args, spec.halvings, device) if spec.halvings else []
     command = [sys.executable, "-u", "-m", "vllm.entrypoints.openai.api_server", *args]
     os.execve(sys.executable, command, defaults | dict(os.environ))
 
@@ -105,7 +105,7 @@ def _flags_for(device: Device, spec: EngineSpec) -> list[str]:
     return flags
 
 
-def _lighter(args: list[str], halvings: int, device: Device) -> list[str]:
+def _reduced_load_flags(args: list[str], halvings: int, device: Device) -> list[str]:
     """Flags that override `args`: fewer requests at once, and more of a GPU left for the image encoder."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--max-num-seqs", "--max_num_seqs", type=int, default=256)

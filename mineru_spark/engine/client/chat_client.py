@@ -20,33 +20,33 @@ ATTEMPTS_IF_NEVER_REACHED = 3
 FIRST_BACKOFF_SECONDS = 0.25
 MAX_BACKOFF_SECONDS = 30
 # A request that was in the engine at this many of its deaths is then sent alone.
-DEATHS_BEFORE_SUSPICION = 2
-MAX_CULPRITS_IN_A_ROW = 3
+DEATHS_BEFORE_SENDING_ALONE = 2
+MAX_FATAL_PAGES_IN_A_ROW = 3
 _WAITING = "%s answers 503, as a server does while it loads. Waiting for up to %g s (engine_start_timeout)."
 
 
 class ChatClient:
     """Sends each request to the least busy endpoint, and tries again where that can help."""
 
-    def __init__(self, endpoints: Sequence[Endpoint], max_requests: int, patience_seconds: float) -> None:
-        """A server that says it is busy is waited for up to `patience_seconds`."""
+    def __init__(self, endpoints: Sequence[Endpoint], max_requests: int, max_busy_seconds: float) -> None:
+        """A server that says it is busy is waited for up to `max_busy_seconds`."""
         self._endpoints = endpoints
         self._slots = asyncio.Semaphore(max_requests)
-        self._patience_seconds = patience_seconds
-        self._culprits_in_a_row = 0
+        self._max_busy_seconds = max_busy_seconds
+        self._fatal_pages_in_a_row = 0
 
     async def ask(self, request: Request) -> Reply:
         async with self._slots:
             try:
-                reply = await self._send_patiently(request, ATTEMPTS)
+                reply = await self._send_with_retries(request, ATTEMPTS)
             except RequestError as error:
                 fault = str(error)
             else:
-                self._culprits_in_a_row = 0
+                self._fatal_pages_in_a_row = 0
                 return reply
             # If a trivial request fails too, the fault is the engine's and must not be stored as a row.
             try:
-                await self._send_patiently(_trivial(request), 2)
+                await self._send_with_retries(_probe_request(request), 2)
             except RequestError:
                 raise EngineError(f"The model server fails every request. {fault}") from None
             raise InputError(Code.REQUEST_FAILED, fault)
@@ -55,19 +55,19 @@ class ChatClient:
         for endpoint in self._endpoints:
             await endpoint.close()
 
-    async def _send_patiently(self, request: Request, attempts: int) -> Reply:
+    async def _send_with_retries(self, request: Request, attempts: int) -> Reply:
         failures = refusals = deaths = 0
-        deadline = time.monotonic() + self._patience_seconds
+        deadline = time.monotonic() + self._max_busy_seconds
         while True:
             now = time.monotonic()
             if not deaths:  # else it stays where it is, so that it cannot kill the other engines too
-                endpoint = min(self._endpoints, key=lambda each: (max(each.resting_until, now), each.in_flight))
+                endpoint = min(self._endpoints, key=lambda each: (max(each.paused_until, now), each.in_flight))
             endpoint.in_flight += 1
             try:
-                await asyncio.sleep(endpoint.resting_until - now)
-                if deaths >= DEATHS_BEFORE_SUSPICION:
+                await asyncio.sleep(endpoint.paused_until - now)
+                if deaths >= DEATHS_BEFORE_SENDING_ALONE:
                     return await self._send_alone(endpoint, request)
-                async with endpoint.admitted(alone=False):
+                async with endpoint.request_slot(alone=False):
                     return await endpoint.send(request)
             except EngineDiedError:
                 deaths += 1  # the endpoint bounds its restarts
@@ -76,7 +76,7 @@ class ChatClient:
                     raise
                 backoff = min(FIRST_BACKOFF_SECONDS * 2 ** min(failures + refusals, 16), MAX_BACKOFF_SECONDS)
                 pause = max(error.retry_after, backoff)
-                endpoint.rest(pause)
+                endpoint.pause(pause)
                 # What follows the colon is the server's text, which may repeat the key.
                 _log.info("%s. Leaving it alone for %.1f s.", str(error).partition(": ")[0], pause)
                 is_busy = error.status == HTTPStatus.TOO_MANY_REQUESTS and time.monotonic() < deadline
@@ -84,7 +84,7 @@ class ChatClient:
                     refusals += 1
                     continue
                 failures += 1
-                self._refuse_unreachable(failures, error)
+                self._raise_if_unreachable(failures, error)
                 if failures == attempts:
                     raise
             finally:
@@ -105,30 +105,30 @@ class ChatClient:
         return True
 
     async def _send_alone(self, endpoint: Endpoint, request: Request) -> Reply:
-        async with endpoint.admitted(alone=True):
-            await endpoint.send(_trivial(request))
+        async with endpoint.request_slot(alone=True):
+            await endpoint.send(_probe_request(request))
             try:
                 return await endpoint.send(request)
             except EngineDiedError as death:
-                self._culprits_in_a_row += 1
-                if self._culprits_in_a_row > MAX_CULPRITS_IN_A_ROW:
+                self._fatal_pages_in_a_row += 1
+                if self._fatal_pages_in_a_row > MAX_FATAL_PAGES_IN_A_ROW:
                     raise EngineError(f"The engine dies on page after page. Its log says:\n{death}") from None
-                endpoint.blame_page_for_deaths(DEATHS_BEFORE_SUSPICION + 1)
+                endpoint.blame_page_for_deaths(DEATHS_BEFORE_SENDING_ALONE + 1)
                 message = f"This kills the engine, also when it is sent alone. Its log says: {str(death)[-600:]}"
                 raise InputError(Code.CRASHED, message) from None
 
-    def _refuse_unreachable(self, failures: int, error: RequestError) -> None:
+    def _raise_if_unreachable(self, failures: int, error: RequestError) -> None:
         if failures >= ATTEMPTS_IF_NEVER_REACHED and all(each.never_reached for each in self._endpoints):
             raise EngineError(f"{error}. Check server_url, and that the executors can reach it.")
 
 
 async def _is_unavailable(endpoint: Endpoint, request: Request) -> bool:
     try:
-        await endpoint.send(_trivial(request))
+        await endpoint.send(_probe_request(request))
     except RequestError as error:
         return error.status == HTTPStatus.SERVICE_UNAVAILABLE
     return False
 
 
-def _trivial(request: Request) -> Request:
+def _probe_request(request: Request) -> Request:
     return replace(request, image=Image.new("RGB", (448, 56), "white"), sampling={"max_tokens": 1})

@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 import aiohttp
 
 from mineru_spark.core.errors import EngineError
-from mineru_spark.engine.chat import Reply, Request, body_of, reply_of, without_key
+from mineru_spark.engine.chat import Reply, Request, mask_key, parse_reply, request_body
 
 MAX_RETRY_AFTER_SECONDS = 300
 
@@ -40,7 +40,7 @@ class Endpoint:
         # GPUStack has long kept OpenAI's paths there, and its own under /v1.
         self.api_url = url if url.endswith("/v1-openai") else f"{url}/v1"
         self.in_flight = 0
-        self.resting_until = 0.0
+        self.paused_until = 0.0
         # When it began to answer every request with 503, if it still does.
         self.loading_since: float | None = None
         self._session, self._secret = session, secret
@@ -48,23 +48,23 @@ class Endpoint:
     async def send(self, request: Request) -> Reply:
         raise NotImplementedError
 
-    def admitted(self, *, alone: bool) -> AbstractAsyncContextManager[None]:
+    def request_slot(self, *, alone: bool) -> AbstractAsyncContextManager[None]:
         """Held around each request. Only an engine of ours can be had alone."""
         return nullcontext()
 
     def blame_page_for_deaths(self, count: int) -> None:
         """These deaths were a page's fault, and are not held against the engine."""
 
-    def rest(self, seconds: float) -> None:
-        self.resting_until = max(self.resting_until, time.monotonic() + seconds)
+    def pause(self, seconds: float) -> None:
+        self.paused_until = max(self.paused_until, time.monotonic() + seconds)
 
     async def close(self) -> None:
         await self._session.close()
 
     async def _complete(self, request: Request, model: str) -> Reply:
-        body = body_of(request, model, for_our_engine=self.is_ours)
+        body = request_body(request, model, for_our_engine=self.is_ours)
         try:
-            reply = reply_of(await self._fetch("/chat/completions", body), self._secret)
+            reply = parse_reply(await self._fetch("/chat/completions", body), self._secret)
         except ValueError as error:
             raise RequestError(str(error), transient=True) from None
         self.loading_since = None
@@ -83,7 +83,7 @@ class Endpoint:
         status = response.status
         if status == 200:
             return text
-        text = without_key(text, self._secret)
+        text = mask_key(text, self._secret)
         detail = text[:500]
         if status in (401, 403):
             raise EngineError(f"{self.url} refused the API key (HTTP {status}). Check api_key or MINERU_VL_API_KEY.")
@@ -99,7 +99,7 @@ class Endpoint:
 
     def _cause(self, error: Exception) -> str:
         if isinstance(error, OSError):  # timeouts too
-            return without_key(str(error), self._secret) or "timed out"
+            return mask_key(str(error), self._secret) or "timed out"
         # The others quote the server's bytes already cut short, where a part of the key could not be recognised.
         return f"the reply broke off or is not HTTP ({type(error).__name__})"
 

@@ -14,7 +14,7 @@ from aiohttp.helpers import netrc_from_env
 
 from mineru_spark.core.errors import Code, EngineError, InputError
 from mineru_spark.core.options import Options
-from mineru_spark.engine.chat import Reply, Request, answer_without_key, without_key
+from mineru_spark.engine.chat import Reply, Request, mask_key, mask_key_in_answer
 from mineru_spark.engine.client import hosted
 from mineru_spark.engine.client.endpoint import Endpoint, RequestError
 
@@ -76,7 +76,7 @@ class RemoteEndpoint(Endpoint):
         # vLLM gives the checkpoint behind a served name as `root`.
         name, root = card["id"], card.get("root")
         said = f"{name} ({root})" if root and isinstance(root, str) and root != name else str(name)
-        return without_key(said, self._secret)[:500].encode(errors="replace").decode()
+        return mask_key(said, self._secret)[:500].encode(errors="replace").decode()
 
     async def _model_card(self) -> dict[str, Any]:
         listing = await self._fetch("/models")
@@ -90,7 +90,7 @@ class RemoteEndpoint(Endpoint):
         else:
             likely = names if len(names) == 1 else [name for name in names if self._hint in str(name).lower()]
         if len(likely) != 1:
-            served = without_key(str(names), self._secret)[:2000]
+            served = mask_key(str(names), self._secret)[:2000]
             raise EngineError(f"{self.url} serves {served}. Choose one with served_model_name.")
         return cards[names.index(likely[0])]
 
@@ -106,7 +106,7 @@ def served_model(url: str, options: Options) -> str:
     async def ask() -> str:
         endpoint = RemoteEndpoint(url, options.model_copy(update={"request_timeout": 15}))
         try:
-            return answer_without_key(str(await endpoint.listed_model()), _key_of(options))
+            return mask_key_in_answer(str(await endpoint.listed_model()), _key_of(options))
         except RequestError as error:
             is_loading = error.status == HTTPStatus.SERVICE_UNAVAILABLE
             raise EngineError(

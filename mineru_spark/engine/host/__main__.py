@@ -43,7 +43,7 @@ def _launch(folder: EngineFolder, spec: EngineSpec) -> subprocess.Popen[bytes]:
 
 
 def _watch(server: subprocess.Popen[bytes], folder: EngineFolder, spec: EngineSpec, owner: psutil.Process) -> None:
-    last_use = last_progress = last_look = time.monotonic()
+    last_use = last_progress = last_check = time.monotonic()
     tokens = None
     while server.poll() is None and _is_alive(owner):
         time.sleep(0.1)
@@ -52,8 +52,8 @@ def _watch(server: subprocess.Popen[bytes], folder: EngineFolder, spec: EngineSp
             last_use = now
         elif now - last_use > spec.idle_timeout:
             return
-        if now - last_look > spec.stall_timeout / 10:
-            last_look = now
+        if now - last_check > spec.stall_timeout / 10:
+            last_check = now
             tokens_now = _tokens_while_busy(folder)
             if tokens_now is None or tokens_now != tokens:
                 tokens, last_progress = tokens_now, now

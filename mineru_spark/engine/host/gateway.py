@@ -38,7 +38,7 @@ class _Gateway:
         self._fault: EngineError | None = None
 
     async def run(self, host: str, port: int) -> None:
-        app = web.Application(client_max_size=MAX_REQUEST_BYTES, middlewares=[self._guard])
+        app = web.Application(client_max_size=MAX_REQUEST_BYTES, middlewares=[self._check_access])
         app.router.add_post("/v1/chat/completions", self._complete)
         app.router.add_get("/v1/models", self._models)
         app.router.add_get("/health", self._health)
@@ -69,11 +69,11 @@ class _Gateway:
         self._loaded = True
 
     @web.middleware
-    async def _guard(self, request: web.Request, handler: Callable[[web.Request], Awaitable[Any]]) -> Any:
+    async def _check_access(self, request: web.Request, handler: Callable[[web.Request], Awaitable[Any]]) -> Any:
         given = request.headers.get("Authorization", "").encode(errors="replace")
         if self._key and request.path != "/health" and not hmac.compare_digest(given, f"Bearer {self._key}".encode()):
-            return _refusal(401, "The API key is wrong.")
-        return await handler(request) if self._loaded else _refusal(503, "The model is still loading.")
+            return _error_response(401, "The API key is wrong.")
+        return await handler(request) if self._loaded else _error_response(503, "The model is still loading.")
 
     async def _health(self, _: web.Request) -> web.Response:
         return web.Response()
@@ -86,21 +86,21 @@ class _Gateway:
             body = json.loads(await request.read())
             _check(body)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            return _refusal(400, f"This is not a chat request that can be served: {error}")
+            return _error_response(400, f"This is not a chat request that can be served: {error}")
         if body.get("model", self._name) != self._name:
-            return _refusal(404, f"The only model here is {self._name!r}.")
+            return _error_response(404, f"The only model here is {self._name!r}.")
         engine = min(self._engines, key=lambda each: each.in_flight)
         engine.in_flight += 1
         try:
             answer = await engine.forward(json.dumps(body | {"model": SERVED_NAME}).encode())
         except RequestError as error:
-            return _refusal(503 if error.transient else 400, str(error))
+            return _error_response(503 if error.transient else 400, str(error))
         except EngineDiedError:
-            return _refusal(503, "The engine died, and starts again with the next request.")
+            return _error_response(503, "The engine died, and starts again with the next request.")
         except EngineError as error:
             self._fault = error
             self._ended.set()
-            return _refusal(503, "The engine cannot be kept running.")
+            return _error_response(503, "The engine cannot be kept running.")
         finally:
             engine.in_flight -= 1
         return web.json_response(json.loads(answer) | {"model": self._name})
@@ -117,5 +117,5 @@ def _check(body: dict[str, Any]) -> None:
                 raise ValueError("a message holds only text, and images as data URLs")
 
 
-def _refusal(status: int, message: str) -> web.Response:
+def _error_response(status: int, message: str) -> web.Response:
     return web.json_response({"error": {"message": message}}, status=status)

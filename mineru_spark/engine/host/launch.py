@@ -25,7 +25,7 @@ def main(folder: EngineFolder) -> None:
     if device.kind == "cpu" and not spec.server_url:
         folder.cpu_notice.touch()
     checkpoint = spec.checkpoint if spec.stack else _checkpoint_folder(spec)
-    backends.module_of(name).serve(checkpoint, folder.socket, device, spec)
+    backends.backend_module(name).serve(checkpoint, folder.socket, device, spec)
 
 
 def _bind(address: str) -> None:

@@ -14,7 +14,7 @@ from mineru_spark.core.errors import EngineError
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.engine.client.endpoint import Endpoint, EngineDiedError, RequestError
 from mineru_spark.engine.host.resident import ResidentEngine
-from mineru_spark.engine.host.unix_connector import PatientUnixConnector
+from mineru_spark.engine.host.unix_connector import RetryingUnixConnector
 from mineru_spark.engine.spec import SERVED_NAME
 
 MAX_RESTARTS = 4
@@ -31,7 +31,7 @@ class LocalEndpoint(Endpoint):
 
     def __init__(self, engine: ResidentEngine) -> None:
         # No time limit: a queue may be long, and the engine's host ends an engine that stalls.
-        connector = PatientUnixConnector(str(engine.folder.socket), limit=0, force_close=True)
+        connector = RetryingUnixConnector(str(engine.folder.socket), limit=0, force_close=True)
         session = aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout())
         # MinerU 4's engine may ask a server in its turn, and pass on what that said.
         super().__init__("http://engine", session, engine.server_key)
@@ -39,37 +39,37 @@ class LocalEndpoint(Endpoint):
         self._lock = asyncio.Lock()
         # The process id of the host that is believed to run, and the last words of those that did.
         self._host: int | None = None
-        self._logs_of_dead: dict[int, str] = {}
+        self._failure_reports: dict[int, str] = {}
         self._blamed_before = self._blamed_on_pages()
         self._device, self._cpu_fallback = engine.spec.device, False
 
     async def send(self, request: Request) -> Reply:
-        async with self._watched():
+        async with self._detecting_death():
             return replace(await self._complete(request, SERVED_NAME), cpu_fallback=self._cpu_fallback)
 
     async def forward(self, body: bytes) -> str:
         """Send a chat request that someone else has made, and return the answer as it is."""
-        async with self._watched():
+        async with self._detecting_death():
             return await self._fetch("/chat/completions", body)
 
     @asynccontextmanager
-    async def _watched(self) -> AsyncIterator[None]:
+    async def _detecting_death(self) -> AsyncIterator[None]:
         host = await self.running_host()
         try:
             yield
         except RequestError as error:
             if error.transient and await self._has_died(host):
-                raise EngineDiedError(self._logs_of_dead[host]) from None
+                raise EngineDiedError(self._failure_reports[host]) from None
             raise
 
     @asynccontextmanager
-    async def admitted(self, *, alone: bool) -> AsyncIterator[None]:
+    async def request_slot(self, *, alone: bool) -> AsyncIterator[None]:
         """Every task's requests pass a turnstile. One that must be alone holds it while the others finish."""
         kind = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
         with self._folder.requests_lock.open("a") as inside:
             with self._folder.turnstile_lock.open("a") as turnstile:
-                await _locked(turnstile, kind)
-                await _locked(inside, kind)
+                await _acquire(turnstile, kind)
+                await _acquire(inside, kind)
             yield
 
     def blame_page_for_deaths(self, count: int) -> None:
@@ -83,9 +83,9 @@ class LocalEndpoint(Endpoint):
     async def running_host(self) -> int:
         async with self._lock:
             if self._host is None:
-                deaths = len(self._logs_of_dead)
+                deaths = len(self._failure_reports)
                 if deaths - (self._blamed_on_pages() - self._blamed_before) > MAX_RESTARTS:
-                    last_log = list(self._logs_of_dead.values())[-1]
+                    last_log = list(self._failure_reports.values())[-1]
                     raise EngineError(f"The engine died {deaths} times. Its log says:\n{last_log}")
                 self._host = await asyncio.to_thread(self._engine.ensure_running)
                 self._cpu_fallback = self._folder.cpu_fallback.exists()
@@ -98,11 +98,11 @@ class LocalEndpoint(Endpoint):
 
     async def _has_died(self, host: int) -> bool:
         async with self._lock:
-            if host not in self._logs_of_dead and not (await self._is_healthy() and self._engine.runs(host)):
-                self._logs_of_dead[host] = await asyncio.to_thread(self._engine.wait_for_end, host)
+            if host not in self._failure_reports and not (await self._is_healthy() and self._engine.runs(host)):
+                self._failure_reports[host] = await asyncio.to_thread(self._engine.wait_for_end, host)
                 self._host = None
                 _log.warning("The engine of device %s died. Its log is in %s", self._device, self._folder.path)
-        return host in self._logs_of_dead
+        return host in self._failure_reports
 
     async def _is_healthy(self) -> bool:
         try:
@@ -115,7 +115,7 @@ class LocalEndpoint(Endpoint):
         return self._folder.deaths_by_pages.stat().st_size if self._folder.deaths_by_pages.exists() else 0
 
 
-async def _locked(file: IO[str], kind: int) -> None:
+async def _acquire(file: IO[str], kind: int) -> None:
     while True:
         try:
             return fcntl.flock(file, kind | fcntl.LOCK_NB)

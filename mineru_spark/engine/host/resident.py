@@ -20,9 +20,9 @@ from filelock import FileLock
 from mineru_spark.core.environment.folders import private_folder
 from mineru_spark.core.errors import EngineError
 from mineru_spark.core.options import Options, digest
-from mineru_spark.engine.chat import without_key
-from mineru_spark.engine.diagnosis import last_words, ran_out_of_memory
-from mineru_spark.engine.host.sharing import room_on_device
+from mineru_spark.engine.chat import mask_key
+from mineru_spark.engine.diagnosis import failure_report, ran_out_of_memory
+from mineru_spark.engine.host.sharing import exclusive_start
 from mineru_spark.engine.spec import EngineFolder, EngineSpec
 
 # Spark retries a failed task within seconds; those retries get the first failure, not another load.
@@ -87,28 +87,28 @@ class ResidentEngine:
                     raise EngineError("The executor is shutting down.")
                 # Either it is on its way out, or the task that was starting it was cancelled.
                 if time.time() - self.folder.spec.stat().st_mtime > self._start_timeout + 30:
-                    self._end_leftovers()
+                    self._kill_leftovers()
                 time.sleep(0.1)
             self._raise_recent_failure()
-            with room_on_device(self.folder, self.spec):
+            with exclusive_start(self.folder, self.spec):
                 return self._start()
 
     def runs(self, host: int) -> bool:
         return self.folder.host_is_alive() and self.folder.alive_lock.read_text() == str(host)
 
-    def _last_words(self, log: Path) -> str:
-        return last_words(log, lambda line: without_key(line, self.server_key))
+    def _failure_report(self, log: Path) -> str:
+        return failure_report(log, lambda line: mask_key(line, self.server_key))
 
     def wait_for_end(self, host: int) -> str:
         """Wait for a failing engine to end, or end it. Returns what its log says of the cause."""
         deadline = time.monotonic() + SECONDS_TO_DIE
         while self.runs(host):
             if time.monotonic() > deadline:
-                self._end_leftovers()
+                self._kill_leftovers()
             time.sleep(0.05)
         with FileLock(self.folder.start_lock):
             is_replaced = self.folder.alive_lock.read_text() != str(host)
-            return self._last_words(self.folder.previous_log if is_replaced else self.folder.log)
+            return self._failure_report(self.folder.previous_log if is_replaced else self.folder.log)
 
     def _halvings(self) -> int:
         """Each death for lack of memory counts, for as long as this executor lives."""
@@ -117,7 +117,7 @@ class ResidentEngine:
         return self.folder.read_spec().halvings + ran_out_of_memory(self.folder.log)
 
     def _start(self) -> int:
-        self._end_leftovers()
+        self._kill_leftovers()
         self.folder.socket.unlink(missing_ok=True)
         self.folder.spec.write_text(json.dumps(asdict(replace(self.spec, halvings=self._halvings()))))
         with contextlib.suppress(FileNotFoundError):
@@ -150,14 +150,14 @@ class ResidentEngine:
             if host.returncode is not None:
                 raise self._failed("could not be loaded")
             if time.monotonic() > deadline:
-                self._end_leftovers()
+                self._kill_leftovers()
                 raise self._failed(f"was not loaded within engine_start_timeout ({self._start_timeout:g} s)")
             time.sleep(0.1)
         _log.info("The engine for %s is ready after %.0f s.", self._title, time.monotonic() - started)
         return host.pid
 
     def _failed(self, what: str) -> EngineError:
-        message = f"The model {self._title} {what}.\n{self._last_words(self.folder.log)}\n{_ADVICE}"
+        message = f"The model {self._title} {what}.\n{self._failure_report(self.folder.log)}\n{_ADVICE}"
         self.folder.failure.write_text(json.dumps({"job": self._job_id, "time": time.time(), "message": message}))
         return EngineError(message)
 
@@ -171,7 +171,7 @@ class ResidentEngine:
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self.folder.socket)) == 0
 
-    def _end_leftovers(self) -> None:
+    def _kill_leftovers(self) -> None:
         """A host that was killed outright leaves its server behind, still holding the device."""
         for process in psutil.process_iter(["cmdline"]):
             if {str(self.folder.path), str(self.folder.socket)} & set(process.info["cmdline"] or ()):

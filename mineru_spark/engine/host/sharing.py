@@ -19,7 +19,7 @@ _SECONDS_TO_END = 15
 
 
 @contextmanager
-def room_on_device(folder: EngineFolder, spec: EngineSpec) -> Iterator[None]:
+def exclusive_start(folder: EngineFolder, spec: EngineSpec) -> Iterator[None]:
     """Engines start one after another, so that each sees what is really free. This executor's idle ones end first."""
     if spec.device is None:
         yield

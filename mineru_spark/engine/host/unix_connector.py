@@ -10,7 +10,7 @@ from aiohttp.client_proto import ResponseHandler
 _PAUSE_SECONDS = 0.05
 
 
-class PatientUnixConnector(aiohttp.UnixConnector):
+class RetryingUnixConnector(aiohttp.UnixConnector):
     """Without the wait, a burst of requests makes a sound engine look dead."""
 
     async def _create_connection(self, *args: Any, **kwargs: Any) -> ResponseHandler:

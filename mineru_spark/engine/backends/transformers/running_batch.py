@@ -19,12 +19,12 @@ class RunningBatch:
         AttentionInterface.register(name, self._attend)
         self._decoder.config._attn_implementation = name
         # For each layer: (key or value, sequence, head, token, feature).
-        self._memory: list[Any] = []
+        self._kv_cache: list[Any] = []
         self._joining: list[Any] | None = None
         self._lengths: list[int] = []
         # Qwen2-VL gives an image fewer positions than tokens.
         self._shifts: list[int] = []
-        self._rows = self._places = self._mask = torch.empty(0)
+        self._rows = self._positions = self._mask = torch.empty(0)
 
     def join(self, inputs: Any) -> Any:
         """Read one prompt, which becomes the last sequence. Returns the scores of its first token."""
@@ -40,27 +40,30 @@ class RunningBatch:
         room = max(self._lengths) + _GROWTH_TOKENS
         for layer, new in enumerate(joining):
             if len(self._lengths) == 1:
-                self._memory.append(_sized(new, room))
+                self._kv_cache.append(_resized(new, room))
             else:
-                self._memory[layer] = torch.cat([_sized(self._memory[layer], room), _sized(new, room)], dim=1)
+                self._kv_cache[layer] = torch.cat([_resized(self._kv_cache[layer], room), _resized(new, room)], dim=1)
         return scores
 
     def leave(self, row: int) -> None:
         del self._lengths[row], self._shifts[row]
         if not self._lengths:
-            self._memory.clear()
-        for layer, memory in enumerate(self._memory):
-            self._memory[layer] = torch.cat([memory[:, :row], memory[:, row + 1 :]], dim=1)
+            self._kv_cache.clear()
+        for layer, memory in enumerate(self._kv_cache):
+            self._kv_cache[layer] = torch.cat([memory[:, :row], memory[:, row + 1 :]], dim=1)
 
     def step(self, tokens: list[int]) -> Any:
         """Give each sequence its next token. Returns the scores of the ones after."""
         device, longest = self._model.device, max(self._lengths) + 1
-        for layer, memory in enumerate(self._memory):
+        for layer, memory in enumerate(self._kv_cache):
             if memory.shape[3] < longest:
-                self._memory[layer] = _sized(memory, longest + _GROWTH_TOKENS)
-        self._rows, self._places = torch.arange(len(tokens), device=device), torch.tensor(self._lengths, device=device)
-        self._mask = (torch.arange(longest, device=device) <= self._places[:, None])[:, None, None]
-        positions = self._places + torch.tensor(self._shifts, device=device)
+                self._kv_cache[layer] = _resized(memory, longest + _GROWTH_TOKENS)
+        self._rows, self._positions = (
+            torch.arange(len(tokens), device=device),
+            torch.tensor(self._lengths, device=device),
+        )
+        self._mask = (torch.arange(longest, device=device) <= self._positions[:, None])[:, None, None]
+        positions = self._positions + torch.tensor(self._shifts, device=device)
         ids = torch.tensor(tokens, device=device)
         hidden = self._decoder(input_ids=ids[:, None], position_ids=positions[:, None], use_cache=False)
         self._lengths = [length + 1 for length in self._lengths]
@@ -71,13 +74,13 @@ class RunningBatch:
             self._joining.append(torch.stack([key, value]))
             read = scaled_dot_product_attention(query, key, value, is_causal=True, scale=scaling, enable_gqa=True)
             return read.transpose(1, 2), None
-        keys, values = self._memory[layer.layer_idx][:, :, :, : self._mask.shape[-1]]
-        keys[self._rows, :, self._places], values[self._rows, :, self._places] = key[:, :, 0], value[:, :, 0]
+        keys, values = self._kv_cache[layer.layer_idx][:, :, :, : self._mask.shape[-1]]
+        keys[self._rows, :, self._positions], values[self._rows, :, self._positions] = key[:, :, 0], value[:, :, 0]
         # The heads that share a key are treated as so many tokens, so that it is read once.
         grouped = query.reshape(len(query), key.shape[1], -1, query.shape[-1])
         read = scaled_dot_product_attention(grouped, keys, values, attn_mask=self._mask, scale=scaling)
         return read.reshape(len(query), 1, -1, query.shape[-1]), None
 
 
-def _sized(memory: Any, tokens: int) -> Any:
+def _resized(memory: Any, tokens: int) -> Any:
     return pad(memory, (0, 0, 0, tokens - memory.shape[3]))

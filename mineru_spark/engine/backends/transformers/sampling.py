@@ -15,7 +15,7 @@ class Answer:
         self.limit = min(completion.body.get("max_tokens") or context, context - prompt_tokens)
         self.tokens: list[int] = []
         self._ngram = completion.body.get("vllm_xargs", {}).get("no_repeat_ngram_size", 0)
-        self._chance = torch.Generator().manual_seed(completion.body.get("seed", 0))
+        self._generator = torch.Generator().manual_seed(completion.body.get("seed", 0))
         self._followers: dict[tuple[int, ...], list[int]] = defaultdict(list)
 
     def add(self, token: int) -> None:
@@ -34,5 +34,5 @@ class Answer:
         if body.get("temperature") and body.get("top_k") != 1:
             # The largest score after Gumbel noise is a sample, so the batch can stay greedy.
             best, places = scores.topk(top_k if 0 < (top_k := body.get("top_k", 0)) < len(scores) else len(scores))
-            noise = torch.empty(len(best)).exponential_(generator=self._chance).log().to(scores.device)
+            noise = torch.empty(len(best)).exponential_(generator=self._generator).log().to(scores.device)
             scores.fill_(-torch.inf)[places] = best / body["temperature"] - noise
