@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 import mineru_spark as ms
 from benchmarks.speed import workloads
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.declared import DOCUMENT_TABLES
 
 DOCUMENTS_PER_FILE = 50_000
 
@@ -21,7 +21,7 @@ def seed(run: ms.Run, documents: int) -> None:
     unique = F.sha2(F.col("id").cast("string"), 256)
     own = dict.fromkeys(["doc_id", "path", "content_sha256", "input_key", "markdown", "content", "text"], unique)
     with run.writing():
-        for table in (*map(run.table, TABLE_KEYS), run.page_results):
+        for table in (*map(run.table, DOCUMENT_TABLES), run.page_results):
             copies = numbers.crossJoin(F.broadcast(table.read()))
             table.append(copies.withColumns({name: own[name] for name in own if name in copies.columns}).drop("id"))
 

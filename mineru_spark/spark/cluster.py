@@ -20,7 +20,7 @@ _partition_keys = {1: [0]}
 
 
 def task_slots(spark: SparkSession) -> int:
-    """The default parallelism. Over Spark Connect it takes a query."""
+    """How many tasks can run at once: Spark's default parallelism. Over Spark Connect this takes a query."""
     with suppress(PySparkException):
         return spark.sparkContext.defaultParallelism
     partitions = spark.range(100_000).select(F.spark_partition_id().alias("partition"))
@@ -37,13 +37,13 @@ def partition_keys(spark: SparkSession, partitions: int) -> list[int]:
 
 
 def frame_of(spark: SparkSession, rows: list[dict[str, Any]], schema: T.StructType) -> DataFrame:
-    """They travel as one text, where `createDataFrame` would start Python workers to read them."""
+    """A DataFrame of these rows. They travel as one JSON text, since `createDataFrame` would start Python workers."""
     listed = F.from_json(F.lit(json.dumps(rows)), T.ArrayType(schema))
     return spark.range(1, numPartitions=1).select(F.inline(listed))
 
 
 def try_to_cache(rows: DataFrame) -> bool:
-    """On the executors' disks. Databricks' serverless compute refuses."""
+    """Persist the rows on the executors' disks, and say whether that worked. Databricks' serverless compute refuses."""
     try:
         rows.persist(StorageLevel.DISK_ONLY)
     except Exception as error:  # its class is the platform's own
@@ -68,6 +68,7 @@ def task_heap_mb(spark: SparkSession) -> int:
 
 
 def setting(spark: SparkSession, name: str) -> str | None:
+    """A setting of the session; None if it is not set, or the platform hides it."""
     try:
         return spark.conf.get(name, None)
     except PySparkException:

@@ -23,6 +23,7 @@ def on_gpus(rows: DataFrame, options: Options) -> DataFrame:
 
 
 def _profile(spark: SparkSession, share: float, options: Options) -> ResourceProfile:
+    """A resource profile that gives each task this share of a GPU."""
     name = options.gpu_resource
     profile = ResourceProfileBuilder().require(TaskResourceRequests().cpus(1).resource(name, share))
     # Without dynamic allocation, Spark can only pick among the executors that it has.

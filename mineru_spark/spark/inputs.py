@@ -20,6 +20,11 @@ _NOTES = "mineru_spark_"
 
 
 class Inputs:
+    """An input DataFrame with `doc_id` and `path` added.
+
+    Raises UsageError if a column is missing or has a wrong type.
+    """
+
     def __init__(self, pdfs: DataFrame, options: Options) -> None:
         if "max_file_mb" not in options.model_fields_set:
             bearable = task_heap_mb(pdfs.sparkSession) // HEAP_PER_FILE_BYTE
@@ -49,6 +54,7 @@ class Inputs:
 
     @property
     def kept(self) -> list[Column]:
+        """The columns that come through to `documents`."""
         return [named(name) for name in self.kept_names]
 
     @property
@@ -56,7 +62,10 @@ class Inputs:
         return F.col("length") > self.max_bytes if self.is_listing else F.lit(False)
 
     def leave_oversize_unread(self, *, any_unsized: bool = True) -> None:
-        """Spark's reader skips a file only for a plain comparison of its length. Read, it could exhaust the heap."""
+        """Give files over the size limit null content, without reading them, since one could exhaust the heap.
+
+        Spark's reader skips a file only for a plain comparison of its length.
+        """
         if self.is_listing:
             frame, content = self.frame, self._options.content_column
             unread = frame.where(self.is_oversize).withColumn(content, F.lit(None).cast("binary"))
@@ -64,6 +73,7 @@ class Inputs:
             self.frame = frame.where(within | F.isnull("length") if any_unsized else within).unionByName(unread)
 
     def split(self) -> Column:
+        """A column that splits each file into its windows of pages."""
         password = self._options.password_column
         return udfs.split(
             self._options,
@@ -74,7 +84,7 @@ class Inputs:
         )
 
     def key(self, build: str) -> Column:
-        """Changes when the file, any of its other columns, or the way its rows are built does."""
+        """A column of hashes. One changes when its file, one of its other columns, or the options in `build` do."""
         content = F.lit("") if self.is_listing else F.sha2(named(self._options.content_column), 256)
         exact_times = {"timeZone": "UTC", "timestampFormat": "yyyy-MM-dd HH:mm:ss.SSSSSS"}
         columns = F.to_json(F.struct(*map(named, sorted(self.kept_names))), exact_times)
@@ -88,7 +98,7 @@ class Inputs:
 
 
 def _without_notes(pdfs: DataFrame) -> DataFrame:
-    """Spark would store our column metadata with the tables, where it would describe only one run's input."""
+    """Remove our column metadata. Spark would store it with the tables, where it describes only one run's input."""
     for field in pdfs.schema:
         if any(key.startswith(_NOTES) for key in field.metadata or {}):
             theirs = {key: value for key, value in field.metadata.items() if not key.startswith(_NOTES)}
@@ -98,6 +108,7 @@ def _without_notes(pdfs: DataFrame) -> DataFrame:
 
 
 def refuse_taken_names(columns: Iterable[str], ours: Iterable[str]) -> None:
+    """Raise UsageError if one of the caller's columns has the name of one of ours."""
     reserved = set(ours)
     if taken := [name for name in columns if name.lower() in reserved]:
         raise UsageError(f"The result has columns of its own named {taken}. Rename yours with withColumnRenamed.")

@@ -25,7 +25,7 @@ _SCALARS = {
 
 
 def spark_type(hint: Any, *, long: bool = False) -> Any:
-    """With `long`, integers get 64 bits, as totals need."""
+    """Spark's type for a Python type or a dataclass. With `long`, integers get 64 bits, as totals need."""
     inner = [spark_type(each, long=long) for each in get_args(hint) if each is not types.NoneType]
     if get_origin(hint) is types.UnionType:
         return inner[0]
@@ -46,11 +46,12 @@ def field_names(record: type) -> list[str]:
 
 @cache
 def adapter(hint: Any) -> TypeAdapter[Any]:
+    """Pydantic's converter for a type, made once."""
     return TypeAdapter(hint)
 
 
 def batches_of(hint: Any, results: Iterable[Any]) -> Iterator[Any]:
-    """One Arrow batch a result, so that a worker never holds more than it has in flight."""
+    """Make each of a UDF's results a pandas batch, so that a worker holds no more than it has in flight."""
     for result in results:
         plain = adapter(hint).dump_python(result)
         yield pd.DataFrame([plain], dtype=object) if is_dataclass(hint) else pd.Series([plain], dtype=object)
@@ -62,11 +63,12 @@ def named(name: str) -> Column:
 
 
 def quoted(name: str) -> str:
+    """A name in backticks, safe to put into SQL."""
     return "`" + name.replace("`", "``") + "`"
 
 
 def as_builtins(value: Any) -> Any:
-    """For a plain UDF, whose result the JVM unpickles."""
+    """A record as tuples, lists and plain values, which the JVM can unpickle from a UDF without Arrow."""
     if is_dataclass(value):
         return tuple(as_builtins(getattr(value, field.name)) for field in fields(value))
     if isinstance(value, list):

@@ -15,7 +15,7 @@ from pyspark.sql import functions as F
 from mineru_spark.assemble import document
 from mineru_spark.core import errors
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Additions, Block, Chunk, Document, Figure, Page, Source, Split, Window
+from mineru_spark.core.records import Block, Document, Figure, Page, Source, Split, Window
 from mineru_spark.engine.devices import accelerator_addresses
 from mineru_spark.spark.schemas import adapter, batches_of, spark_type
 from mineru_spark.worker import page_rows, pdf_steps
@@ -41,12 +41,15 @@ def row_udf(name: str, hint: Any, work: Callable[[Rows], Iterable[Any]], *, late
 
 
 def task_parser(options: Options) -> Parser:
+    """A Parser for the current task, which uses the accelerators that Spark gave that task."""
     context = TaskContext.get()
     resources = {name: each.addresses for name, each in context.resources().items()} if context else {}
     return Parser(options.max_in_flight, accelerator_addresses(resources, options.gpu_resource))
 
 
 def split(options: Options, content: Column, password: Column, size: Column, name: Column) -> Column:
+    """A column that splits each file into windows: small files of consecutive pages."""
+
     def work(rows: Rows) -> Iterator[Split]:
         for data, secret, length, path in rows:
             yield pdf_steps.split_file(data, secret, options, name=path, size=int(length))
@@ -55,6 +58,8 @@ def split(options: Options, content: Column, password: Column, size: Column, nam
 
 
 def parse_window(job: Job, window: Column) -> Column:
+    """A column that parses each window's pages."""
+
     def work(rows: Rows) -> Iterator[list[Page]]:
         parser = task_parser(job.options)
         return parser.map(partial(parser.window, job), (_window(*row) for row in rows))
@@ -63,6 +68,8 @@ def parse_window(job: Job, window: Column) -> Column:
 
 
 def window_function(function: Callable[[Window, Options], Any], hint: Any, options: Options, window: Column) -> Column:
+    """A column with `function`'s result, of type `hint`, for each window."""
+
     def work(rows: Rows) -> Iterator[Any]:
         return (function(_window(*row), options) if row[0] is not None else [] for row in rows)
 
@@ -70,6 +77,8 @@ def window_function(function: Callable[[Window, Options], Any], hint: Any, optio
 
 
 def parse_page(job: Job, pdf: Column, index: Column, text_layer: Column) -> Column:
+    """A column that parses each single-page row."""
+
     def work(rows: Rows) -> Iterator[Page]:
         parser = task_parser(job.options)
         return parser.map(lambda row: page_rows.parse_page_row(parser, job, *row), rows)
@@ -80,6 +89,11 @@ def parse_page(job: Job, pdf: Column, index: Column, text_layer: Column) -> Colu
 def assemble_document(
     options: Options, source: Column, pages: Column, *, earlier: Column | None = None, check_count: bool = True
 ) -> Column:
+    """A column that assembles each file's pages into a Document.
+
+    Blocks that are among the `earlier` ones keep their ids.
+    """
+
     def work(rows: Rows) -> Iterator[Document]:
         for source_json, pages_json, earlier_json in rows:
             known, parsed = adapter(Source).validate_json(source_json), adapter(list[Page]).validate_json(pages_json)
@@ -91,20 +105,13 @@ def assemble_document(
     return row_udf("assemble_document", Document, work)(F.to_json(source), _or_empty(F.to_json(pages)), blocks)
 
 
-def additions(title: Column, pages_json: Column, chunks_json: Column) -> Column:
-    def work(rows: Rows) -> Iterator[Additions]:
-        for name, pages, chunks in rows:
-            parts = adapter(list[Page]).validate_json(pages), adapter(list[Chunk]).validate_json(chunks)
-            yield document.additions(name, *parts)
-
-    return row_udf("additions", Additions, work)(F.coalesce(title, F.lit("")), pages_json, _or_empty(chunks_json))
-
-
 def _or_empty(json_list: Column) -> Column:
     return F.coalesce(json_list, F.lit("[]"))
 
 
 def crop_figures(options: Options, window: Column, blocks: Column) -> Column:
+    """A column that cuts these blocks' pictures from each window."""
+
     def work(rows: Rows) -> Iterator[list[Figure]]:
         for pdf, first_page, blocks_json in rows:
             yield pdf_steps.crop_figures(pdf, int(first_page), adapter(list[Block]).validate_json(blocks_json), options)
@@ -113,10 +120,12 @@ def crop_figures(options: Options, window: Column, blocks: Column) -> Column:
 
 
 def _window_columns(window: Column) -> list[Column]:
+    """A window as two arguments for a UDF: its bytes, and the rest as JSON."""
     return [window["pdf"], F.to_json(window.withField("pdf", F.lit("")))]
 
 
 def _window(pdf: bytes, rest: str) -> Window:
+    """The Window that `_window_columns` took apart."""
     return dataclasses.replace(adapter(Window).validate_json(rest), pdf=pdf)
 
 

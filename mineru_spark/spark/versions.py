@@ -19,10 +19,12 @@ _ICEBERG_RUNTIMES: dict[tuple[int, ...], str] = {(3, 5): "3.5_2.12", (4, 0): "4.
 
 
 def _numbers(version: str) -> tuple[int, ...]:
+    """The major and minor number of a version."""
     return tuple(map(int, re.findall(r"\d+", version)[:2]))
 
 
 def least_java() -> int:
+    """The oldest Java that the installed Spark runs on."""
     return 8 if _numbers(pyspark.__version__) < (4, 0) else 17
 
 
@@ -55,6 +57,7 @@ def inheriting(spark: SparkSession, work: Callable[[], Any]) -> Callable[[], Any
 
 
 def iceberg_package(spark_version: str = pyspark.__version__) -> str:
+    """The Maven coordinates of Iceberg for this Spark. Raises UsageError if it has none."""
     if not (runtime := _ICEBERG_RUNTIMES.get(_numbers(spark_version))):
         sparks = ", ".join(".".join(map(str, each)) for each in _ICEBERG_RUNTIMES)
         raise UsageError(f"Iceberg {_ICEBERG} has no runtime for Spark {spark_version}, only for {sparks}.")
@@ -62,13 +65,13 @@ def iceberg_package(spark_version: str = pyspark.__version__) -> str:
 
 
 def iceberg_extensions() -> str:
-    """Spark 3.5 needs them for CALL. On Spark 4 they would break CREATE FUNCTION."""
+    """Iceberg's SQL extensions, which Spark 3.5 needs for CALL; empty on Spark 4, where they break CREATE FUNCTION."""
     is_needed = _numbers(pyspark.__version__) < (4, 0)
     return "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions" if is_needed else ""
 
 
 def s3_package(spark_home: Path) -> str:
-    """The connector must be of the same Hadoop as Spark's own jars."""
+    """The Maven coordinates of the S3 connector, which must be of the same Hadoop as Spark's own jars."""
     if not (client := next(spark_home.glob("jars/hadoop-client-api-*.jar"), None)):
         raise UsageError(f"{spark_home} has no Hadoop. Put hadoop-aws of your Hadoop's version in spark.jars.packages.")
     return f"org.apache.hadoop:hadoop-aws:{client.stem.removeprefix('hadoop-client-api-')}"

@@ -125,14 +125,14 @@ def test_a_run_without_the_password_keeps_what_one_with_it_read(spark, tmp_path)
 
 def test_an_input_that_changes_during_a_run(spark, tmp_path, monkeypatch):
     """A row that has gone is unreadable, and one that has come is left for the next run."""
-    lots = pending.Pending.lots
+    lots = pending.Pending.round_inputs
 
     def changed(self, slots):
         later = spark.createDataFrame([(name, text_pdf()) for name in "bc"], "path string, content binary")
         self.inputs.frame = later.withColumn("doc_id", F.col("path"))
         return lots(self, slots)
 
-    monkeypatch.setattr(pending.Pending, "lots", changed)
+    monkeypatch.setattr(pending.Pending, "round_inputs", changed)
     pdfs = spark.createDataFrame([(name, text_pdf()) for name in "ac"], "path string, content binary")
     documents = ms.parse(pdfs, tmp_path, mode="text").documents
     assert dict(documents.select("doc_id", "error.code").collect()) == {"a": "unreadable", "c": None}
@@ -175,7 +175,7 @@ def test_a_stream_waits_for_a_batch_beside_it(spark, model, folder, tmp_path, mo
 def test_rounds_overlap_and_a_copy_in_a_later_round_costs_nothing(parse, server, folder, monkeypatch):
     monkeypatch.setattr(pending, "ROUND_DOCUMENTS", 2)
     monkeypatch.setattr(update, "LEAST_PAGES_PER_SLOT", 1)
-    monkeypatch.setattr(update, "FIRST_PIECE_FILLINGS", 1)
+    monkeypatch.setattr(update, "FIRST_PIECE_BATCHES", 1)
     monkeypatch.setattr(results, "FILES_WORTH_MERGING", 1)
     folder_of(folder, {"c.pdf": marked_pdf(1, 3), "d.pdf": marked_pdf(4, 3), "e.pdf": marked_pdf(2, 2)})
     later_round_began, overlapped = threading.Event(), []

@@ -20,9 +20,11 @@ def test_office_files_are_named_and_then_taken(spark, model, tmp_path):
     run = ms.parse(pdfs, tmp_path / "out", mode="text", images=True)
     assert (run.summary.documents_by_status, run.summary.pages_parsed, run.summary.images_failed) == ({"ok": 4}, 3, 0)
     assert len(list((tmp_path / "out/images").iterdir())) == 1 and "About Two" in ms.preview(run, "c.PPTX", 1).html
-    slides = ms.read_pdfs(spark, folder, file_types=["pptx"]).withColumn("cells", F.lit(1))
+    slides = ms.read_pdfs(spark, folder, file_types=["pptx"])
     (lazy,) = ms.assemble_documents(ms.parse_pages(ms.explode_pages(slides), mode="vlm", **model)).collect()
-    assert (lazy.markdown, lazy.cells) == (ms.parse_file(folder / "c.PPTX").markdown, 1)
+    assert lazy.markdown == ms.parse_file(folder / "c.PPTX").markdown
+    with pytest.raises(ms.UsageError, match="columns of its own named"):
+        ms.assemble_documents(ms.parse_pages(ms.explode_pages(slides.withColumn("cells", F.lit(1))), mode="text"))
 
 
 @pytest.mark.long

@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 import mineru_spark as ms
 from mineru_spark.spark.job.update import Update
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.declared import DOCUMENT_TABLES
 from mineru_spark.spark.storage.repair import remove_doubled_rows
 from tests.support.running import assert_ledger_balances
 from tests.support.stalling import assert_a_stalled_run_changes_nothing, before_call, files_named, inside_transaction
@@ -28,7 +28,7 @@ def test_maintain_repairs_doubled_rows(spark, tmp_path, format):
     pdfs = files_named(spark, "alike", "differs", "single")
     run = ms.parse(pdfs, tmp_path, mode="text", format=format)
     with run.writing():
-        for name in TABLE_KEYS.keys() - {"cells", "fields"}:
+        for name in DOCUMENT_TABLES.keys() - {"cells", "fields"}:
             again = run.table(name).read().where("doc_id != 'single'")
             if name == "blocks":
                 again = again.withColumn("content", F.replace("content", F.lit("differs"), F.lit("other")))

@@ -13,7 +13,7 @@ from reportlab.lib.utils import ImageReader
 import mineru_spark as ms
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.storage.locking.lock import writing
-from mineru_spark.spark.storage.table import Place
+from mineru_spark.spark.storage.table import Location
 from tests.support.pdfs import drawn, folder_of, picture_of, write_lines
 
 SECRET = "Zebedee"
@@ -32,7 +32,7 @@ def held_place(spark, folder, catalog_schema=None):
     """The place of an output that has only the tables that the test makes, with its lock held."""
     files, root = locate(spark, folder)
     with writing(files, root) as fence:
-        yield Place(spark, files, root, fence, catalog_schema)
+        yield Location(spark, files, root, fence, catalog_schema)
 
 
 def contract(name, fee):

@@ -1,8 +1,12 @@
-"""What programs may rely on, as plain data. `python -m tests.support.surface FILE` records it for a release."""
+"""What the user docs let programs rely on, as plain data.
+
+`python -m tests.support.surface FILE` records it for a release.
+"""
 
 import dataclasses
 import inspect
 import json
+import re
 import sys
 import tempfile
 import typing
@@ -15,13 +19,17 @@ from mineru_spark.cli import app
 from tests.support.pdfs import ROOT, folder_of, text_pdf
 
 RELEASES = sorted((ROOT / "tests/fixtures/released").glob("*.json"))
-TABLES = ("documents", "pages", "blocks", "chunks", "runs")
+TABLES = ("documents", "pages", "blocks", "chunks", "cells", "fields", "runs")
 SCALAR_FUNCTIONS = ("mineru_parse", "mineru_markdown", "mineru_ai_parse_document", "pdf_info")
-TABLE_FUNCTIONS = ("mineru_blocks", "pdf_pages")
+TABLE_FUNCTIONS = ("mineru_blocks", "mineru_cells", "pdf_pages")
 
 
 def lost(released, now, path=""):
     """The places where `now` lacks or differs from what was released. Additions are no loss."""
+    if path.endswith("/required"):
+        return [f"{path}: {name} is now required" for name in now if name not in released]
+    if path.endswith(")") and isinstance(released, list) and released[1] is None:  # it may have gained a default
+        now = [now[0], None]
     if not (isinstance(released, dict) and isinstance(now, dict)):
         return [] if released == now else [f"{path}: {released!r} became {now!r}"]
     gone = [f"{path}/{key} is gone" for key in released if key not in now]
@@ -55,10 +63,21 @@ def members(kind):
 def python_surface():
     names = {name: getattr(ms, name) for name in ms.__all__}
     found = {name: members(each) if inspect.isclass(each) else signature(each) for name, each in names.items()}
-    for name in ("estimate", "export", "open_output", "preview"):
+    for name in ("estimate", "export", "forget", "maintain", "open_output", "parse_file", "preview"):
         found[f"{name}()"] = members(typing.get_type_hints(names[name])["return"])
     found["Run.summary"] = members(typing.get_type_hints(ms.Run)["summary"])
     return found
+
+
+def documented(python, root=ROOT):
+    """The surface without the attributes that no code in the user docs or the notebooks names."""
+    pages = [root / "README.md", *(page for page in (root / "docs").glob("*.md") if page.name != "design.md")]
+    code = [found for page in pages for found in re.findall(r"(?s)```.*?```|`[^`]*`", page.read_text())]
+    words = set(re.findall(r"\w+", " ".join([*code, *map(Path.read_text, (root / "notebooks").glob("*.ipynb"))])))
+    return {
+        name: {key: value for key, value in parts.items() if "bases" not in parts or key in {"bases", *words}}
+        for name, parts in python.items()
+    }
 
 
 def option_surface():
@@ -120,13 +139,19 @@ WITHOUT_SPARK = {
     "commands": command_surface,
 }
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        surface = {name: describe() for name, describe in WITHOUT_SPARK.items()}
-        surface["columns"] = column_surface(ms.get_spark(), Path(scratch), "parquet")
-    # A line for each name keeps the file short and its changes readable.
+
+def save(surface, file):
+    """A line for each name keeps the file short and its changes readable."""
     parts = (
         f'"{part}": {{\n' + ",\n".join(f"  {json.dumps(k)}: {json.dumps(v, sort_keys=True)}" for k, v in names.items())
         for part, names in surface.items()
     )
-    Path(sys.argv[1]).write_text("{\n" + "\n},\n".join(parts) + "\n}\n}\n")
+    Path(file).write_text("{\n" + "\n},\n".join(parts) + "\n}\n}\n")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        found = {name: describe() for name, describe in WITHOUT_SPARK.items()}
+        found["python"] = documented(found["python"])
+        found["columns"] = column_surface(ms.get_spark(), Path(scratch), "parquet")
+    save(found, sys.argv[1])

@@ -11,7 +11,7 @@ import mineru_spark as ms
 from mineru_spark.spark.files.mounted import MountedFiles
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.locking import lock
-from mineru_spark.spark.storage.table import Place
+from mineru_spark.spark.storage.table import Location
 from tests.support.running import wait_until
 
 STORE = MountedFiles("file:/", "file:/")
@@ -35,7 +35,7 @@ class Pausing(MountedFiles):
 def rewrite(files, root, text):
     """What a run does to a table of two files and to the manifest, once it has finished what others left."""
     with lock.writing(files, root) as fence:
-        place = Place(None, files, root, fence)
+        place = Location(None, files, root, fence)
         staging.finish_swaps(place, fence.left_by_earlier_runs())
         fence.clear_earlier_runs()
         folder, old = fence.new_folder(), [path for path, _, _ in files.walk(f"{root}/table")]

@@ -1,4 +1,4 @@
-"""Nothing that a release offered may go or change. tests/spark has the columns, which take a JVM."""
+"""Nothing that a release's user docs showed may go or change. tests/spark has the columns, which take a JVM."""
 
 import json
 
@@ -20,6 +20,7 @@ def test_what_was_released_is_still_there(release, part):
     ("now", "breaks"),
     [
         (lambda a, b=1, c=2: None, False),
+        (lambda a=0, b=1: None, False),
         (lambda a, b=2: None, True),
         (lambda a, c=2, b=1: None, True),
         (lambda a, b=1, *, c: None, True),

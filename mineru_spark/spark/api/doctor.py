@@ -28,7 +28,7 @@ _NOT_INSTALLED = "Install mineru-spark in the executors' Python, or name one tha
 def examine(
     options: Options, remote: str | None, conf: Mapping[str, str] | None = None, *, deep: bool = False
 ) -> dict[str, list[Finding]]:
-    """The findings of each place. A driver needs no model, so only executors are asked for one."""
+    """Check the driver and each executor, and return the findings by place. Only executors need a model."""
     has_own_jvm = not (remote or os.environ.get("SPARK_REMOTE"))
     needed_to_start = [*([_java()] if has_own_jvm else []), *_formats(options)]
     driver = [*checkup.machine(), *needed_to_start]
@@ -48,6 +48,7 @@ def examine(
 
 
 def _java() -> Finding:
+    """Whether a Java that is new enough for Spark is installed."""
     program = os.path.join(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"
     try:
         said = subprocess.run([program, "-version"], capture_output=True, text=True, check=False).stderr
@@ -60,6 +61,7 @@ def _java() -> Finding:
 
 
 def _formats(options: Options) -> Iterator[Finding]:
+    """Whether the package of each table format is installed."""
     # A cluster brings its own.
     is_ours = not {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & set(os.environ)
     for name, tables in FORMATS.items():
@@ -73,6 +75,7 @@ def _formats(options: Options) -> Iterator[Finding]:
 
 
 def _executors(spark: SparkSession, options: Options, deep: bool) -> dict[str, list[Finding]]:
+    """Run the checks in a task on every slot, and return the findings by executor."""
     # This function travels by value and names nothing of ours, so that it also runs where the package is missing.
     pickled, remedy, trial_id = pickle.dumps(options), _NOT_INSTALLED, uuid.uuid4().hex if deep else None
 

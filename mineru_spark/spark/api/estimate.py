@@ -98,11 +98,11 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
             kept = opened.pages.join(unchanged, "doc_id", "semi")
             found.pages_outdated, found.pages_outdated_free = count_outdated(kept, checked)
         seen: set[str] = set()
-        for lot in pending.lots(task_slots(opened.spark)):
-            with closing(prepare(pending, lot, checked, seen, None)) as planned:
+        for round_input in pending.round_inputs(task_slots(opened.spark)):
+            with closing(prepare(pending, round_input, checked, seen, None)) as planned:
                 sampled += _sample_routes(planned.files, planned.work, checked)
             seen.update(planned.contents)
-            found.documents_done -= len(lot.ids)
+            found.documents_done -= len(round_input.ids)
             found.documents_unreadable += planned.unreadable
             found.duplicates += planned.duplicates
             found.pages += planned.pages
@@ -116,12 +116,14 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
 
 
 def _sample_routes(files: DataFrame, work: list[Work], options: Options) -> Counter[str]:
+    """Count the routes of a seeded sample of the pages that are to be parsed."""
     sample = random.Random(0).sample(work, min(len(work), SAMPLE_WINDOWS))
     free = _routes(files, [each for each in sample if each.without_model], without_model(options))
     return free + _routes(files, [each for each in sample if not each.without_model], options)
 
 
 def _routes(files: DataFrame, sample: list[Work], options: Options) -> Counter[str]:
+    """Count the routes that these pages would take."""
     if not sample:
         return Counter()
     windows = windows_for(files, sample, task_slots(files.sparkSession))

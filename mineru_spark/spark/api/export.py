@@ -15,12 +15,14 @@ from mineru_spark.spark.files.access import for_each_row, for_executors, locate
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.schemas import adapter
 from mineru_spark.spark.storage.output import Output
-from mineru_spark.spark.storage.upgrade import pages_with_blocks
+from mineru_spark.spark.storage.page_json import pages_with_blocks
 from mineru_spark.spark.udfs import plain_errors
 
 
 @dataclass
 class Exported:
+    """What `export` wrote: each document's folder, and counts of what it left out."""
+
     folders: dict[object, str]
     failed_documents: int
     figures_without_image: int
@@ -40,6 +42,8 @@ class Exported:
 
 @dataclass
 class _Writer:
+    """Writes one document's folder at a time, on the driver or in a task."""
+
     source: Files
     source_root: str
     target: Files
@@ -52,6 +56,7 @@ class _Writer:
 
     @property
     def marker(self) -> str:
+        """The path of the file by which a task tells that it sees the same target as the driver."""
         return f"{self.target_root}/{self._marker_name}"
 
     def write(self, doc_id: object, markdown: str, pages_json: str) -> tuple[object, str, int]:

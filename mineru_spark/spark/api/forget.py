@@ -14,13 +14,11 @@ from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.spark.cluster import frame_of
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.storage.crops import delete_crops
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.declared import DOCUMENT_TABLES
 from mineru_spark.spark.storage.erasures import Erasures
+from mineru_spark.spark.storage.migrations import format_1
 from mineru_spark.spark.storage.output import Output, open_output
 from mineru_spark.spark.storage.run_tables import drop_from_skipped
-
-# Where the first release, which kept no `page_owners`, has its ids. A killed run left some outside `documents`.
-_FIRST_TABLES = ("documents", "pages", "blocks", "chunks")
 
 
 @dataclass
@@ -117,7 +115,8 @@ def _match(output: Output, names: list[str], erasures: Erasures) -> list[str]:
     spellings = {name: [name, f"file:{os.path.abspath(os.path.expanduser(name))}"] for name in names}
     candidates = {each for both in spellings.values() for each in both}
     known = erasures.unfinished(candidates) | _among(output, output.owners.read(), "owner", candidates)
-    for table in map(output.table, _FIRST_TABLES):
+    # An output that is not migrated yet may have no `page_owners`, and may have ids outside `documents`.
+    for table in map(output.table, format_1.TABLES):
         if not all(map(known.intersection, spellings.values())) and table.exists():
             known |= _among(output, table.read(), "doc_id", candidates)
     if missing := [name for name, both in spellings.items() if not known.intersection(both)]:
@@ -136,7 +135,7 @@ def _among(output: Output, rows: DataFrame, column: str, ids: Collection[str]) -
 
 
 def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
-    """The record of who had which content outlasts the content, so a repeat finds all that a crash left."""
+    """Erase these documents. `page_owners` goes last, so that a repeat after a crash still finds their pages."""
     done, documents, named = Forgotten(ids), _documents(output), _column(output, "owner", ids)
     owned = output.owners.read().join(named, "owner", "semi").distinct().collect()
     contents = {row.content_sha256 for row in owned if row.content_sha256}
@@ -160,7 +159,7 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
     done.images_erased = delete_crops(output, lambda crops: crops.join(starts, "content", "semi"))
     done.results_erased = output.page_results.delete(hashes)
     # After the crops and stored pages, so that no trouble with a table's history keeps them.
-    for table in (table for name in (*TABLE_KEYS, "skipped") if (table := output.table(name)).exists()):
+    for table in (table for name in (*DOCUMENT_TABLES, "skipped") if (table := output.table(name)).exists()):
         done.remains += table.erase_history()
         done.history_ended = table.HAS_HISTORY and not done.remains
     output.owners.delete(named)
@@ -168,7 +167,7 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
 
 
 def _documents(output: Output) -> DataFrame:
-    """A first run may have been killed before it made the tables."""
+    """The id, path and hash of each document; none if a killed first run made no tables."""
     if not output.table("documents").exists():
         return output.spark.createDataFrame([], "doc_id string, owner string, path string, content_sha256 string")
     return output.documents.select("doc_id", F.col("doc_id").cast("string").alias("owner"), "path", "content_sha256")
@@ -184,6 +183,7 @@ def _ownerless(output: Output) -> set[str]:
 
 
 def _about_ownerless(count: int) -> str:
+    """The warning about stored pages whose document is not known."""
     return (
         f"The stored pages of {count} replaced or removed files stay, since an earlier release did not record whose "
         "they were. To erase them all, give ownerless=True or --ownerless."
@@ -191,10 +191,12 @@ def _about_ownerless(count: int) -> str:
 
 
 def _column(output: Output, name: str, values: Iterable[str]) -> DataFrame:
+    """A DataFrame with one text column, which holds these values."""
     return frame_of(output.spark, [{name: each} for each in values], T.StructType().add(name, T.StringType()))
 
 
 def _exists(spark: SparkSession, path: object) -> bool:
+    """Whether an id or a path names a file that is still there."""
     if isinstance(path, str) and ":/" in path:
         with suppress(MineruSparkError, OSError):
             files, located = locate(spark, path)

@@ -24,18 +24,13 @@ from mineru_spark.spark.hidden_columns import (
     WINDOW,
 )
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
-from mineru_spark.spark.schemas import field_names, named, spark_type
-from mineru_spark.spark.storage.upgrade import ADDED_TABLES
+from mineru_spark.spark.schemas import field_names, named
+from mineru_spark.spark.storage.migrations.saved_page_rows import with_later_columns
 from mineru_spark.worker import page_rows
 from mineru_spark.worker.job import Job
 
 _PAGE_ROW_COLUMNS = ("page_index", "page_pdf", PAGE_ROW_SOURCE, TEXT_LAYER)
 _TASKS_PER_SLOT = 2
-# What `parse_pages` has given in every release. Saved rows may lack any other field of a Page.
-_FIRST_PAGE_COLUMNS = (
-    *("page_index", "status", "error", "route", "route_reason", "markdown", "width", "height", "seconds"),
-    *("prompt_tokens", "completion_tokens", "model_revision", "blocks"),
-)
 
 
 def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
@@ -122,13 +117,11 @@ def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFra
         UsageError: An option or a column is wrong.
     """
     checked = lazy_options(options)
-    for name in set(field_names(Page)) - {*_FIRST_PAGE_COLUMNS, *pages.columns}:
-        pages = pages.withColumn(name, F.lit(None).cast(spark_type(Page)[name].dataType))
+    pages = with_later_columns(pages)
     ours = ["doc_id", PAGE_ROW_SOURCE, "pipeline", *field_names(Page)]
     _require(pages, tuple(ours), "assemble_documents takes the rows of parse_pages")
     others = [name for name in pages.columns if name not in ours]
-    # The caller's own `cells` or `fields` came through before we had any, and still does.
-    made = [name for name in field_names(Document) if name not in {*ADDED_TABLES} & {*map(str.lower, others)}]
+    made = field_names(Document)
     refuse_taken_names(others, [*made, "parsed_at"])
     page = F.when(F.col("page_index").isNotNull(), F.struct(*field_names(Page)))
     grouped = pages.groupBy("doc_id").agg(
@@ -163,5 +156,6 @@ def explode_blocks(documents: DataFrame) -> DataFrame:
 
 
 def _require(frame: DataFrame, names: tuple[str, ...], advice: str) -> None:
+    """Raise UsageError, with this advice, if one of the columns is missing."""
     if missing := [name for name in names if name not in frame.columns]:
         raise UsageError(f"{advice}; these have no {missing}.")

@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.job.results import without_superseded
 from mineru_spark.spark.storage.crops import delete_crops
-from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS
+from mineru_spark.spark.storage.declared import PUBLIC_TABLES
 from mineru_spark.spark.storage.formats.history import RefusedError
 from mineru_spark.spark.storage.output import open_output
 from mineru_spark.spark.storage.repair import remove_doubled_rows
@@ -59,9 +59,9 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
     with opened.writing():
         opened.bring_up_to_date()
         done.documents_repaired = remove_doubled_rows(opened.tables)
-        for name, key in (TABLE_KEYS | RUN_TABLE_KEYS).items():
+        for name, declared in PUBLIC_TABLES.items():
             if opened.table(name).exists():
-                done.remains += _tidy(opened.table(name), name, key)
+                done.remains += _tidy(opened.table(name), name, declared.key)
         if opened.page_results.exists():
             stored = opened.page_results.read()
             before = stored.count()

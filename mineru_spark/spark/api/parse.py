@@ -92,7 +92,7 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
 
 
 def _compare_served_model(run: Run, options: Options, fingerprint: str) -> None:
-    """Stored pages are kept whatever a server has come to serve, since only the user knows if that matters."""
+    """Warn if the server now serves another model. Stored pages are kept, since only the user knows if that matters."""
     if not (options.server_url and options.uses_model and (served := served_identity(options))):
         return
     if (before := run.served_before(fingerprint, served)) != served:

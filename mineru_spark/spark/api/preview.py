@@ -64,11 +64,12 @@ def preview(
 
 
 def _known(row: Row) -> dict[str, Any]:
-    """A column that an older row lacks is null, and takes the record's default."""
+    """A row's values without the nulls, so that a column which an older row lacks takes the record's default."""
     return {name: value for name, value in row.asDict(True).items() if value is not None}
 
 
 def _file(run: Output, doc_id: Any, path: str | None, pdfs: DataFrame | None, options: Options) -> tuple[bytes, Any]:
+    """A document's bytes and password, from `pdfs` if that is given and else from its path."""
     if pdfs is not None:
         password = named(options.password_column) if options.password_column else F.lit(None)
         rows = Inputs(pdfs, options).frame.where(F.col("doc_id") == doc_id)

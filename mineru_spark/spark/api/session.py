@@ -73,6 +73,7 @@ def get_spark(
 def _session(
     formats: Sequence[type[Table]], s3: bool, remote: str | None, conf: dict[str, str], *, is_short_lived: bool
 ) -> SparkSession:
+    """Find the remote, running or submitted session, or else start a local one."""
     if remote := remote or os.environ.get("SPARK_REMOTE"):
         return SparkSession.builder.remote(remote).getOrCreate()
     if active := SparkSession.getActiveSession():
@@ -112,7 +113,7 @@ def _session(
 
 
 def _with_jars(formats: Sequence[type[Table]], s3: bool, conf: dict[str, str]) -> dict[str, str]:
-    """The caller's settings, and those that their formats and paths need."""
+    """The caller's settings, together with the jars and settings that the formats and S3 need."""
     said = " ".join(f"{key}={value}" for key, value in conf.items())
     own_jars = f"{conf.get(_PACKAGES, '')} {conf.get('spark.jars', '')}"
     if "iceberg-spark-runtime" in own_jars:
@@ -158,7 +159,7 @@ def command_session(
 
 
 def _apply(spark: SparkSession, conf: Mapping[str, str]) -> None:
-    """For a session that was not started with these settings."""
+    """Set these settings on a session that was not started with them, and say which cannot change any more."""
     for key, value in conf.items():
         try:
             spark.conf.set(key, value)

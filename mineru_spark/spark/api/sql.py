@@ -36,6 +36,7 @@ class _Defaults:
         return cls(Job.of(lazy_options(given)))
 
     def with_jobs(self, rows: udfs.Rows) -> Iterator[tuple[Job, bytes | None, str | None]]:
+        """For each row of content and options: the job with those options, the content, and the password."""
         job_for = lru_cache(maxsize=64)(self._job_for)
         for content, options_json in rows:
             options = json.loads(options_json or "{}")
@@ -43,6 +44,7 @@ class _Defaults:
             yield job_for(json.dumps(options)), content, password
 
     def _job_for(self, options_json: str) -> Job:
+        """The job for one row's options. Raises UsageError for an option that SQL may not set."""
         added = self.translate({key: value for key, value in json.loads(options_json).items() if value is not None})
         if refused := [key for key in _NOT_IN_A_MAP if key in added]:
             raise UsageError(f"{refused[0]} is not taken from SQL. Give it to mineru_spark.register instead.")
@@ -60,7 +62,7 @@ class _Defaults:
 
 @dataclass(frozen=True)
 class _Function:
-    """`work` gives a list of `record` for each pair of a file and its options, as JSON."""
+    """One SQL function. `work` takes rows of a file and its options as JSON, and gives a list of `record` for each."""
 
     record: Any
     work: Callable[[udfs.Rows], Iterable[list[Any]]]
@@ -71,6 +73,8 @@ class _Function:
 
 
 def _functions(defaults: _Defaults) -> dict[str, _Function]:
+    """Every SQL function, by name."""
+
     def parsing(function: Any, defaults: _Defaults = defaults) -> Callable[[udfs.Rows], Iterable[list[Any]]]:
         def work(rows: udfs.Rows) -> Iterator[list[Any]]:
             parser = udfs.task_parser(defaults.job.options)
@@ -132,7 +136,7 @@ def register(spark: SparkSession, **options: Unpack[Keywords]) -> None:
 
 
 def _add_sql_function(spark: SparkSession, name: str, function: _Function) -> None:
-    """A SQL function around a UDF gives it named arguments and a default."""
+    """Register a UDF inside a SQL function, which gives it named arguments and a default."""
     spark.udf.register(f"_{name}", function.udf(name))
     values = f"_{name}(content, to_json(options))"
     body = f"RETURN get({values}, 0)"
@@ -144,7 +148,10 @@ def _add_sql_function(spark: SparkSession, name: str, function: _Function) -> No
 
 
 def _add_python_function(spark: SparkSession, name: str, function: _Function) -> None:
-    """A pandas UDF can give neither rows nor a null struct, so those functions take one file at a time."""
+    """Register a function where CREATE FUNCTION does not work.
+
+    A pandas UDF can return neither rows nor a null struct, so such functions take one file at a time.
+    """
     record, work, returns = function.record, function.work, spark_type(function.record)
 
     def values(content: bytes | None, options: Any = None) -> list[Any]:
@@ -178,4 +185,5 @@ def _validated(record: Any, found: list[Any]) -> list[Any]:
 
 
 def _row(content: bytes | None, options: Any = None) -> tuple[bytes | None, str]:
+    """A function's arguments in the form that `work` takes."""
     return None if content is None else bytes(content), json.dumps(dict(options or {}), default=str)

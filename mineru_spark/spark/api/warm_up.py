@@ -1,4 +1,4 @@
-"""A command's first queries load Spark's classes and start Python one after another, while a core stands idle."""
+"""Warms up a command's local Spark. Otherwise its first queries load classes and start Python one after another."""
 
 import tempfile
 import threading
@@ -17,7 +17,7 @@ from mineru_spark.spark.cluster import is_local
 
 @contextmanager
 def warming_up(spark: SparkSession) -> Iterator[None]:
-    """Meanwhile, start a worker with its PDFium and load the Parquet writer. A cluster is left alone."""
+    """Start a Python worker and load the Parquet writer in the background. A cluster is left alone."""
     thread = threading.Thread(target=_rehearse, args=[spark])
     thread.start()
     try:
@@ -27,6 +27,7 @@ def warming_up(spark: SparkSession) -> Iterator[None]:
 
 
 def _rehearse(spark: SparkSession) -> None:
+    """Run a tiny job that splits a file and writes the result."""
     # Any fault here is met again by the run itself, which reports it.
     with suppress(Exception), tempfile.TemporaryDirectory() as folder:
         if is_local(spark) and not is_remote():

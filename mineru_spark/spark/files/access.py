@@ -1,4 +1,4 @@
-"""Who reaches a path, and how: this process, the executors, or this process only through them."""
+"""Chooses how a path is reached: by this process, by the executors, or by this process through their tasks."""
 
 import os
 import socket
@@ -47,11 +47,15 @@ def locate(spark: SparkSession, path: str | os.PathLike[str], *, own_disk: bool 
 
 
 def _on_disk(path: str) -> str:
+    """A local path, made absolute and spelled with `file:`."""
     return f"file:{as_text(os.path.abspath(local_path(path)))}"
 
 
 def _has_volumes(spark: SparkSession, path: str) -> bool:
-    """A Mac has /Volumes too. Spark names a path that it does not find in full, which tells the two apart."""
+    """Whether the server has Databricks' Volumes.
+
+    A Mac has /Volumes too, but there Spark's error names a `file:` path.
+    """
     try:
         spark.read.format("binaryFile").load(f"{path}/{uuid.uuid4().hex}").collect()
     except PySparkException as error:
@@ -67,6 +71,7 @@ def _disk_of(root: str) -> str:
 
 
 def _in_store(spark: SparkSession, root: str) -> Files:
+    """How a Spark Connect client reaches a remote store: through pyarrow, here or in tasks."""
     if mounted := MountedFiles.of(root):
         return TaskFiles(spark, mounted)
     seen: dict[str, str | None] = {}
@@ -82,7 +87,7 @@ def _in_store(spark: SparkSession, root: str) -> Files:
 
 
 def _hadoop_setting(spark: SparkSession, name: str) -> str | None:
-    """Of a Spark Connect session. SET also knows the server's XML files, but hides their secrets."""
+    """One Hadoop setting of a Spark Connect session. SET also knows the server's XML files, but hides their secrets."""
     value = None
     # Any other fault must be raised, or a store's default endpoint would be taken for the user's.
     with suppress(AnalysisException):
@@ -92,7 +97,7 @@ def _hadoop_setting(spark: SparkSession, name: str) -> str | None:
 
 
 def for_executors(spark: SparkSession, files: Files, known_file: str) -> Files | None:
-    """The same files for a task's Python, if it does find that one. Otherwise the driver must do the work."""
+    """The way for a task's Python to reach these files, if a task does find `known_file`; else None."""
     if isinstance(files, TaskFiles):
         return files.there
     if isinstance(files, LocalFiles) and is_local(spark) and not is_connect(spark):

@@ -12,6 +12,8 @@ from mineru_spark.spark.files.stores import Store, connect, store_of
 
 @dataclass
 class ArrowFiles(Files):
+    """A remote store, reached through pyarrow."""
+
     store: Store
 
     @property
@@ -23,6 +25,7 @@ class ArrowFiles(Files):
         return f"{self.store.scheme}://{self.store.authority}"
 
     def _inner(self, path: str) -> str:
+        """A path as pyarrow spells it."""
         return self.store.top + path.removeprefix(self._root).rstrip("/")
 
     def exists(self, path: str) -> bool:
@@ -64,7 +67,7 @@ class ArrowFiles(Files):
 
 @dataclass
 class ArrowFilesInTask(ArrowFiles):
-    """Spark Connect 4.3 hides a session's keys from its client. They stay on the cluster, where a task has them."""
+    """A remote store whose keys are looked up inside the task, since Spark Connect 4.3 hides them from its client."""
 
     clients_settings: dict[str, str | None] = field(repr=False)
 

@@ -10,6 +10,8 @@ Listed = tuple[str, int, float]
 
 
 class Files(ABC):
+    """A file system. Paths are spelled in full, as Spark spells them."""
+
     # An object store takes a good part of a second for a rename, and a large cluster leaves a file for each task.
     CALLS_AT_ONCE: ClassVar[int] = 16
 
@@ -18,20 +20,22 @@ class Files(ABC):
 
     @abstractmethod
     def walk(self, path: str) -> Iterator[Listed]:
-        """A file, or each file below a folder."""
+        """List a file, or each file below a folder; nothing if the path does not exist."""
 
     @abstractmethod
     def read(self, path: str) -> bytes: ...
 
     @abstractmethod
-    def write(self, path: str, data: bytes) -> None: ...
+    def write(self, path: str, data: bytes) -> None:
+        """Create or replace a file, with the folders above it."""
 
     @abstractmethod
     def move(self, source: str, target: str) -> None:
-        """Replace the target in one step, where the file system can."""
+        """Rename a file. The target is replaced in one step, where the file system can do that."""
 
     @abstractmethod
-    def delete(self, path: str) -> None: ...
+    def delete(self, path: str) -> None:
+        """Delete a file, or a folder with all below it. A path that does not exist is no error."""
 
     def swap(self, moves: Sequence[tuple[str, str]], outdated: Sequence[str]) -> None:
         """Move files to their targets, and only then delete those that they replace. It can be repeated."""

@@ -19,6 +19,8 @@ _FILES_PER_CALL = 10_000
 
 
 class HadoopFiles(Files):
+    """The file system of a path, reached through the session's JVM."""
+
     def __init__(self, spark: SparkSession, root: str) -> None:
         self._jvm = cast(Any, spark._jvm)
         self._conf = cast(Any, spark._jsparkSession).sessionState().newHadoopConf()
@@ -42,7 +44,7 @@ class HadoopFiles(Files):
         return self._system.exists(self._path(path))
 
     def walk(self, path: str) -> Iterator[Listed]:
-        """The listing crosses from the JVM as JSON, since asking each file would take eight calls."""
+        """List the files. They cross from the JVM as JSON, since asking for each would take eight calls."""
         if not self.exists(path):
             return
         iterators = self._jvm.org.apache.hadoop.util.functional.RemoteIterators
@@ -54,6 +56,7 @@ class HadoopFiles(Files):
                 yield found["path"], found["len"], found["modificationTime"] / 1000
 
     def _json_writer(self) -> Any:
+        """A Jackson writer for a list of Hadoop's file statuses."""
         jackson, status = self._jvm.com.fasterxml.jackson, self._hadoop.FileStatus._java_lang_class
         path_as_text = jackson.databind.module.SimpleModule()
         path_as_text.addSerializer(self._path._java_lang_class, jackson.databind.ser.std.ToStringSerializer.instance)
@@ -94,6 +97,7 @@ class HadoopFiles(Files):
             raise MineruSparkError(f"Cannot rename {source} to {target}.")
 
     def _rename_over(self, old: Any, new: Any) -> None:
+        """Rename onto an existing file in one step, which only Hadoop's FileContext can do."""
         flag = self._hadoop.Options.Rename
         flags = SparkContext._gateway.new_array(flag, 1)  # type: ignore[union-attr]
         flags[0] = flag.OVERWRITE

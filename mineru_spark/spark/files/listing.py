@@ -22,6 +22,7 @@ READERS: WeakKeyDictionary[DataFrame, Files] = WeakKeyDictionary()
 
 
 def packed(listed: Iterable[Listed]) -> Iterator[bytes]:
+    """Compress a listing into packs of FILES_PER_PACK files each."""
     remaining = iter(listed)
     while some := list(islice(remaining, FILES_PER_PACK)):
         paths, sizes, times = zip(*some, strict=True)
@@ -29,12 +30,15 @@ def packed(listed: Iterable[Listed]) -> Iterator[bytes]:
 
 
 def unpacked(packs: Iterable[bytes]) -> Iterator[Listed]:
+    """The listing that `packed` compressed."""
     for each in packs:
         for path, size, millis in zip(*unpack(each).to_pydict().values(), strict=True):
             yield path, size, millis / 1000
 
 
 def paths_of(spark: SparkSession, packs: Sequence[bytes]) -> DataFrame:
+    """A DataFrame of the packed files' `path`, `length` and `millis`, their modification time."""
+
     def list_files(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             for each in batch.column(0):
@@ -51,7 +55,7 @@ def rows_of(spark: SparkSession, packs: Sequence[bytes], files: Files, tasks: in
 
 
 def content_column(files: Files, path: Column | str = "path", length: Column | str = "length") -> Column:
-    """Spark moves filters below it and drops it where it is unused, so only the files that are needed are read."""
+    """A column that reads each file's bytes. Spark moves filters below it and drops it where it is unused."""
 
     @F.pandas_udf("binary")  # type: ignore[call-overload]
     def read_file(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.Series]:
@@ -63,7 +67,7 @@ def content_column(files: Files, path: Column | str = "path", length: Column | s
 
 
 def _content(files: Files, path: str, size: int) -> bytes | None:
-    """No bytes beside a length become an `unreadable` row. For a null, the SQL functions would give no error."""
+    """A file's bytes; empty if it cannot be read, which beside a length becomes the error `unreadable`."""
     try:
         return None if size > SPARK_MAX_BYTES else files.read(path) if size else b""
     except (OSError, ValueError):

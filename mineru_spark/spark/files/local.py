@@ -15,7 +15,7 @@ from mineru_spark.spark.files.paths import as_text, local_path
 
 @contextmanager
 def plain_disk_errors(path: str) -> Iterator[None]:
-    """One line for a disk that is full, read-only or not ours."""
+    """Turn an OSError, as from a full or read-only disk, into a MineruSparkError of one line."""
     try:
         yield
     except OSError as error:
@@ -23,6 +23,8 @@ def plain_disk_errors(path: str) -> Iterator[None]:
 
 
 class LocalFiles(Files):
+    """A disk that the operating system reaches."""
+
     CALLS_AT_ONCE = 1
 
     def exists(self, path: str) -> bool:
@@ -32,6 +34,7 @@ class LocalFiles(Files):
         return self.walk_all([str(local_path(path))])
 
     def walk_all(self, roots: Iterable[str]) -> Iterator[Listed]:
+        """List the files at or below several local paths, each folder once."""
         for file in _each_folder_once(roots):
             try:
                 found = os.stat(file)
@@ -90,6 +93,7 @@ def _each_folder_once(roots: Iterable[str]) -> Iterator[str]:
 
 
 def _names_in(folder: str) -> list[str]:
+    """A folder's entries, sorted. Raises MineruSparkError if a folder that is not hidden cannot be listed."""
     try:
         return sorted(os.listdir(folder))
     except OSError as error:

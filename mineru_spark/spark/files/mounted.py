@@ -14,11 +14,14 @@ _DISK = LocalFiles()
 
 @dataclass
 class MountedFiles(Files):
+    """Paths that begin with `prefix`, reached through the local folder `mount`."""
+
     prefix: str
     mount: str
 
     @classmethod
     def of(cls, path: str) -> "MountedFiles | None":
+        """The mount that a path lies in, or None."""
         return next((cls(prefix, mount) for prefix, mount in MOUNTS.items() if path.startswith(prefix)), None)
 
     def _on_disk(self, path: str) -> str:

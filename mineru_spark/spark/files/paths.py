@@ -10,10 +10,12 @@ _REPLACEMENT = "\ufffd"
 
 
 def scheme_of(path: str) -> str:
+    """A path's scheme, such as `s3a`; `file` if it has none."""
     return found[1] if (found := _SCHEME.match(path)) else "file"
 
 
 def local_path(path: str) -> Path:
+    """A `file:` path as the operating system knows it."""
     text = re.sub(r"^file:/*", "/", path)
     if _REPLACEMENT in text and not os.path.lexists(text):  # it may come from `as_text`
         text = re.sub(f"{_REPLACEMENT}([89A-F][0-9A-F])", lambda byte: os.fsdecode(bytes.fromhex(byte[1])), text)
@@ -21,7 +23,7 @@ def local_path(path: str) -> Path:
 
 
 def as_text(path: str) -> str:
-    """No table can hold a byte that is not UTF-8. It is spelled in hex, so that such names stay apart."""
+    """A file name as valid text. A byte that is not UTF-8 is spelled in hex, so that such names stay apart."""
     return re.sub("[\udc80-\udcff]", lambda byte: f"{_REPLACEMENT}{os.fsencode(byte[0]).hex().upper()}", path)
 
 

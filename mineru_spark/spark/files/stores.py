@@ -56,6 +56,8 @@ def store_of(path: str, settings: Settings) -> Store | None:
 
 
 def _s3(scheme: str, bucket: str, settings: Settings) -> Store:
+    """An S3 bucket, with pyarrow's arguments from the `fs.s3a` settings."""
+
     def option(name: str) -> str | None:
         return settings(f"fs.s3a.bucket.{bucket}.{name}") or settings(f"fs.s3a.{name}")
 
@@ -110,6 +112,7 @@ def _gcs(scheme: str, bucket: str, settings: Settings) -> Store:
 
 
 def _azure(scheme: str, authority: str, settings: Settings) -> Store:
+    """An Azure container, with pyarrow's arguments from the `fs.azure` settings."""
     container, _, host = authority.rpartition("@")
     account, _, domain = host.partition(".")
 
@@ -134,6 +137,7 @@ def _azure(scheme: str, authority: str, settings: Settings) -> Store:
 
 
 def _given(arguments: dict[str, Any]) -> tuple[tuple[str, Any], ...]:
+    """The arguments that have a value, in a form that can be hashed."""
     return tuple((name, value) for name, value in arguments.items() if value)
 
 

@@ -29,6 +29,8 @@ def in_a_task(spark: SparkSession, work: Callable[[], Any], returns: str = "bool
 
 
 class TaskFiles(Files):
+    """Runs each call of the file system `there` as a Spark task."""
+
     def __init__(self, spark: SparkSession, there: Files) -> None:
         self._spark, self.there = spark, there
 

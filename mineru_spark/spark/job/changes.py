@@ -6,8 +6,8 @@ from pyspark.sql import types as T
 
 from mineru_spark.core.options import Options
 from mineru_spark.spark.inputs import Inputs
-from mineru_spark.spark.job.frozen import frozen
 from mineru_spark.spark.job.pending import Pending
+from mineru_spark.spark.job.snapshot import snapshot
 from mineru_spark.spark.schemas import named, quoted
 from mineru_spark.spark.storage.output import Output
 
@@ -24,7 +24,7 @@ def ids_to_parse(pdfs: DataFrame, output: Output, options: Options, *, is_first:
     if inputs.is_listing and not output.is_new and output.table("documents").exists():
         pdfs = _with_columns_of_arrival(pdfs, inputs, output.documents, only_times=is_first)
     with Pending(pdfs, output, options, options.fingerprint()) as pending:
-        ids, count = frozen(pending.outstanding(as_asked=is_first).select("doc_id"))
+        ids, count = snapshot(pending.outstanding(as_asked=is_first).select("doc_id"))
     return ids.toDF(inputs.id_column) if count else None
 
 

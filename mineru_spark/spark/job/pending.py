@@ -12,19 +12,20 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from mineru_spark.core.errors import Code, UsageError
+from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options, digest
 from mineru_spark.spark.cluster import task_slots, try_to_cache
 from mineru_spark.spark.files import listing
 from mineru_spark.spark.hidden_columns import IS_NEW, OVERSIZE
 from mineru_spark.spark.inputs import Inputs, refuse_taken_names
-from mineru_spark.spark.job.frozen import packs_of
 from mineru_spark.spark.job.refresh import is_to_refresh
 from mineru_spark.spark.job.results import Results
+from mineru_spark.spark.job.snapshot import packs_of
 from mineru_spark.spark.packs import unpack
-from mineru_spark.spark.storage.declared import declared_schema
+from mineru_spark.spark.storage.declared import TABLES
 from mineru_spark.spark.storage.output import Output
 
-# For a small cluster. A round's ids and windows are on the driver, so a large one's grow only so far.
+# A round's size on a small cluster. It grows with the task slots, up to a limit, as the driver holds its ids.
 ROUND_DOCUMENTS = 5000
 SLOTS_PER_ROUND_SIZE = 32
 MAX_ROUND_GROWTH = 4
@@ -33,7 +34,7 @@ _PAGE_LIMITS = ("page_memory_mb", "max_image_megapixels")
 
 
 @dataclass
-class Lot:
+class RoundInput:
     """The documents of one round."""
 
     ids: list[Any]
@@ -45,12 +46,12 @@ class Lot:
 
 
 class Pending:
-    """Holds the input's ids, columns and keys, which are found without reading any file of a listing."""
+    """Compares an input with an output. It holds the input's ids, columns and keys, and reads no file of a listing."""
 
     def __init__(self, pdfs: DataFrame, output: Output, options: Options, fingerprint: str) -> None:
         self.inputs = inputs = Inputs(pdfs, options)
         self._options = options
-        refuse_taken_names(inputs.kept_names, declared_schema("documents").names)
+        refuse_taken_names(inputs.kept_names, TABLES["documents"].schema.names)
         self._documents = output.table("documents")
         keep_ocr = options.keep_ocr and options.uses_model
         self._pages, self.results = output.table("pages"), Results(output, fingerprint, keep_ocr)
@@ -103,27 +104,30 @@ class Pending:
         again = F.col("error").isNotNull() if as_asked and self._options.retry_failed else F.col("will_retry")
         if as_asked and (self._options.password or self._options.password_column):
             again |= F.col("error.code").eqNullSafe(Code.ENCRYPTED.value)
-        documents = self._documents.read().select("doc_id", "input_key", "error", "content_sha256", "will_retry")
+        documents = self._documents.read().select(
+            "doc_id", "input_key", "status", "error", "content_sha256", "will_retry"
+        )
         if as_asked and self._options.refresh:
             marked = self._to_refresh().distinct().withColumn("outdated", F.lit(True))
             documents, again = documents.join(marked, "doc_id", "left"), again | F.isnotnull("outdated")
         # The size limit follows the heap, which may have grown since a file was refused.
-        refused = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value) & F.isnull("content_sha256")
+        was_unread = F.isnull("content_sha256") | (F.col("status") == Status.STALE.value)
+        refused = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value) & was_unread
         stored = F.struct("input_key", again.alias("again"), refused.alias("refused"))
         matched = self.inventory.join(documents.select("doc_id", stored.alias(IS_NEW)), "doc_id", "left")
         row = F.col(IS_NEW)
         is_done = (row["input_key"] == F.col("input_key")) & ~row["again"] & ~(row["refused"] & ~F.col(OVERSIZE))
         return matched.where(~F.coalesce(is_done, F.lit(False))).withColumn(IS_NEW, row.isNull())
 
-    def lots(self, slots: int) -> Iterator[Lot]:
-        """The outstanding documents in the order of their ids, a bounded lot at a time. They are found once."""
+    def round_inputs(self, slots: int) -> Iterator[RoundInput]:
+        """The outstanding documents in the order of their ids, one round's worth at a time. They are found once."""
         size = ROUND_DOCUMENTS * min(MAX_ROUND_GROWTH, max(1, slots // SLOTS_PER_ROUND_SIZE))
         remaining = (row for each in self._plan() for row in zip(*unpack(each).to_pydict().values(), strict=True))
         upcoming = list(islice(remaining, size))
         while current := upcoming:
             upcoming = list(islice(remaining, size))
             ids, are_new, lengths, times = map(list, zip(*current, strict=True))
-            yield Lot(ids, partial(self._rows_of, ids, lengths, times), all(are_new), is_last=not upcoming)
+            yield RoundInput(ids, partial(self._rows_of, ids, lengths, times), all(are_new), is_last=not upcoming)
 
     def _plan(self) -> list[bytes]:
         """Packs of the id, IS_NEW, the length, and the modification time in microseconds."""
@@ -134,6 +138,7 @@ class Pending:
         return packs_of(in_order.sortWithinPartitions("doc_id"))
 
     def _rows_of(self, ids: list[Any], lengths: list[Any], times: list[Any], tasks: int | None) -> DataFrame:
+        """The input's rows with these ids, with their content."""
         spark = self.inventory.sparkSession
         if self._reader:
             packs = list(listing.packed(zip(ids, lengths, (time / 1e6 for time in times), strict=True)))
@@ -142,14 +147,14 @@ class Pending:
             if any(length > inputs.max_bytes for length in lengths):
                 inputs.leave_oversize_unread(any_unsized=False)
             return inputs.frame
-        # Also where the lot is the whole input, since a table may have grown meanwhile.
+        # Also where the round is the whole input, since a table may have grown meanwhile.
         rows = self.inputs.frame.where(self.is_among(ids))
         if None not in times:  # Spark's plain binaryFile reader prunes only by this
             rows = rows.where(F.col("modificationTime") >= F.timestamp_micros(F.lit(min(times))))
         return rows.coalesce(tasks) if tasks else rows
 
     def is_among(self, ids: Sequence[Any]) -> Column:
-        """The ids are sorted. They travel as one text, where `isin` would make a call into the JVM for each."""
+        """A filter for these sorted ids. They travel as one text, since `isin` would call into the JVM for each."""
         listed = F.from_json(F.lit(json.dumps(ids)), T.ArrayType(self.inventory.schema["doc_id"].dataType))
         return F.col("doc_id").between(ids[0], ids[-1]) & F.array_contains(listed, F.col("doc_id"))
 
@@ -165,7 +170,7 @@ class Pending:
         return ids.join(unstored.select("doc_id"), "doc_id", "anti")
 
     def _check_columns(self) -> None:
-        """Refuse now what would only fail at the write, after the model's work."""
+        """Raise UsageError now for a column that could not be written, and not after the model's work."""
         ours = {
             field.name: field.dataType.simpleString() for field in self.inputs.frame.select(*self.inputs.kept).schema
         }

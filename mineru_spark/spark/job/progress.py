@@ -13,6 +13,8 @@ _LOG_EVERY_SECONDS = 15
 
 
 class Progress:
+    """Shows how many of the `total` pages are done, from a thread of its own, until its `with` block ends."""
+
     def __init__(self, shown: bool) -> None:
         self.total = 0
         self.committed = 0

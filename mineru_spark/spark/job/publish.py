@@ -24,35 +24,39 @@ from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.results import PAGES_PER_FILE, has_transient_error, windows_of
 from mineru_spark.spark.job.round import Round, is_fault_of_the_run
 from mineru_spark.spark.job.stale import has_failed, keeping_good_rows
-from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, TABLE_KEYS
+from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, DOCUMENT_TABLES
 from mineru_spark.spark.storage.output import Output
-from mineru_spark.spark.storage.table import DocIds
+from mineru_spark.spark.storage.table import Ids
 
 
 @dataclass
 class Published:
+    """Counts of what publishing one round did."""
+
     written: int
     # Documents that this run could not open, and that keep the rows of an earlier one.
-    spared: int
+    unopened: int
     images_failed: int
 
 
 @dataclass
 class Publisher:
+    """Assembles a round's documents from their stored pages, and commits them to the tables."""
+
     output: Output
     pending: Pending
     options: Options
     run_id: str
 
     def publish(self, round: Round, slots: int, left_out: set[Any]) -> Published:
-        """Documents whose ids are `left_out` have pages that are not stored yet."""
-        spared = self._spared(round)
-        files, dropped = round.files, sorted(left_out | spared)
+        """Write a round's documents, except those `left_out`, which have pages that are not stored yet."""
+        unopened = self._unopened(round)
+        files, dropped = round.files, sorted(left_out | unopened)
         if dropped:
             files = files.where(~self.pending.is_among(dropped))
         expected = len(round.hashes) - len(dropped)
         if not expected and self.output.table("documents").exists():
-            return Published(0, len(spared), 0)
+            return Published(0, len(unopened), 0)
         tasks = max(1, min(slots, expected), round.pages // PAGES_PER_FILE)
         commit = self.output.draft_commit(self._documents(files, round, tasks))
         # Assembly has checked each document's pages; this checks the documents, before anything is committed.
@@ -60,18 +64,23 @@ class Publisher:
         if found != expected:
             commit.discard()
             raise LedgerError(f"{expected} documents went in and {found} came out. Did the input change meanwhile?")
-        if failed and not round.lot.all_new:
-            stored = self.output.documents.where(F.col("doc_id").between(round.lot.ids[0], round.lot.ids[-1]))
+        if failed and not round.round_input.all_new:
+            stored = self.output.documents.where(
+                F.col("doc_id").between(round.round_input.ids[0], round.round_input.ids[-1])
+            )
             if (rows := keeping_good_rows(commit.rows, stored)) is not None:
                 first_draft, commit = commit, self.output.draft_commit(rows)
                 first_draft.discard()
         images_failed = self._save_figures(files, commit.rows, tasks) if self.options.images else 0
-        commit.apply(all_new=round.lot.all_new)
-        return Published(expected, len(spared), images_failed)
+        commit.apply(all_new=round.round_input.all_new)
+        return Published(expected, len(unopened), images_failed)
 
-    def _spared(self, round: Round) -> set[Any]:
-        """A fault of this run never erases what the same bytes gave before."""
-        if round.lot.all_new or not round.has_faults_of_the_run:
+    def _unopened(self, round: Round) -> set[Any]:
+        """The documents that this run could not open, as for a missing password, but that an earlier run read.
+
+        They keep their rows.
+        """
+        if round.round_input.all_new or not round.has_faults_of_the_run:
             return set()
         old = self.output.documents.where(F.col("status") != Status.FAILED.value).alias("old")
         new = round.files.where(is_fault_of_the_run()).alias("new")
@@ -83,6 +92,7 @@ class Publisher:
         return {row[0] for row in new.join(old, "doc_id").where(is_same).select("doc_id").collect()}
 
     def _documents(self, files: DataFrame, round: Round, tasks: int) -> DataFrame:
+        """The rows of a commit: each document's row, with its rows of the other tables in DOCUMENT."""
         described = files.withColumn(WANTED_PAGES, F.flatten(f"{WINDOWS}.pages")).drop(WINDOWS)
         best = self.pending.results.best(files.select(f"{SOURCE}.content_sha256"), round.contents)
         stored = best.groupBy(F.col("content_sha256").alias(STORED_SHA256)).agg(F.collect_list("page").alias(PAGES))
@@ -90,9 +100,11 @@ class Publisher:
         pages = F.filter(PAGES, lambda page: F.array_contains(WANTED_PAGES, page["page_index"]))
         earlier, blocks = None, self.output.table("blocks")
         # Blocks that keep their ids let a chunk's row stay untouched. Parquet rewrites its file anyway.
-        if blocks.HAS_HISTORY and not round.lot.all_new:
+        if blocks.HAS_HISTORY and not round.round_input.all_new:
             block = F.struct("page_index", "block_index", "block_id", "content", "bbox")
-            ours = DocIds(files.select("doc_id"), round.lot.ids[0], round.lot.ids[-1]).rows_in(blocks.read())
+            ours = Ids(files.select("doc_id"), round.round_input.ids[0], round.round_input.ids[-1]).rows_in(
+                blocks.read()
+            )
             joined = joined.join(
                 ours.groupBy("doc_id").agg(F.collect_list(block).alias(EARLIER_BLOCKS)), "doc_id", "left"
             )
@@ -108,12 +120,14 @@ class Publisher:
                 "run_id": F.lit(self.run_id),
             }
         )
-        parts = {name: document[name] for name in TABLE_KEYS if name != "documents"}
-        parts["pages"] = F.transform(parts["pages"], lambda page: page.withField("run_id", F.lit(self.run_id)))
-        return rows.withColumn(DOCUMENT, F.struct(*(part.alias(name) for name, part in parts.items())))
+        parts = (each.build(document, self.run_id).alias(name) for name, each in DOCUMENT_TABLES.items() if each.build)
+        return rows.withColumn(DOCUMENT, F.struct(*parts))
 
     def _save_figures(self, files: DataFrame, documents: DataFrame, tasks: int) -> int:
-        """Crops are cut from the stored boxes, so asking for them later costs no inference."""
+        """Cut and save the crops, and return how many failed.
+
+        They come from the stored boxes, so they cost no inference.
+        """
         figures = documents.select("doc_id", F.inline(f"{DOCUMENT}.blocks")).where("image_path IS NOT NULL")
         figure = F.struct("page_index", "block_index", "bbox", "angle", "image_path")
         by_document = figures.groupBy("doc_id").agg(F.collect_list(figure).alias("figures"))

@@ -13,30 +13,34 @@ from mineru_spark.core.records import READER_VERSION
 
 
 def is_to_refresh(options: Options) -> Column:
+    """Whether this run's `refresh` reads a page again."""
     if options.refresh is None:
         return F.lit(False)
     if options.refresh == "text":
-        return _is_outdated() & _is_free(options)
+        return _is_outdated() & _costs_no_tokens(options)
     # With a model at hand, only a refresh without it leaves a page that needs the model and was never shown to it.
-    awaits_model = F.col("error.code").eqNullSafe(Code.NEEDS_MODEL.value) & _is_free(options)
+    awaits_model = F.col("error.code").eqNullSafe(Code.NEEDS_MODEL.value) & _costs_no_tokens(options)
     return _is_outdated() | awaits_model if options.uses_model else _is_outdated()
 
 
 def count_outdated(pages: DataFrame, options: Options) -> tuple[int, int]:
-    """The pages of an older reader, and how many of them can be read again without the model."""
-    outdated, free = pages.where(_is_outdated()).agg(F.count("*"), F.count_if(_is_free(options))).collect()[0]
+    """Count the pages of an older reader, and those among them that can be read again without the model."""
+    outdated, free = pages.where(_is_outdated()).agg(F.count("*"), F.count_if(_costs_no_tokens(options))).collect()[0]
     return outdated, free
 
 
 def without_model(options: Options) -> Options:
+    """The same options, for reading pages from their text layer alone."""
     return options.model_copy(update={"mode": "text"}) if options.uses_model else options
 
 
 def _is_outdated() -> Column:
+    """Whether an older version of the reader made a page."""
     return F.coalesce("reader_version", F.lit(1)) < READER_VERSION
 
 
-def _is_free(options: Options) -> Column:
+def _costs_no_tokens(options: Options) -> Column:
+    """Whether a page can be read again without the model."""
     if options.uses_ocr:
         return F.lit(True)
     if options.mode == "vlm" or options.stack:  # our text layer's reading may not stand in for theirs

@@ -14,8 +14,8 @@ from mineru_spark.spark.files import listing
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.base import Listed
 from mineru_spark.spark.files.paths import scheme_of
-from mineru_spark.spark.job.frozen import frozen
 from mineru_spark.spark.job.pending import Pending
+from mineru_spark.spark.job.snapshot import snapshot
 from mineru_spark.spark.schemas import named
 from mineru_spark.spark.sources import origin
 from mineru_spark.spark.sources.search import Search
@@ -46,7 +46,7 @@ class Removal:
         missing = stored.join(pending.inventory.select("doc_id"), "doc_id", "anti")
         if missing.isEmpty():
             return cls(limit=limit)
-        return cls(*frozen(_gone(missing, pdfs, pending).select("doc_id").distinct()), limit)
+        return cls(*snapshot(_gone(missing, pdfs, pending).select("doc_id").distinct()), limit)
 
     def check(self) -> None:
         """Raise UsageError if there are more documents than may be removed."""

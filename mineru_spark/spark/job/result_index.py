@@ -14,6 +14,8 @@ _LAST_NUMBER = np.uint64((1 << _NUMBER_BITS) - 1)
 
 
 class ResultIndex:
+    """A compact map from the hashes of input files to the names of the Parquet files that hold their pages."""
+
     def __init__(self) -> None:
         self._entries = np.empty(0, np.uint64)
         self._unsorted: list[np.ndarray] = []
@@ -22,6 +24,7 @@ class ResultIndex:
         self._lock = threading.Lock()
 
     def add(self, name: str, hashes: Iterable[str]) -> None:
+        """Record that the file `name` has pages of the contents with these hashes."""
         with self._lock:
             number = next(self._numbers)
             self._names[number] = name
@@ -35,6 +38,7 @@ class ResultIndex:
             self._names = {number: name for number, name in self._names.items() if name not in names}
 
     def files_of(self, hashes: Iterable[str]) -> set[str]:
+        """The files that may have pages of these contents. A few of them may have none."""
         firsts = _first_entries(hashes)
         with self._lock:
             self._sort()
@@ -50,4 +54,5 @@ class ResultIndex:
 
 
 def _first_entries(hashes: Iterable[str]) -> np.ndarray:
+    """For each hash, its lowest possible entry: the hash's first digits, followed by the file number 0."""
     return np.fromiter({int(each[:HASH_DIGITS], 16) << _NUMBER_BITS for each in hashes}, np.uint64)

@@ -42,8 +42,8 @@ class Work:
 
 
 @dataclass
-class Stored:
-    """What came of one piece."""
+class PieceResult:
+    """What one piece of work, which is one Spark job, stored and left undone."""
 
     files: list[str]
     pages: int
@@ -56,6 +56,8 @@ class Stored:
 
 
 class Results:
+    """Looks up, parses and stores the pages of one run's fingerprint, in the table `page_results`."""
+
     def __init__(self, output: Output, fingerprint: str, keep_ocr: bool = False) -> None:
         self._table, self._fingerprint, self._keep_ocr = output.page_results, fingerprint, keep_ocr
         self._spark, self._index = output.spark, ResultIndex()
@@ -78,27 +80,28 @@ class Results:
             return {}
         again = F.col("error").isNotNull() if options.retry_failed else _is_fault_of_its_run()
         verdict = F.struct(again.alias("again"), is_to_refresh(options).alias("refresh"))
-        stored = self._of_these(rows.withColumn("file", file_name(rows)), hashes)
+        stored = self._for_contents(rows.withColumn("file", file_name(rows)), hashes)
         by_page = stored.groupBy("content_sha256", "page_index").agg(
-            F.max_by(verdict, _merit()).alias("best"), F.max_by("file", _merit()).alias("file")
+            F.max_by(verdict, _precedence()).alias("best"), F.max_by("file", _precedence()).alias("file")
         )
         done = F.when(~F.col("best.again"), F.struct("page_index", "best.refresh"))
         found = by_page.groupBy("content_sha256").agg(F.map_from_entries(F.collect_list(done)), F.collect_set("file"))
         collected = found.collect()
         if not self._knows_earlier_runs:
-            self._note((name, row[0]) for row in collected for name in row[2])
+            self._add_to_index((name, row[0]) for row in collected for name in row[2])
         return {row[0]: row[1] for row in collected}
 
     def _index_earlier_runs(self) -> None:
+        """Scan the keys of all stored pages once, to learn which file has which content."""
         if self._table.exists():
             rows = self._table.read()
-            keys = self._ours(rows.withColumn("file", file_name(rows)))
+            keys = self._with_our_fingerprint(rows.withColumn("file", file_name(rows)))
             by_file = keys.groupBy("file").agg(F.collect_set(F.substring("content_sha256", 1, HASH_DIGITS)))
             for name, hashes in by_file.toLocalIterator():
                 self._index.add(name, hashes)
         self._knows_earlier_runs = True
 
-    def _note(self, files_and_hashes: Iterable[tuple[str, str]]) -> None:
+    def _add_to_index(self, files_and_hashes: Iterable[tuple[str, str]]) -> None:
         for name, pairs in groupby(sorted(files_and_hashes), itemgetter(0)):
             self._index.add(name, map(itemgetter(1), pairs))
 
@@ -106,12 +109,12 @@ class Results:
         """`content_sha256` and `page`: the result that counts for each page of these files, which were looked up."""
         if not (files := self._index.files_of(listed)):
             return hashes.select("content_sha256", F.lit(None).cast(spark_type(Page)).alias("page")).limit(0)
-        best = F.max_by(F.struct(*field_names(Page)), _merit()).alias("page")
-        stored = self._of_these(self._table.read_files(files), hashes)
+        best = F.max_by(F.struct(*field_names(Page)), _precedence()).alias("page")
+        stored = self._for_contents(self._table.read_files(files), hashes)
         return stored.groupBy("content_sha256", "page_index").agg(best).drop("page_index")
 
     def merge(self, files: Collection[str], work: Collection[Work]) -> None:
-        """Each task of each piece has left a file. Those of a round become a few."""
+        """Merge the many small files that a round's tasks wrote into a few."""
         count = 1 + sum(len(each.pages) for each in work) // PAGES_PER_FILE
         if len(files) > count * FILES_WORTH_MERGING:
             for name in self._table.merge_files(files, count):
@@ -122,9 +125,9 @@ class Results:
         """`content_sha256` and `page_index` of every result."""
         if not self._table.exists():
             return self._spark.createDataFrame([], "content_sha256 string, page_index int")
-        return self._ours(self._table.read()).select("content_sha256", "page_index")
+        return self._with_our_fingerprint(self._table.read()).select("content_sha256", "page_index")
 
-    def parse_and_store(self, job: Job, files: DataFrame, piece: list[Work], slots: int) -> Stored:
+    def parse_and_store(self, job: Job, files: DataFrame, piece: list[Work], slots: int) -> PieceResult:
         """Parse one piece of the files' windows, and commit it."""
         spread = on_gpus(windows_for(files, piece, slots).select("content_sha256", "window"), job.options)
         parsed = udfs.parse_window(job, F.col("window"))
@@ -140,7 +143,7 @@ class Results:
         counted = ("content_sha256", "page_index", "prompt_tokens", "completion_tokens", on_cpu)
         stored = self._table.read_files(names)
         written = stored.select(*counted, file_name(stored)).collect()
-        self._note((row[5], row[0]) for row in written)
+        self._add_to_index((row[5], row[0]) for row in written)
         done = {(row[0], row[1]) for row in written}
         left = (
             replace(work, pages=[at for at in work.pages if (work.content_sha256, at) not in done]) for work in piece
@@ -150,37 +153,39 @@ class Results:
             raise LedgerError(
                 f"A piece of {len(piece)} windows came back with no page. Did the input change meanwhile?"
             )
-        return Stored(names, len(written), prompt, completion, fell_back, [work for work in left if work.pages])
+        return PieceResult(names, len(written), prompt, completion, fell_back, [work for work in left if work.pages])
 
-    def _ours(self, rows: DataFrame) -> DataFrame:
+    def _with_our_fingerprint(self, rows: DataFrame) -> DataFrame:
         is_ours = F.col("fingerprint") == self._fingerprint
         is_kept = F.col("fingerprint").startswith(OCR_FINGERPRINT) & F.isnull("error")
         return rows.where(is_ours | is_kept if self._keep_ocr else is_ours)
 
-    def _of_these(self, rows: DataFrame, hashes: DataFrame) -> DataFrame:
-        return self._ours(rows).join(F.broadcast(hashes), "content_sha256", "semi")
+    def _for_contents(self, rows: DataFrame, hashes: DataFrame) -> DataFrame:
+        return self._with_our_fingerprint(rows).join(F.broadcast(hashes), "content_sha256", "semi")
 
 
 def _is_fault_of_its_run() -> Column:
-    """The size limits count too. A document is only looked up again if its key changed, as it does with them."""
+    """Whether a stored result is an error that another run may not have: a transient one, or a size limit."""
     return F.col("will_retry") | F.col("error.code").eqNullSafe(Code.TOO_LARGE.value)
 
 
-def _merit() -> Column:
-    """The newest result of a page counts, unless it is a fault of its run and an older one is not.
+def _precedence() -> Column:
+    """A sort key whose highest value marks the result that counts for a page.
 
-    Under `keep_ocr`, a model's result that was paid for counts before that of OCR.
+    That is the newest, unless it is a fault of its run and an older one is not. Under `keep_ocr`, a model's result
+    counts before that of OCR.
     """
     return F.struct(~_is_fault_of_its_run(), ~F.col("fingerprint").startswith(OCR_FINGERPRINT), "stored_at")
 
 
 def without_superseded(stored: DataFrame) -> DataFrame:
     """Of each page under each fingerprint, only the result that counts."""
-    best = F.max_by(F.struct(*stored.columns), _merit()).alias("best")
+    best = F.max_by(F.struct(*stored.columns), _precedence()).alias("best")
     return stored.groupBy("content_sha256", "page_index", "fingerprint").agg(best).select("best.*")
 
 
 def windows_of(files: DataFrame) -> DataFrame:
+    """A row for each window of each file."""
     windows = files.select("doc_id", f"{SOURCE}.content_sha256", F.explode(WINDOWS).alias("window"))
     return windows.withColumn("first_page", F.col("window.first_page"))
 

@@ -1,4 +1,4 @@
-"""One round of a run: a lot of files, read and split once, with the pages that are still to be parsed."""
+"""One round of a run: some thousands of files, read and split once, with the pages that are still to be parsed."""
 
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from mineru_spark.core.options import Options
 from mineru_spark.core.records import Error, Source, Split
 from mineru_spark.spark.cluster import try_to_cache
 from mineru_spark.spark.hidden_columns import OVERSIZE, SOURCE, SPLIT, WINDOWS
-from mineru_spark.spark.job.pending import Lot, Pending
+from mineru_spark.spark.job.pending import Pending, RoundInput
 from mineru_spark.spark.job.results import Results, Work
 from mineru_spark.spark.schemas import adapter, spark_type
 from mineru_spark.spark.storage.output import Output
@@ -23,8 +23,10 @@ _FAULTS_OF_A_RUN = (Code.ENCRYPTED, Code.UNREADABLE, Code.TOO_LARGE, Code.TIMEOU
 
 @dataclass(eq=False)
 class Round:
-    lot: Lot
-    # A row for each document of the lot, with its SOURCE and WINDOWS. `close` frees what they keep on disk.
+    """The split files of one round, the `work` that is left for them, and counts for the summary."""
+
+    round_input: RoundInput
+    # A row for each document of the round, with its SOURCE and WINDOWS. `close` frees what they keep on disk.
     files: DataFrame
     close: Callable[[], object]
     work: list[Work] = field(default_factory=list)
@@ -37,30 +39,33 @@ class Round:
 
     @property
     def contents(self) -> set[str]:
+        """The distinct hashes of the round's files."""
         return set(filter(None, self.hashes.values()))
 
 
 def is_fault_of_the_run() -> Column:
+    """Whether a file failed to open for a reason of this run, such as a missing password or a limit."""
     return F.coalesce(F.col(f"{SOURCE}.error.code").isin([code.value for code in _FAULTS_OF_A_RUN]), F.lit(False))
 
 
 def prepare(
     pending: Pending,
-    lot: Lot,
+    round_input: RoundInput,
     options: Options,
     under_way: Container[str],
     output: Output | None,
     tasks: int | None = None,
 ) -> Round:
-    """`under_way` are the hashes of files that an earlier round is parsing. `tasks` limits the slots taken.
+    """Read and split a round's files, and find the pages that are not stored.
 
-    Where Spark does not cache, the split files are set aside in the `output`, or without one are split again.
+    `under_way` are the hashes of files that an earlier round is parsing, and `tasks` limits the slots taken. Where
+    Spark does not cache, the split files are written into `output`, or without one are split again.
     """
-    kept = _split_files(pending, lot.rows(tasks))
+    kept = _split_files(pending, round_input.rows(tasks))
     if try_to_cache(kept):
-        prepared = Round(lot, kept, kept.unpersist)
+        prepared = Round(round_input, kept, kept.unpersist)
     else:
-        prepared = Round(lot, *output.set_aside(kept)) if output else Round(lot, kept, lambda: None)
+        prepared = Round(round_input, *output.materialize(kept)) if output else Round(round_input, kept, lambda: None)
         kept = prepared.files
     try:
         columns = (f"{SOURCE}.content_sha256", f"{WINDOWS}.first_page", f"{WINDOWS}.pages", is_fault_of_the_run())
@@ -69,7 +74,7 @@ def prepare(
         if len(prepared.hashes) != len(layout):
             raise LedgerError("An id came twice when the input was read. Did the input change meanwhile?")
         prepared.has_faults_of_the_run = any(row[4] for row in layout)
-        if missing := [each for each in lot.ids if each not in prepared.hashes]:
+        if missing := [each for each in round_input.ids if each not in prepared.hashes]:
             prepared.files = kept.unionByName(_unread(pending, missing))
             prepared.hashes |= dict.fromkeys(missing)
             prepared.unreadable, prepared.has_faults_of_the_run = len(missing), True
@@ -82,24 +87,28 @@ def prepare(
 
 def _split_files(pending: Pending, rows: DataFrame) -> DataFrame:
     inputs = pending.inputs
-    return _taken_apart(rows.select(*inputs.kept, pending.key.alias("input_key"), inputs.split().alias(SPLIT)))
+    return _with_source_and_windows(
+        rows.select(*inputs.kept, pending.key.alias("input_key"), inputs.split().alias(SPLIT))
+    )
 
 
 def _unread(pending: Pending, ids: list[Any]) -> DataFrame:
-    """Files that were listed, but gone or changed when their turn came."""
+    """Error rows for files that were listed, but were gone or changed when their round came."""
     fault = Error.of(Code.UNREADABLE, "The file was listed, but could not be read when its turn came.")
     split = F.from_json(F.lit(adapter(Split).dump_json(Split(Source(error=fault))).decode()), spark_type(Split))
-    return _taken_apart(pending.inventory.where(pending.is_among(ids)).drop(OVERSIZE).withColumn(SPLIT, split))
+    return _with_source_and_windows(
+        pending.inventory.where(pending.is_among(ids)).drop(OVERSIZE).withColumn(SPLIT, split)
+    )
 
 
-def _taken_apart(split: DataFrame) -> DataFrame:
+def _with_source_and_windows(split: DataFrame) -> DataFrame:
     return split.withColumns({SOURCE: F.col(f"{SPLIT}.source"), WINDOWS: F.col(f"{SPLIT}.windows")}).drop(SPLIT)
 
 
 def _plan(prepared: Round, layout: list[Any], results: Results, options: Options, under_way: Container[str]) -> None:
-    """The pages to parse: those with no stored result or one to refresh, once for each content."""
+    """Fill in the round's work: the pages with no stored result or one to refresh, once for each content."""
     hashes = prepared.files.select(f"{SOURCE}.content_sha256")
-    done = results.look_up(hashes, prepared.contents, options, is_last=prepared.lot.is_last)
+    done = results.look_up(hashes, prepared.contents, options, is_last=prepared.round_input.is_last)
     seen: set[str] = set()
     for doc_id, sha256, first_pages, window_pages, _ in layout:
         prepared.pages += sum(map(len, window_pages))
@@ -115,7 +124,7 @@ def _plan(prepared: Round, layout: list[Any], results: Results, options: Options
                 outdated = [page for page in pages if stored.get(page)]
                 prepared.pages_stored += len(pages) - len(missing) - len(outdated)
                 if options.refresh == "text":
-                    lots = [(missing, False), (outdated, True)]
+                    groups = [(missing, False), (outdated, True)]
                 else:
-                    lots = [(sorted(missing + outdated), False)]
-                prepared.work += [Work(doc_id, sha256, first_page, lot, free) for lot, free in lots if lot]
+                    groups = [(sorted(missing + outdated), False)]
+                prepared.work += [Work(doc_id, sha256, first_page, group, free) for group, free in groups if group]

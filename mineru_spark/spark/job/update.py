@@ -9,13 +9,13 @@ from functools import partial
 
 from mineru_spark.core.labels import RunStatus
 from mineru_spark.spark.cluster import task_slots
-from mineru_spark.spark.job.lanes import Lanes, Turns
-from mineru_spark.spark.job.pending import Lot, Pending
+from mineru_spark.spark.job.job_pool import JobPool, StaggeredDeadlines
+from mineru_spark.spark.job.pending import Pending, RoundInput
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.publish import Published, Publisher
 from mineru_spark.spark.job.refresh import count_outdated, without_model
 from mineru_spark.spark.job.removal import Removal
-from mineru_spark.spark.job.results import Stored, Work
+from mineru_spark.spark.job.results import PieceResult, Work
 from mineru_spark.spark.job.round import Round, prepare
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.summary import Summary
@@ -23,20 +23,22 @@ from mineru_spark.worker.job import Job
 
 _log = logging.getLogger(__name__)
 
-# A piece is sized to take the first, and starts no page after the second. A kill loses the pieces under way.
+# A piece is one Spark job that parses pages and stores them. It is sized to take PIECE_SECONDS, and starts no page
+# after its deadline, since a kill loses the pieces that are under way.
 PIECE_SECONDS = 45
 PIECE_DEADLINE_SECONDS = 55
-# As a multiple of max_in_flight. A piece's first and last pages leave the engine's batches part empty.
-FIRST_PIECE_FILLINGS = 4
-LEAST_PIECE_FILLINGS = 2
+# A piece's size, in multiples of max_in_flight for each task slot. Its first and last pages leave the
+# engine's batches part empty, so it must not be too short.
+FIRST_PIECE_BATCHES = 4
+LEAST_PIECE_BATCHES = 2
 LEAST_PAGES_PER_SLOT = 32
-MAX_LANES = 4
+MAX_JOBS_AT_ONCE = 4
 # One being published, one being parsed, and one ready for when that ends.
 MAX_OPEN_ROUNDS = 3
 
 
 @dataclass(eq=False)
-class _Open:
+class _OpenRound:
     """A round that is prepared and not yet published."""
 
     round: Round
@@ -48,6 +50,8 @@ class _Open:
 
 
 class Update:
+    """The scheduler of one run. It takes each round through preparing, parsing in pieces, and publishing."""
+
     def __init__(self, output: Output, summary: Summary, pending: Pending, job: Job, progress: Progress) -> None:
         self._output, self._pending, self._results = output, pending, pending.results
         self._job, self._progress = job, progress
@@ -55,26 +59,26 @@ class Update:
         self._publisher = Publisher(output, pending, job.options, summary.run_id)
         self._slots = task_slots(output.spark)
         # Pieces of a size that the user has set follow each other.
-        self._lane_count = 1 if job.options.commit_pages else min(MAX_LANES, self._slots)
-        self._lots = pending.lots(self._slots)
-        self._open: deque[_Open] = deque()
-        self._has_more_lots, self._is_tending = True, False
+        self._jobs_at_once = 1 if job.options.commit_pages else min(MAX_JOBS_AT_ONCE, self._slots)
+        self._round_inputs = pending.round_inputs(self._slots)
+        self._open: deque[_OpenRound] = deque()
+        self._has_more_input, self._is_using_tables = True, False
         self._budget = job.options.max_pages
         self._cut_short: set[str] = set()
-        # By whether the model may read them, since the text layer's pace says nothing of the model's.
         self._least_per_slot = max(LEAST_PAGES_PER_SLOT, job.options.max_in_flight)
-        self._pages_per_slot = {False: LEAST_PAGES_PER_SLOT, True: FIRST_PIECE_FILLINGS * self._least_per_slot}
-        self._parsed_for_deferred = self._on_cpu = self._spared = 0
-        self._turns = Turns(PIECE_DEADLINE_SECONDS)
+        # Kept apart for pieces with and without the model, since the text layer's pace says nothing of the model's.
+        self._pages_per_slot = {False: LEAST_PAGES_PER_SLOT, True: FIRST_PIECE_BATCHES * self._least_per_slot}
+        self._parsed_for_deferred = self._on_cpu = self._unopened = 0
+        self._deadlines = StaggeredDeadlines(PIECE_DEADLINE_SECONDS)
 
     def carry_out(self, removal: Removal) -> None:
         """Parse and publish what is outstanding, then remove what is gone, and fill in the summary."""
         self._summary.documents = self._pending.document_count
         try:
-            with Lanes(self._output.spark, self._lane_count) as lanes:
-                while self._open or self._has_more_lots:
-                    self._start_what_can_run(lanes)
-                    lanes.finish_some()
+            with JobPool(self._output.spark, self._jobs_at_once) as pool:
+                while self._open or self._has_more_input:
+                    self._start_what_can_run(pool)
+                    pool.finish_some()
         finally:
             for each in self._open:
                 each.round.close()
@@ -83,47 +87,54 @@ class Update:
         self._summary.documents_removed = removal.carry_out(self._output)
         self._sum_up()
 
-    def _start_what_can_run(self, lanes: Lanes) -> None:
-        """Preparing and publishing both touch the tables, so only one of them runs at a time."""
-        if not self._is_tending and lanes.free:
+    def _start_what_can_run(self, pool: JobPool) -> None:
+        """Fill the pool's free places.
+
+        Preparing and publishing both use the tables, so only one of them runs at a time.
+        """
+        if not self._is_using_tables and pool.free:
             oldest = self._open[0] if self._open else None
             is_parsed = oldest and not oldest.waiting and not oldest.pieces_under_way
             rounds_with_work = sum(bool(each.waiting) for each in self._open)
-            is_short_of_work = rounds_with_work < min(2, self._lane_count) and len(self._open) < MAX_OPEN_ROUNDS
-            if self._has_more_lots and is_short_of_work and not (is_parsed and rounds_with_work):
+            is_short_of_work = rounds_with_work < min(2, self._jobs_at_once) and len(self._open) < MAX_OPEN_ROUNDS
+            if self._has_more_input and is_short_of_work and not (is_parsed and rounds_with_work):
                 under_way = {work.content_sha256 for each in self._open for work in each.round.work} | self._cut_short
-                self._is_tending = True
-                lanes.start(partial(self._prepare_next, under_way, self._slots_for_tending(lanes)), self._on_prepared)
+                self._is_using_tables = True
+                pool.start(partial(self._prepare_next, under_way, self._slots_for_table_work(pool)), self._on_prepared)
             elif oldest and is_parsed:
-                self._is_tending = True
-                lanes.start(partial(self._publish, oldest, self._slots_for_tending(lanes)), self._on_published)
-        while lanes.free and (current := next((each for each in self._open if each.waiting), None)):
-            if self._start_piece(lanes, current) == self._slots:
+                self._is_using_tables = True
+                pool.start(partial(self._publish, oldest, self._slots_for_table_work(pool)), self._on_published)
+        while pool.free and (current := next((each for each in self._open if each.waiting), None)):
+            if self._start_piece(pool, current) == self._slots:
                 break
 
-    def _slots_for_tending(self, lanes: Lanes) -> int | None:
-        """While the model has work, only a lane's share: a piece's short jobs must not queue behind ours."""
-        has_work = not lanes.are_idle or any(each.waiting for each in self._open)
-        return self._slots // self._lane_count if has_work and self._options.uses_model else None
+    def _slots_for_table_work(self, pool: JobPool) -> int | None:
+        """The task slots for preparing or publishing; None for all.
 
-    def _prepare_next(self, under_way: set[str], slots: int | None) -> Round | Lot | None:
-        """A lot that is only counted, once the budget is spent."""
-        if not (lot := next(self._lots, None)) or self._budget == 0:
-            return lot
-        prepared = prepare(self._pending, lot, self._options, under_way, self._output, slots)
-        self._output.owners.note(prepared.hashes)
+        While the model has work, its jobs must not queue behind these.
+        """
+        has_work = not pool.is_idle or any(each.waiting for each in self._open)
+        return self._slots // self._jobs_at_once if has_work and self._options.uses_model else None
+
+    def _prepare_next(self, under_way: set[str], slots: int | None) -> Round | RoundInput | None:
+        """Prepare the next round. Once `max_pages` is spent, its input is returned as it is, only to be counted."""
+        if not (round_input := next(self._round_inputs, None)) or self._budget == 0:
+            return round_input
+        prepared = prepare(self._pending, round_input, self._options, under_way, self._output, slots)
+        self._output.owners.record(prepared.hashes)
         return prepared
 
-    def _on_prepared(self, prepared: Round | Lot | None) -> None:
-        self._is_tending = False
-        lot = prepared.lot if isinstance(prepared, Round) else prepared
-        self._has_more_lots = lot is not None and not lot.is_last
-        if isinstance(prepared, Lot):
+    def _on_prepared(self, prepared: Round | RoundInput | None) -> None:
+        """Queue a prepared round's work, as far as `max_pages` allows."""
+        self._is_using_tables = False
+        round_input = prepared.round_input if isinstance(prepared, Round) else prepared
+        self._has_more_input = round_input is not None and not round_input.is_last
+        if isinstance(prepared, RoundInput):
             self._summary.documents_deferred += len(prepared.ids)
         elif prepared:
             _log.info(
                 "A round of %d documents has %d pages, %d of them stored.",
-                len(prepared.lot.ids),
+                len(prepared.round_input.ids),
                 prepared.pages,
                 prepared.pages_stored,
             )
@@ -135,67 +146,74 @@ class Update:
             self._parsed_for_deferred += sum(len(each.pages) for each in work if each.content_sha256 in self._cut_short)
             self._progress.total += pages
             free_first = deque(sorted(work, key=lambda each: not each.without_model))
-            self._open.append(_Open(prepared, free_first, set(self._cut_short)))
+            self._open.append(_OpenRound(prepared, free_first, set(self._cut_short)))
 
-    def _start_piece(self, lanes: Lanes, current: _Open) -> int:
-        """Returns the task slots that it takes."""
+    def _start_piece(self, pool: JobPool, current: _OpenRound) -> int:
+        """Start a job that parses some of a round's waiting pages. Returns the task slots that it takes."""
         free = current.waiting[0].without_model
         job = replace(self._job, options=without_model(self._options)) if free else self._job
         per_slot = self._pages_per_slot[job.options.uses_model]
         waiting = sum(len(work.pages) for each in self._open for work in each.waiting)
         # The little that is left of a run is not worth several commits.
-        slots = self._slots if lanes.are_idle and waiting <= per_slot * self._slots else self._slots // self._lane_count
-        # Towards the end pieces get shorter, so that the lanes end together.
+        slots = self._slots if pool.is_idle and waiting <= per_slot * self._slots else self._slots // self._jobs_at_once
+        # Towards the end pieces get shorter, so that the jobs end together.
         fair_share = max(self._least_per_slot * slots, math.ceil(waiting * slots / self._slots))
-        size = per_slot * slots if self._has_more_lots else min(per_slot * slots, fair_share)
+        size = per_slot * slots if self._has_more_input else min(per_slot * slots, fair_share)
         piece = _take(current.waiting, self._options.commit_pages or size, only_free=free)
         if not self._options.commit_pages:
             share = slots / self._slots
-            seconds = self._turns.take(share, time.monotonic()) if job.options.uses_model else PIECE_DEADLINE_SECONDS
+            seconds = (
+                self._deadlines.seconds_for_next(share, time.monotonic())
+                if job.options.uses_model
+                else PIECE_DEADLINE_SECONDS
+            )
             job = replace(job, seconds_to_start_pages=seconds)
         current.pieces_under_way += 1
         step = partial(self._results.parse_and_store, job, current.round.files, piece, slots)
-        lanes.start(step, partial(self._on_stored, current, job, slots, time.monotonic()))
+        pool.start(step, partial(self._on_stored, current, job, slots, time.monotonic()))
         return slots
 
-    def _on_stored(self, current: _Open, job: Job, slots: int, started: float, stored: Stored) -> None:
+    def _on_stored(self, current: _OpenRound, job: Job, slots: int, started: float, stored: PieceResult) -> None:
+        """Count a finished piece, queue what it left undone, and size later pieces by its pace."""
         summary, seconds = self._summary, time.monotonic() - started
         _log.info("Committed %d pages after %.1f s.", stored.pages, seconds)
         current.pieces_under_way -= 1
         current.waiting.extendleft(reversed(stored.left_undone))
         current.stored_files.update(stored.files)
         pace = int(stored.pages / slots * PIECE_SECONDS / seconds)
-        fillings = LEAST_PIECE_FILLINGS if job.options.uses_model else 1
-        self._pages_per_slot[job.options.uses_model] = max(fillings * self._least_per_slot, pace)
+        batches = LEAST_PIECE_BATCHES if job.options.uses_model else 1
+        self._pages_per_slot[job.options.uses_model] = max(batches * self._least_per_slot, pace)
         summary.pages_parsed += stored.pages
         summary.prompt_tokens += stored.prompt_tokens
         summary.completion_tokens += stored.completion_tokens
         self._on_cpu += stored.pages_on_cpu
         self._progress.committed = summary.pages_parsed
 
-    def _publish(self, parsed: _Open, slots: int | None) -> Published:
-        """A document that the budget cut short keeps its stored pages, and gets its rows from a later run."""
+    def _publish(self, parsed: _OpenRound, slots: int | None) -> Published:
+        """Write a parsed round to the tables. A document that `max_pages` cut short gets its rows from a later run."""
         left_out = {doc_id for doc_id, sha256 in parsed.round.hashes.items() if sha256 in parsed.unfinished}
         self._results.merge(parsed.stored_files, parsed.round.work)
         return self._publisher.publish(parsed.round, slots or self._slots, left_out)
 
     def _on_published(self, published: Published) -> None:
         summary, done = self._summary, self._open.popleft().round
-        self._is_tending = False
+        self._is_using_tables = False
         done.close()
-        self._spared += published.spared
+        self._unopened += published.unopened
         summary.documents_written += published.written
-        summary.documents_deferred += len(done.hashes) - published.written - published.spared
+        summary.documents_deferred += len(done.hashes) - published.written - published.unopened
         summary.images_failed += published.images_failed
         _log.info("Wrote %d documents to %s.", published.written, self._output.name)
 
     def _create_tables(self) -> None:
-        nothing = Lot([], lambda _: self._pending.inputs.frame.limit(0), all_new=True, is_last=True)
+        """Create the tables with no rows, for a first run that had no document to write."""
+        nothing = RoundInput([], lambda _: self._pending.inputs.frame.limit(0), all_new=True, is_last=True)
         empty = prepare(self._pending, nothing, self._options, (), self._output)
         self._publisher.publish(empty, 1, set())
         empty.close()
 
     def _sum_up(self) -> None:
+        """Fill in the summary's totals from the tables."""
         output, summary, ids = self._output, self._summary, self._pending.inventory.select("doc_id")
         pages = output.pages.join(ids, "doc_id", "semi")
         summary.count(output.documents.join(ids, "doc_id", "semi"), pages)
@@ -205,8 +223,8 @@ class Update:
         summary.status = RunStatus.BUDGET_REACHED if summary.documents_deferred else RunStatus.DONE
         if self._on_cpu:
             summary.warn(f"{self._on_cpu} pages were read on a CPU whose executor had a GPU. Run mineru-spark doctor.")
-        if self._spared:
-            summary.warn(f"{self._spared} documents could not be opened in this run, and keep their earlier rows.")
+        if self._unopened:
+            summary.warn(f"{self._unopened} documents could not be opened in this run, and keep their earlier rows.")
 
 
 def _take(work: deque[Work], pages: int | None, *, exactly: bool = False, only_free: bool = False) -> list[Work]:

@@ -10,10 +10,10 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.hidden_columns import DOCUMENT
 from mineru_spark.spark.storage import staging
-from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS
+from mineru_spark.spark.storage.declared import DOCUMENT_TABLES, PUBLIC_TABLES
 from mineru_spark.spark.storage.formats.registry import FORMATS
 from mineru_spark.spark.storage.locking.fence import COMMIT_READY
-from mineru_spark.spark.storage.table import DocIds, Place, Table
+from mineru_spark.spark.storage.table import Ids, Location, Table
 from mineru_spark.spark.versions import inheriting
 
 _log = logging.getLogger(__name__)
@@ -22,61 +22,65 @@ _REMOVE_FIRST = b"remove first"
 
 
 class Commit:
-    """Rows of `documents`, each with its rows of the other tables in DOCUMENT; or ids alone, to be removed.
+    """One change to the tables about documents. Its rows have one of three shapes.
 
-    With only an id and DOCUMENT, it changes just the tables that are in there. Where DOCUMENT is null, it changes
-    just `documents`.
+    Rows of `documents`, each with its rows of the other tables in the column DOCUMENT, replace those documents; where
+    DOCUMENT is null, only `documents` changes. Rows of just an id and DOCUMENT change only the tables in DOCUMENT. Ids
+    alone remove those documents.
     """
 
-    def __init__(self, place: Place, format: str, folder: str, rows: DataFrame) -> None:
-        self._place, self._format, self._folder, self.rows = place, format, folder, rows
+    def __init__(self, location: Location, format: str, folder: str, rows: DataFrame) -> None:
+        self._location, self._format, self._folder, self.rows = location, format, folder, rows
 
     @classmethod
-    def draft(cls, place: Place, format: str, rows: DataFrame) -> "Commit":
-        """Computes the rows. Until `apply`, a crash leaves the tables as they were."""
-        folder = place.fence.new_folder()
-        staging.write_parquet(place, rows, f"{folder}/rows")
-        return cls(place, format, folder, staging.read_parquet(place, f"{folder}/rows", rows.schema))
+    def draft(cls, location: Location, format: str, rows: DataFrame) -> "Commit":
+        """Compute the rows into the staging folder. Until `apply`, a crash leaves the tables as they were."""
+        folder = location.fence.new_folder()
+        staging.write_parquet(location, rows, f"{folder}/rows")
+        return cls(location, format, folder, staging.read_parquet(location, f"{folder}/rows", rows.schema))
 
     def apply(self, *, all_new: bool = False, remove_first: bool = False) -> None:
         """Change the tables. `all_new` says that none has any of the ids, so that the rows can be appended."""
         self._mark_ready(_REMOVE_FIRST if remove_first else b"")
         is_append = all_new and FORMATS[self._format].APPENDS_CAN_BE_ABORTED
         of_documents, of_parts = (None, None) if is_append else self._ids()
-        names = self.rows.select(f"{DOCUMENT}.*").columns if DOCUMENT in self.rows.columns else TABLE_KEYS
+        names = self.rows.select(f"{DOCUMENT}.*").columns if DOCUMENT in self.rows.columns else DOCUMENT_TABLES
         if of_parts or not of_documents:
             parts = (name for name in names if name != "documents")
-            _together(self._place, [partial(self._change, name, of_parts, remove_first) for name in parts])
+            _together(self._location, [partial(self._change, name, of_parts, remove_first) for name in parts])
         if self.rows.columns != ["doc_id", DOCUMENT]:
             self._change("documents", of_documents, remove_first)
         self.discard()
 
     def discard(self) -> None:
-        self._place.files.delete(f"{self._folder}/{COMMIT_READY}")
-        self._place.files.delete(self._folder)
+        """Delete the staged rows."""
+        self._location.files.delete(f"{self._folder}/{COMMIT_READY}")
+        self._location.files.delete(self._folder)
 
     def _mark_ready(self, manner: bytes) -> None:
-        self._place.fence.write(f"{self._folder}/{COMMIT_READY}", manner)
+        """Record that the rows are whole, so that the next run finishes this commit if this one cannot."""
+        self._location.fence.write(f"{self._folder}/{COMMIT_READY}", manner)
 
-    def _change(self, name: str, ids: DocIds | None, remove_first: bool) -> None:
-        table = FORMATS[self._format](self._place, name)
+    def _change(self, name: str, ids: Ids | None, remove_first: bool) -> None:
+        """Apply the commit to one table. With no `ids`, its rows are appended."""
+        table = FORMATS[self._format](self._location, name)
         if DOCUMENT in self.rows.columns or table.exists():
-            self._place.fence.check()
+            self._location.fence.check()
             rows = self._rows_of(table, name)
             if ids is None:
                 return table.append(rows)
             if remove_first:
-                table.replace(ids, rows.limit(0), TABLE_KEYS[name])
-            table.replace(ids, rows, TABLE_KEYS[name])
+                table.replace(ids, rows.limit(0), DOCUMENT_TABLES[name].key)
+            table.replace(ids, rows, DOCUMENT_TABLES[name].key)
 
-    def _ids(self) -> tuple[DocIds | None, DocIds | None]:
+    def _ids(self) -> tuple[Ids | None, Ids | None]:
         """The documents that change in `documents`, and those that change in the other tables. None for none."""
         has_parts = F.isnotnull(DOCUMENT) if DOCUMENT in self.rows.columns else F.lit(True)
         first, last, any_parts = self.rows.agg(F.min("doc_id"), F.max("doc_id"), F.max(has_parts)).collect()[0]
         if first is None:
             return None, None
-        with_parts = DocIds(self.rows.where(has_parts).select("doc_id"), first, last)
-        return DocIds(self.rows.select("doc_id"), first, last), with_parts if any_parts else None
+        with_parts = Ids(self.rows.where(has_parts).select("doc_id"), first, last)
+        return Ids(self.rows.select("doc_id"), first, last), with_parts if any_parts else None
 
     def _rows_of(self, table: Table, name: str) -> DataFrame:
         if DOCUMENT not in self.rows.columns:
@@ -86,32 +90,32 @@ class Commit:
         return self.rows.select("doc_id", F.inline(f"{DOCUMENT}.{name}"))
 
 
-def finish_earlier_runs(place: Place, format: str, also_left: Sequence[str] = ()) -> None:
+def finish_earlier_runs(location: Location, format: str, also_left: Sequence[str] = ()) -> None:
     """Finish the changes that earlier runs had begun, and see to it that those runs commit nothing more.
 
     `also_left` are the files of unfinished changes that the fence does not know.
     """
-    left = [*also_left, *place.fence.left_by_earlier_runs()]
-    staging.finish_swaps(place, left)
+    left = [*also_left, *location.fence.left_by_earlier_runs()]
+    staging.finish_swaps(location, left)
     adopted = []
     for ready in (path for path in left if path.endswith(f"/{COMMIT_READY}")):
-        _log.warning("Finishing a commit that an earlier run left half written in %s.", place.root)
-        manner = place.files.read(ready)
+        _log.warning("Finishing a commit that an earlier run left half written in %s.", location.root)
+        manner = location.files.read(ready)
         # From a copy, since the earlier run must find its own rows gone before any table changes.
-        commit = Commit.draft(place, format, staging.read_parquet(place, f"{ready.rpartition('/')[0]}/rows"))
+        commit = Commit.draft(location, format, staging.read_parquet(location, f"{ready.rpartition('/')[0]}/rows"))
         commit._mark_ready(manner)
         adopted.append((commit, manner))
-        place.files.delete(ready)
-    place.fence.clear_earlier_runs()
+        location.files.delete(ready)
+    location.fence.clear_earlier_runs()
     if left:
-        tables = (FORMATS[format](place, name) for name in (*TABLE_KEYS, *RUN_TABLE_KEYS))
-        _together(place, [table.abort_open_transactions for table in tables])
+        tables = (FORMATS[format](location, name) for name in PUBLIC_TABLES)
+        _together(location, [table.abort_open_transactions for table in tables])
     for commit, manner in adopted:
         commit.apply(remove_first=manner == _REMOVE_FIRST)
 
 
-def _together(place: Place, steps: Iterable[Callable[[], None]]) -> None:
+def _together(location: Location, steps: Iterable[Callable[[], None]]) -> None:
     """Run the steps at once, since most of a small change is waiting for Spark."""
-    with ThreadPoolExecutor(len(TABLE_KEYS)) as threads:
-        for step in [threads.submit(inheriting(place.spark, step)) for step in steps]:
+    with ThreadPoolExecutor(len(DOCUMENT_TABLES)) as threads:
+        for step in [threads.submit(inheriting(location.spark, step)) for step in steps]:
             step.result()

@@ -15,7 +15,7 @@ from mineru_spark.spark.files.access import for_executors, locate
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.storage import migrations, run_tables, staging
 from mineru_spark.spark.storage.commits import Commit
-from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS, declared_schema
+from mineru_spark.spark.storage.declared import PUBLIC_TABLES, TABLES
 from mineru_spark.spark.storage.formats.parquet import ParquetTable
 from mineru_spark.spark.storage.formats.registry import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
 from mineru_spark.spark.storage.formats.transactional import existing_schema
@@ -23,7 +23,7 @@ from mineru_spark.spark.storage.locking import lock
 from mineru_spark.spark.storage.locking.fence import Fence
 from mineru_spark.spark.storage.manifest import Manifest
 from mineru_spark.spark.storage.summary import Summary
-from mineru_spark.spark.storage.table import Place, Table
+from mineru_spark.spark.storage.table import Location, Table
 from mineru_spark.spark.storage.table_frame import table_frame
 from mineru_spark.spark.storage.tables import Tables
 
@@ -33,6 +33,8 @@ ROWS_PER_READ = 128
 
 
 class Output:
+    """The tables that `parse` writes, in a folder or a catalog's schema. Reading them never calls a model."""
+
     def __init__(
         self,
         spark: SparkSession,
@@ -42,7 +44,7 @@ class Output:
         *,
         to_write: bool = False,
     ) -> None:
-        """With no `format`, the output's own is used, and Parquet for a new one."""
+        """Open or name an output. With no `format`, its own is used, and Parquet for a new one."""
         self.spark, self.name = spark, os.fspath(where)
         schema = _catalog_schema(spark, where, format, to_write)
         if schema:
@@ -60,9 +62,9 @@ class Output:
         if format and format != self.format:
             raise UsageError(f"{self.name} holds {self.format} tables, not {format}. Choose another output.")
         FORMATS[self.format].check_session(spark)
-        self._place = Place(spark, self.files, self.root, self.fence, schema)
-        self.tables = Tables(self._place, self.format)
-        self.page_results, self.owners = ParquetTable(self._place, "page_results"), self.tables.owners
+        self._location = Location(spark, self.files, self.root, self.fence, schema)
+        self.tables = Tables(self._location, self.format)
+        self.page_results, self.owners = ParquetTable(self._location, "page_results"), self.tables.owners
 
     @cached_property
     def files_on_executors(self) -> Files | None:
@@ -70,9 +72,11 @@ class Output:
         return for_executors(self.spark, self.files, self._manifest.path)
 
     def table(self, name: str) -> Table:
+        """One table as it is stored, to be changed."""
         return self.tables[name]
 
     def _read(self, name: str) -> DataFrame:
+        """One table's rows in today's format, also from an output that is not migrated yet."""
         return migrations.read(self.tables, self._manifest, name)
 
     @property
@@ -115,7 +119,7 @@ class Output:
     def skipped(self) -> DataFrame:
         """Each file that the latest run passed over, and why."""
         if not self.table("skipped").exists():
-            return self.spark.createDataFrame([], declared_schema("skipped"))
+            return self.spark.createDataFrame([], TABLES["skipped"].schema)
         return self._read("skipped")
 
     @contextmanager
@@ -137,7 +141,7 @@ class Output:
         """Record the format and the model's revision, which later runs keep to. The output must be held."""
         if manifest := self._manifest.read():
             self.bring_up_to_date()
-        elif foreign := [name for name in [*TABLE_KEYS, *RUN_TABLE_KEYS] if self.table(name).exists()]:
+        elif foreign := [name for name in PUBLIC_TABLES if self.table(name).exists()]:
             raise UsageError(
                 f"{self.name} has tables {foreign} that mineru-spark did not write. Choose another output."
             )
@@ -153,9 +157,9 @@ class Output:
     def draft_commit(self, rows: DataFrame) -> Commit:
         return self.tables.draft_commit(rows)
 
-    def set_aside(self, rows: DataFrame) -> tuple[DataFrame, Callable[[], None]]:
+    def materialize(self, rows: DataFrame) -> tuple[DataFrame, Callable[[], None]]:
         """Compute the rows once, into the output. Returns them, and a function that deletes them."""
-        return staging.set_aside(self._place, rows, ROWS_PER_READ)
+        return staging.materialize(self._location, rows, ROWS_PER_READ)
 
     def remove(self, doc_ids: DataFrame) -> int:
         return self.tables.remove(doc_ids)
@@ -190,7 +194,10 @@ def open_output(spark: SparkSession, output: str | os.PathLike[str], *, files_pa
 def _catalog_schema(
     spark: SparkSession, where: str | os.PathLike[str], format: str | None, to_write: bool
 ) -> str | None:
-    """A name with no slash means a catalog's schema if there is one of that name, and the format allows it."""
+    """The catalog's schema that an output's name means, or None for a folder.
+
+    Only a name with no slash can mean one.
+    """
     name = where if isinstance(where, str) and _CATALOG_NAME.fullmatch(where) else None
     if format:
         return FORMATS[format].catalog_schema(spark, name, to_write=to_write)

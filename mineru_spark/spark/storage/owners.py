@@ -10,23 +10,27 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.packs import pack
 from mineru_spark.spark.storage.formats.parquet import ParquetTable
-from mineru_spark.spark.storage.table import Place
+from mineru_spark.spark.storage.table import Location
 
 
 class Owners(ParquetTable):
-    """`owner` is a `doc_id` as text."""
+    """The table `page_owners`: pairs of a `doc_id` as text, called `owner`, and the hash of a file that it has had."""
 
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, "page_owners")
+    def __init__(self, location: Location) -> None:
+        super().__init__(location, "page_owners")
 
-    def note(self, hashes: Mapping[Any, str | None]) -> None:
-        """Before any page of these documents is stored. The driver has them all, so this takes no Spark job."""
+    def record(self, hashes: Mapping[Any, str | None]) -> None:
+        """Record each document's hash, before any of its pages is stored.
+
+        The driver writes the file, with no Spark job.
+        """
         if hashes:
             columns = [pa.array(map(str, hashes), pa.string()), pa.array(hashes.values(), pa.string())]
             rows = pack(pa.table(columns, names=self._declared.names))
-            self._place.fence.write(f"{self._path}/part-{uuid.uuid4().hex}.parquet", rows)
+            self._location.fence.write(f"{self._path}/part-{uuid.uuid4().hex}.parquet", rows)
 
-    def note_all(self, documents: DataFrame) -> None:
+    def record_all(self, documents: DataFrame) -> None:
+        """Record the hash of every row of `documents`."""
         self.append(documents.select(F.col("doc_id").cast("string").alias("owner"), "content_sha256"))
 
     def read(self) -> DataFrame:

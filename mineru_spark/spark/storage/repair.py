@@ -10,7 +10,7 @@ from mineru_spark.core.labels import Status
 from mineru_spark.spark.hidden_columns import DOCUMENT, SHARED
 from mineru_spark.spark.schemas import named
 from mineru_spark.spark.storage import staging
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.declared import DOCUMENT_TABLES
 from mineru_spark.spark.storage.tables import Tables
 
 # Two runs give different values here for the very same reading.
@@ -26,9 +26,11 @@ def remove_doubled_rows(tables: Tables) -> int:
     """
     if not tables["documents"].exists():
         return 0
-    rows = {name: tables[name].read() for name in TABLE_KEYS if tables[name].exists()}
-    suspects = reduce(lambda some, more: some.union(more), (_doubled(rows[name], TABLE_KEYS[name]) for name in rows))
-    doubled, delete = staging.set_aside(tables.place, suspects.distinct())
+    rows = {name: tables[name].read() for name in DOCUMENT_TABLES if tables[name].exists()}
+    suspects = reduce(
+        lambda some, more: some.union(more), (_doubled(rows[name], DOCUMENT_TABLES[name].key) for name in rows)
+    )
+    doubled, delete = staging.materialize(tables.location, suspects.distinct())
     if count := int(doubled.count()):
         affected = {name: each.join(doubled, "doc_id", "semi") for name, each in rows.items()}
         tables.draft_commit(_once_each(affected)).apply(remove_first=True)
@@ -50,7 +52,7 @@ def _once_each(rows: dict[str, DataFrame]) -> DataFrame:
     for name, each in rows.items():
         columns = [column for column in each.columns if column != "doc_id"]
         versions = F.count_distinct(F.to_json(F.struct(*(named(c) for c in columns if c not in _OF_THE_RUN))))
-        by_key = each.groupBy(*TABLE_KEYS[name]).agg(
+        by_key = each.groupBy(*DOCUMENT_TABLES[name].key).agg(
             F.first(F.struct(*map(named, columns))).alias("row"), versions.alias("versions")
         )
         parts = by_key.groupBy("doc_id").agg(F.collect_list("row").alias(name), F.max("versions").alias("versions"))

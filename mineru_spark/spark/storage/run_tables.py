@@ -6,9 +6,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.spark.storage import staging
-from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, declared_schema
+from mineru_spark.spark.storage.declared import RUN_TABLES, TABLES
 from mineru_spark.spark.storage.summary import Summary
-from mineru_spark.spark.storage.table import DocIds, Place, Table
+from mineru_spark.spark.storage.table import Ids, Location, Table
 from mineru_spark.spark.storage.tables import Tables
 
 # Run ids are hexadecimal. A MERGE over all of them conflicts with whatever a later run has written.
@@ -17,50 +17,50 @@ _ALL_RUN_IDS = ("", "g")
 
 def add_run(tables: Tables, summary: Summary) -> None:
     """Add the summary as a row of `runs`."""
-    place, runs = tables.place, tables["runs"]
-    row = F.from_json(F.lit(summary.to_json()), declared_schema("runs"), {"mode": "FAILFAST"})
-    rows = place.spark.range(1, numPartitions=1).select(F.inline(F.array(row)))
+    location, runs = tables.location, tables["runs"]
+    row = F.from_json(F.lit(summary.to_json()), TABLES["runs"].schema, {"mode": "FAILFAST"})
+    rows = location.spark.range(1, numPartitions=1).select(F.inline(F.array(row)))
     with ExitStack() as staged:
-        rows = _staged(place, runs, rows, staged)
+        rows = _staged(location, runs, rows, staged)
         if runs.APPENDS_CAN_BE_ABORTED:
             runs.append(rows)
         else:
-            runs.replace(DocIds(rows.select("run_id"), *_ALL_RUN_IDS), rows, RUN_TABLE_KEYS["runs"])
+            runs.replace(Ids(rows.select("run_id"), *_ALL_RUN_IDS), rows, RUN_TABLES["runs"].key)
 
 
 def replace_skipped(tables: Tables, run_id: str, files: DataFrame | None) -> None:
     """Make `files`, which have a `path`, a `length` and a `reason`, the only rows of `skipped`."""
-    place, skipped = tables.place, tables["skipped"]
+    location, skipped = tables.location, tables["skipped"]
     if files is None and skipped.exists() and skipped.read().isEmpty():
         return
     if files is None:
-        rows = place.spark.range(0, numPartitions=1).select(
-            *(F.lit(None).cast(field.dataType).alias(field.name) for field in declared_schema("skipped"))
+        rows = location.spark.range(0, numPartitions=1).select(
+            *(F.lit(None).cast(field.dataType).alias(field.name) for field in TABLES["skipped"].schema)
         )
     else:
         rows = files.select(F.lit(run_id).alias("run_id"), "path", "length", "reason").dropDuplicates(["path"])
-    _overwrite(place, skipped, rows)
+    _overwrite(location, skipped, rows)
 
 
 def drop_from_skipped(tables: Tables, paths: DataFrame) -> None:
     """Remove the rows of `skipped` that have one of these paths."""
     skipped = tables["skipped"]
     if skipped.exists() and not skipped.read().join(paths, "path", "semi").isEmpty():
-        _overwrite(tables.place, skipped, skipped.read().join(paths, "path", "anti"))
+        _overwrite(tables.location, skipped, skipped.read().join(paths, "path", "anti"))
 
 
-def _overwrite(place: Place, skipped: Table, rows: DataFrame) -> None:
+def _overwrite(location: Location, skipped: Table, rows: DataFrame) -> None:
     with ExitStack() as staged:
-        rows = _staged(place, skipped, rows, staged)
+        rows = _staged(location, skipped, rows, staged)
         if not skipped.exists():
             return skipped.append(rows)
-        earlier = _staged(place, skipped, skipped.read().select("run_id").distinct(), staged)
-        skipped.replace(DocIds(earlier, *_ALL_RUN_IDS), rows, RUN_TABLE_KEYS["skipped"])
+        earlier = _staged(location, skipped, skipped.read().select("run_id").distinct(), staged)
+        skipped.replace(Ids(earlier, *_ALL_RUN_IDS), rows, RUN_TABLES["skipped"].key)
 
 
-def _staged(place: Place, table: Table, rows: DataFrame, cleanup: ExitStack) -> DataFrame:
+def _staged(location: Location, table: Table, rows: DataFrame, cleanup: ExitStack) -> DataFrame:
     """A transaction is fenced by reading staged rows. A Parquet table stages what it writes anyway."""
     if table.HAS_HISTORY:
-        rows, delete = staging.set_aside(place, rows)
+        rows, delete = staging.materialize(location, rows)
         cleanup.callback(delete)
     return rows

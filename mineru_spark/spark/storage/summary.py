@@ -20,7 +20,7 @@ from mineru_spark.core.records import FORMAT_VERSION
 
 @dataclass
 class Summary:
-    """Counts by status, route and error cover the whole input, including what earlier runs did."""
+    """What a run did. Counts by status, route and error cover the whole input, including what earlier runs did."""
 
     run_id: str
     output: str
@@ -82,6 +82,7 @@ class Summary:
         self.pages = sum(self.pages_by_status.values())
 
     def warn(self, text: str) -> None:
+        """Give a warning, and keep it in the summary's `message`."""
         self.message = f"{self.message} {text}" if self.message else text
         warnings.warn(text, RuntimeWarning, stacklevel=1)
 
@@ -89,6 +90,7 @@ class Summary:
         return json.dumps(asdict(self), default=datetime.isoformat, indent=2)
 
     def lines(self) -> list[tuple[str, str]]:
+        """The summary for people, as pairs of a label and its text."""
         changes = {
             "written": self.documents_written,
             "unchanged": self.documents_unchanged,
@@ -124,7 +126,7 @@ class Summary:
 
 
 def refresh_advice(outdated: int, free: int) -> str:
-    """Empty if no page is of an older reader."""
+    """Say how many pages an older reader made, and how to read them again. Empty if there are none."""
     ways = [f'refresh="text" reads {free} again for no tokens'] if free else []
     if outdated > free:
         ways.append(f'refresh="all" reads all {outdated} again, with the model')

@@ -9,12 +9,12 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mineru_spark.spark.files.base import Files
-from mineru_spark.spark.storage.declared import declared_schema
+from mineru_spark.spark.storage.declared import TABLES
 from mineru_spark.spark.storage.locking.fence import Fence
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     """Where an output lies. With a `catalog_schema` its tables are there, and only its other files under `root`."""
 
     spark: SparkSession
@@ -25,8 +25,11 @@ class Place:
 
 
 @dataclass(frozen=True)
-class DocIds:
-    """The documents that a change is about. Rounds go by id, so their range lets a scan skip most of a table."""
+class Ids:
+    """The documents or runs that a change is about.
+
+    Rounds go by id, so their range lets a scan skip most of a table.
+    """
 
     # One column: `doc_id`, or `run_id` for a table about runs.
     frame: DataFrame
@@ -38,11 +41,12 @@ class DocIds:
         return self.frame.columns[0]
 
     def rows_in(self, table: DataFrame) -> DataFrame:
+        """The rows of a table that have one of these ids."""
         return table.where(F.col(self.column).between(self.first, self.last)).join(self.frame, self.column, "semi")
 
 
 class Table(ABC):
-    """One subclass is one format. Its name is the value of the option `format`."""
+    """One table of an output. Each subclass is a format, whose FORMAT is its value of the option `format`."""
 
     FORMAT: ClassVar[str]
     # The Python package that brings its jars to a session that we start. The format's extra installs it.
@@ -52,10 +56,10 @@ class Table(ABC):
     # Whether a later run can make an `append` that is under way fail. If not, new rows go through `replace` too.
     APPENDS_CAN_BE_ABORTED: ClassVar[bool] = True
 
-    def __init__(self, place: Place, name: str) -> None:
-        self._place, self._spark, self._files = place, place.spark, place.files
-        self._name, self._path = name, f"{place.root}/{name}"
-        self._declared = declared_schema(name)
+    def __init__(self, location: Location, name: str) -> None:
+        self._location, self._spark, self._files = location, location.spark, location.files
+        self._name, self._path = name, f"{location.root}/{name}"
+        self._declared = TABLES[name].schema
 
     @classmethod
     def session_settings(cls) -> dict[str, str]:
@@ -87,16 +91,18 @@ class Table(ABC):
 
     @abstractmethod
     def read(self) -> DataFrame:
-        """With every declared column. Rows from before a column was added have null there."""
+        """The rows, with every declared column. Rows from before a column was added have null there."""
 
     @abstractmethod
-    def stored_columns(self) -> list[str]: ...
+    def stored_columns(self) -> list[str]:
+        """The names of the columns that the table really has."""
 
     @abstractmethod
-    def append(self, rows: DataFrame) -> None: ...
+    def append(self, rows: DataFrame) -> None:
+        """Add rows, creating the table if need be."""
 
     @abstractmethod
-    def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
+    def replace(self, ids: Ids, rows: DataFrame, key: list[str]) -> None:
         """Make `rows` the only rows of these documents."""
 
     @abstractmethod

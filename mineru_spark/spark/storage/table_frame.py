@@ -15,6 +15,7 @@ _NO_VALUE = re.compile(r"(?i)[-–—−.…]*|n[./]?a\.?")
 
 
 def table_frame(cells: DataFrame, table_id: str) -> DataFrame:
+    """The table with this id as a DataFrame. Raises UsageError if `cells` has none."""
     rows = cells.where(F.col("table_id") == table_id).collect()
     if not rows:
         raise UsageError(f"No table has the id {table_id!r}. The ids are in the column table_id of cells.")
@@ -43,7 +44,7 @@ def table_frame(cells: DataFrame, table_id: str) -> DataFrame:
 
 
 def _typed(column: list[Row | None]) -> tuple[T.DataType, list[Any]]:
-    """Text, unless that would lose nothing but dashes."""
+    """A column's type and values: numbers if that loses nothing but dashes, and else text."""
     filled = [cell for cell in column if cell and not _NO_VALUE.fullmatch(cell.text)]
     if not filled or any(cell.number is None for cell in filled):
         return T.StringType(), [cell.text or None if cell else None for cell in column]
@@ -54,7 +55,7 @@ def _typed(column: list[Row | None]) -> tuple[T.DataType, list[Any]]:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """Spark ignores case."""
+    """The names with a number added to each repeat. Spark ignores case, so this does too."""
     seen, distinct = Counter[str](), []
     for name in names:
         while seen[name.lower()]:

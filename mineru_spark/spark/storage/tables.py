@@ -5,21 +5,21 @@ from pyspark.sql import DataFrame
 from mineru_spark.spark.storage.commits import Commit
 from mineru_spark.spark.storage.formats.registry import FORMATS
 from mineru_spark.spark.storage.owners import Owners
-from mineru_spark.spark.storage.table import Place, Table
+from mineru_spark.spark.storage.table import Location, Table
 
 
 class Tables:
     """Gives each table by name, as it is stored, in the output's format."""
 
-    def __init__(self, place: Place, format: str) -> None:
-        self.place, self.format, self.owners = place, format, Owners(place)
+    def __init__(self, location: Location, format: str) -> None:
+        self.location, self.format, self.owners = location, format, Owners(location)
 
     def __getitem__(self, name: str) -> Table:
-        return FORMATS[self.format](self.place, name)
+        return FORMATS[self.format](self.location, name)
 
     def draft_commit(self, rows: DataFrame) -> Commit:
         """Compute a change to the tables, to be applied or discarded."""
-        return Commit.draft(self.place, self.format, rows)
+        return Commit.draft(self.location, self.format, rows)
 
     def remove(self, doc_ids: DataFrame) -> int:
         """Take these documents out of every table, and say how many they were."""

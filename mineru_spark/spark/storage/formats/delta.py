@@ -13,7 +13,7 @@ from mineru_spark.spark.schemas import quoted
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.formats.delta_history import DeltaHistory
 from mineru_spark.spark.storage.formats.transactional import TransactionalTable, existing_schema
-from mineru_spark.spark.storage.table import Place
+from mineru_spark.spark.storage.table import Location
 
 _SETTINGS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
@@ -24,12 +24,14 @@ _FENCE = "mineru-spark.fence"
 
 
 class DeltaTable(TransactionalTable):
+    """One table of an output in Delta."""
+
     FORMAT = "delta"
     PACKAGE = "delta-spark"
 
-    def __init__(self, place: Place, name: str) -> None:
-        super().__init__(place, name)
-        self._catalog_name = f"{place.catalog_schema}.{name}" if place.catalog_schema else None
+    def __init__(self, location: Location, name: str) -> None:
+        super().__init__(location, name)
+        self._catalog_name = f"{location.catalog_schema}.{name}" if location.catalog_schema else None
         self._sql_name = self._catalog_name or f"delta.{quoted(self._path)}"
 
     @classmethod
@@ -72,7 +74,7 @@ class DeltaTable(TransactionalTable):
 
     def rename_column(self, old: str, new: str) -> None:
         """By writing the table anew, since ALTER TABLE would need column mapping, which older readers lack."""
-        rows, delete = staging.set_aside(self._place, self._stored().withColumnRenamed(old, new))
+        rows, delete = staging.materialize(self._location, self._stored().withColumnRenamed(old, new))
         self._write(rows, "overwrite", "overwriteSchema")
         delete()
 
@@ -87,7 +89,7 @@ class DeltaTable(TransactionalTable):
         """Delta refuses every commit, even a blind append, that began before the table's metadata last changed."""
         if self.exists():
             self._history().restore_retention()  # the run that ended may have been erasing
-            self._place.fence.check()
+            self._location.fence.check()
             self._spark.sql(
                 f"ALTER TABLE {self._sql_name} SET TBLPROPERTIES ('{_FENCE}' = '{uuid.uuid4().hex}')"
             ).collect()
@@ -102,4 +104,4 @@ class DeltaTable(TransactionalTable):
         return self._history().erase()
 
     def _history(self) -> DeltaHistory:
-        return DeltaHistory(self._place, self._name, self._sql_name)
+        return DeltaHistory(self._location, self._name, self._sql_name)

@@ -94,8 +94,8 @@ class DeltaHistory(History):
         if _MANAGED_BY_CATALOG.intersection(detail["tableFeatures"] or ()):
             raise RefusedError("Its catalog manages it.")
         with refusable():
-            files, folder = self._place.files, f"{self._place.root}/{self._name}"
-            if self._place.catalog_schema:
+            files, folder = self._location.files, f"{self._location.root}/{self._name}"
+            if self._location.catalog_schema:
                 files, folder = locate(self._spark, unquote(detail["location"]))
             log = [path for path, _, _ in files.walk(f"{folder}/_delta_log")]
         if not any(f"/{checkpoint:020}.checkpoint." in path for path in log):

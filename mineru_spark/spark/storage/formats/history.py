@@ -7,7 +7,7 @@ from pyspark.sql import Row
 
 from mineru_spark.core.errors import MineruSparkError, OutputBusyError
 from mineru_spark.spark.files.base import Files
-from mineru_spark.spark.storage.table import Place
+from mineru_spark.spark.storage.table import Location
 
 # Enough for a platform's sentence. A JVM's message may go on to quote a whole plan.
 _REASON_LENGTH = 300
@@ -34,8 +34,8 @@ def refusable() -> Iterator[None]:
 class History:
     """The files and earlier versions of one table, which SQL knows as `sql_name`. The output's lock must be held."""
 
-    def __init__(self, place: Place, name: str, sql_name: str) -> None:
-        self._place, self._spark, self._name, self._sql_name = place, place.spark, name, sql_name
+    def __init__(self, location: Location, name: str, sql_name: str) -> None:
+        self._location, self._spark, self._name, self._sql_name = location, location.spark, name, sql_name
 
     def _query(self, statement: str) -> list[Row]:
         with refusable():
@@ -43,12 +43,12 @@ class History:
 
     def _change(self, statement: str) -> None:
         """Run a statement that changes the table, unless this run has lost the output."""
-        self._place.fence.check()
+        self._location.fence.check()
         self._query(statement)
 
     def _delete(self, files: Files, paths: Iterable[str]) -> None:
         """The paths are all known before the lock is checked, so a run that stalls deletes none of a later run's."""
         for path in sorted(paths):
-            self._place.fence.check()
+            self._location.fence.check()
             with refusable():
                 files.delete(path)

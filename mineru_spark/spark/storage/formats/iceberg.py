@@ -14,7 +14,7 @@ from mineru_spark.spark.schemas import quoted
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.formats.iceberg_history import IcebergHistory
 from mineru_spark.spark.storage.formats.transactional import TransactionalTable, existing_schema, quoted_name
-from mineru_spark.spark.storage.table import Place
+from mineru_spark.spark.storage.table import Location
 from mineru_spark.spark.versions import iceberg_extensions, iceberg_package
 
 _METADATA_COLUMNS = ("_file", "_pos", "_deleted", "_spec_id", "_partition")
@@ -23,13 +23,15 @@ _FOREIGN_TYPE = re.compile(r"(^|[<,:])(tinyint|smallint|void|interval|variant)\b
 
 
 class IcebergTable(TransactionalTable):
+    """One table of an output in Iceberg."""
+
     FORMAT = "iceberg"
     # Iceberg puts an append on top of whatever was committed meanwhile, whereas a MERGE conflicts with it.
     APPENDS_CAN_BE_ABORTED = False
 
-    def __init__(self, place: Place, name: str) -> None:
-        super().__init__(place, name)
-        self._sql_name = f"{place.catalog_schema}.{name}"
+    def __init__(self, location: Location, name: str) -> None:
+        super().__init__(location, name)
+        self._sql_name = f"{location.catalog_schema}.{name}"
 
     @classmethod
     def session_settings(cls) -> dict[str, str]:
@@ -93,13 +95,13 @@ class IcebergTable(TransactionalTable):
         (rows.withColumns(absent) if absent else rows).writeTo(self._sql_name).append()
 
     def rename_column(self, old: str, new: str) -> None:
-        self._place.fence.check()
+        self._location.fence.check()
         self._spark.sql(f"ALTER TABLE {self._sql_name} RENAME COLUMN {quoted(old)} TO {quoted(new)}").collect()
 
     @contextmanager
     def _as_source(self, changes: DataFrame) -> Iterator[DataFrame]:
-        """Spark 4.1 cannot plan a MERGE whose source is a view that reads a catalog's table."""
-        source, drop = staging.set_aside(self._place, changes)
+        """Stage a MERGE's source. Spark 4.1 cannot plan one from a view that reads a catalog's table."""
+        source, drop = staging.materialize(self._location, changes)
         yield source
         drop()
 
@@ -113,18 +115,18 @@ class IcebergTable(TransactionalTable):
         return self._history().erase()
 
     def _history(self) -> IcebergHistory:
-        return IcebergHistory(self._place, self._name, self._sql_name)
+        return IcebergHistory(self._location, self._name, self._sql_name)
 
 
 def _is_configured(spark: SparkSession, catalog: str) -> bool:
-    """A platform may have catalogs that no setting names."""
+    """Whether the session has this catalog. A platform may have catalogs that no setting names."""
     return bool(setting(spark, f"spark.sql.catalog.{catalog}")) or any(
         each.name == catalog for each in spark.catalog.listCatalogs()
     )
 
 
 def _sql_type(kind: T.DataType) -> str:
-    """With the caller's field names quoted, which `simpleString` does not do."""
+    """A type in SQL, with its field names quoted, which `simpleString` does not do."""
     if isinstance(kind, T.StructType):
         return f"struct<{', '.join(f'{quoted(each.name)}: {_sql_type(each.dataType)}' for each in kind)}>"
     if isinstance(kind, T.ArrayType):

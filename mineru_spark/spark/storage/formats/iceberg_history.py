@@ -38,7 +38,7 @@ class IcebergHistory(History):
                 self._note_files()
                 self._call("expire_snapshots")
                 if not was_interrupted:  # else `erase` needs the note, for what the earlier attempt left
-                    self._delete(self._place.files, [self._note_path])
+                    self._delete(self._location.files, [self._note_path])
         except RefusedError as error:
             return [f"The old snapshots of the table {self._name} were not removed: {error}"]
         return []
@@ -59,7 +59,7 @@ class IcebergHistory(History):
             with refusable():
                 listed = self._listed_files(self._sql_name)
                 self._delete_expired(held - listed)
-                self._delete(self._place.files, [self._note_path])
+                self._delete(self._location.files, [self._note_path])
                 remains += self._what_strays_keep(listed)
         except RefusedError as error:
             remains.append(f"The old files of the table {self._name} could not be checked, and may remain: {error}")
@@ -93,7 +93,7 @@ class IcebergHistory(History):
 
     @property
     def _note_path(self) -> str:
-        return f"{self._place.root}/_expiring/{self._name}.json"
+        return f"{self._location.root}/_expiring/{self._name}.json"
 
     def _note_files(self) -> set[str]:
         """Write down and return the files that the table has held.
@@ -102,14 +102,14 @@ class IcebergHistory(History):
         """
         held = self._noted_files() | self._listed_files(self._sql_name)
         current = [row[0] for row in self._metadata("refs").where("name = 'main'").select("snapshot_id").collect()]
-        self._place.fence.write(self._note_path, json.dumps({"snapshots": current, "files": sorted(held)}).encode())
+        self._location.fence.write(self._note_path, json.dumps({"snapshots": current, "files": sorted(held)}).encode())
         return held
 
     def _noted_files(self) -> set[str]:
         """What an interrupted attempt wrote down, unless that was of another table that then had this name."""
-        if self._place.files.exists(self._note_path):
+        if self._location.files.exists(self._note_path):
             with suppress(json.JSONDecodeError):  # it was cut short, before anything expired
-                note = json.loads(self._place.files.read(self._note_path))
+                note = json.loads(self._location.files.read(self._note_path))
                 if self._metadata("snapshots").where(F.col("snapshot_id").isin(note["snapshots"])).take(1):
                     return set(note["files"])
         return set()
@@ -146,7 +146,7 @@ class IcebergHistory(History):
 
     def _files_of_neighbours(self, location: str) -> set[str]:
         """The files of the namespace's other tables that have this location."""
-        schema, theirs = self._place.catalog_schema, set()
+        schema, theirs = self._location.catalog_schema, set()
         for row in self._query(f"SHOW TABLES IN {schema}"):
             other = f"{schema}.{quoted(row['tableName'])}"
             with suppress(RefusedError), refusable():  # a view, or a table that is closed to us

@@ -11,14 +11,17 @@ from pyspark.sql import types as T
 from mineru_spark.spark.files.paths import literal
 from mineru_spark.spark.hidden_columns import HOME_FILE, NEW_FILE
 from mineru_spark.spark.storage import staging
-from mineru_spark.spark.storage.table import DocIds, Table
+from mineru_spark.spark.storage.table import Ids, Table
 
 # A changed document costs the rewriting of its file, so files are kept smaller than Spark's usual 128 MB.
 COMPACT_BYTES = 64 << 20
 
 
 class ParquetTable(Table):
-    """A document's rows lie in one file, and no file goes before its replacement is in place."""
+    """One table as a folder of Parquet files.
+
+    A document's rows lie in one file, which goes only once its replacement is there.
+    """
 
     FORMAT = "parquet"
 
@@ -51,14 +54,14 @@ class ParquetTable(Table):
         self.append_files(rows)
 
     def append_files(self, rows: DataFrame, in_place_of: Collection[str] = ()) -> list[str]:
-        """Returns the names of the new files."""
-        folder = self._place.fence.new_folder()
-        names = {path: path.rpartition("/")[2] for path in staging.write_parquet(self._place, rows, folder)}
+        """Add the rows as new files, in place of those named. Returns the names of the new files."""
+        folder = self._location.fence.new_folder()
+        names = {path: path.rpartition("/")[2] for path in staging.write_parquet(self._location, rows, folder)}
         moves = {path: f"{self._path}/{name}" for path, name in names.items()}
-        staging.swap(self._place, folder, moves, [f"{self._path}/{name}" for name in in_place_of])
+        staging.swap(self._location, folder, moves, [f"{self._path}/{name}" for name in in_place_of])
         return list(names.values())
 
-    def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
+    def replace(self, ids: Ids, rows: DataFrame, key: list[str]) -> None:
         if not self.exists():
             return self.append(rows)
         old = self._with_file_names()
@@ -100,7 +103,7 @@ class ParquetTable(Table):
         self._repack(rows, names, by)
 
     def _repack(self, rows: DataFrame, names: list[str], by: str) -> None:
-        """Rows with the same `by` stay in one file."""
+        """Write the rows into few large files, in place of those named. Rows with the same `by` stay in one file."""
         wanted = set(names)
         size = sum(size for path, size, _ in self._files.walk(self._path) if path.rpartition("/")[2] in wanted)
         number = F.pmod(F.xxhash64(by), F.lit(math.ceil(size / COMPACT_BYTES)))
@@ -113,19 +116,19 @@ class ParquetTable(Table):
 
     def _rewrite(self, rows: DataFrame, names: list[str]) -> None:
         """Put each row in its HOME_FILE, in place of the files named."""
-        folder = self._place.fence.new_folder()
-        staged = staging.write_parquet(self._place, rows.repartition(HOME_FILE), folder, HOME_FILE)
+        folder = self._location.fence.new_folder()
+        staged = staging.write_parquet(self._location, rows.repartition(HOME_FILE), folder, HOME_FILE)
         if not staged:  # the table may be left with no row, and must still have a schema
             self.append(rows.drop(HOME_FILE).limit(0))
         targets = {path: path.split("/")[-2].removeprefix(f"{HOME_FILE}=") for path in staged}
-        if not staging.may_overwrite(self._place):
+        if not staging.may_overwrite(self._location):
             targets = {path: f"part-{uuid.uuid4().hex}.parquet" for path in staged}
         outdated = [f"{self._path}/{name}" for name in set(names) - set(targets.values())]
-        staging.swap(self._place, folder, {path: f"{self._path}/{name}" for path, name in targets.items()}, outdated)
+        staging.swap(self._location, folder, {path: f"{self._path}/{name}" for path, name in targets.items()}, outdated)
 
 
 def file_name(rows: DataFrame) -> Column:
-    """Of each row of a table just read, also where the caller has a column named `_metadata`."""
+    """The name of each row's file, for a table just read. It also works where the caller has a column `_metadata`."""
     name, taken = "_metadata", {each.lower() for each in rows.columns}
     while name in taken:  # Spark then gives its own one more underscore
         name = f"_{name}"

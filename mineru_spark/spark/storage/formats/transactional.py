@@ -10,17 +10,18 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.hidden_columns import GONE
 from mineru_spark.spark.schemas import quoted
-from mineru_spark.spark.storage.table import DocIds, Table
+from mineru_spark.spark.storage.table import Ids, Table
 
 
 class TransactionalTable(Table):
-    """`append` must add the columns that the table lacks."""
+    """A table whose format has transactions. A subclass's `append` must add the columns that the table lacks."""
 
     HAS_HISTORY = True
     _sql_name: str
 
     @abstractmethod
-    def _stored(self) -> DataFrame: ...
+    def _stored(self) -> DataFrame:
+        """The table with just the columns that it has stored."""
 
     def read(self) -> DataFrame:
         stored = self._stored()
@@ -33,9 +34,10 @@ class TransactionalTable(Table):
         return self._stored().columns
 
     def _as_source(self, changes: DataFrame) -> AbstractContextManager[DataFrame]:
+        """The changes in a form that a MERGE can read."""
         return nullcontext(changes)
 
-    def replace(self, ids: DocIds, rows: DataFrame, key: list[str]) -> None:
+    def replace(self, ids: Ids, rows: DataFrame, key: list[str]) -> None:
         if not self.exists():
             return self.append(rows)
         if set(rows.columns) - set(self._stored().columns):
@@ -45,10 +47,11 @@ class TransactionalTable(Table):
         gone = ids.rows_in(old).select(*key).distinct().join(rows, key, "anti").withColumn(GONE, F.lit(True))
         changes = rows.unionByName(gone, allowMissingColumns=True).unionByName(old.limit(0), allowMissingColumns=True)
         with self._as_source(changes) as source:
-            self._place.fence.check()
+            self._location.fence.check()
             self._merge(source, ids, key)
 
-    def _merge(self, changes: DataFrame, ids: DocIds, key: list[str]) -> None:
+    def _merge(self, changes: DataFrame, ids: Ids, key: list[str]) -> None:
+        """Update and insert the changed rows, and delete those marked GONE, in one MERGE."""
         columns = [quoted(name) for name in changes.columns if name != GONE]
         # A row that is the same is left alone. Maps do not compare, and a row of `documents` has a new time anyway.
         is_comparable = self._name != "documents" and "map<" not in changes.schema.simpleString()
@@ -74,6 +77,7 @@ def quoted_name(name: str) -> str:
 
 
 def existing_schema(spark: SparkSession, name: str) -> str | None:
+    """The name quoted, if the session's catalog has such a schema; else None."""
     with suppress(AnalysisException):  # more parts than the catalog has levels
         if spark.catalog.databaseExists(quoted_name(name)):
             return quoted_name(name)
@@ -81,5 +85,5 @@ def existing_schema(spark: SparkSession, name: str) -> str | None:
 
 
 def _sql_value(doc_id: str | int) -> str:
-    """In hex, so that no id is read as SQL."""
+    """An id as a SQL literal. Text is written in hex, so that no id is read as SQL."""
     return f"CAST(X'{doc_id.encode().hex()}' AS STRING)" if isinstance(doc_id, str) else str(doc_id)

@@ -47,7 +47,7 @@ def writing(files: Files, root: str, fence: Fence | None = None) -> Iterator[Fen
 
 @contextmanager
 def _flock(path: str, busy: OutputBusyError) -> Iterator[None]:
-    """The system releases it however the run ends."""
+    """Hold a file lock on a local disk. The system releases it however the run ends."""
     lock = FileLock(local_path(path), timeout=0)
     with plain_disk_errors(path):
         try:
@@ -61,7 +61,7 @@ def _flock(path: str, busy: OutputBusyError) -> Iterator[None]:
 
 
 class _Lease:
-    """A store has no locks, so a run signs a file and keeps it fresh."""
+    """A lock for a store that has none: a file that names the run that holds it, and that the run keeps rewriting."""
 
     def __init__(self, fence: Fence, path: str, busy: OutputBusyError, *, has_flock: bool) -> None:
         self._fence, self._files, self._path, self._busy, self._has_flock = fence, fence.files, path, busy, has_flock
@@ -69,6 +69,7 @@ class _Lease:
 
     @contextmanager
     def held(self) -> Iterator[None]:
+        """Take the lease and the fence, renew the lease in the background, and release both at the end."""
         with self._alone():
             if self._is_held():
                 raise self._busy
@@ -116,7 +117,10 @@ class _Lease:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        """Each run writes a claim and then lists them all. Of two at once, at least one sees the other."""
+        """Keep other runs from taking the lease meanwhile.
+
+        Each writes a claim and then lists all, so of two, at least one sees the other.
+        """
         folder = f"{self._path}_claims"
         claim = f"{folder}/{'flock-' if self._has_flock else ''}{self._id}"
         for attempt in range(_ATTEMPTS):
@@ -132,6 +136,7 @@ class _Lease:
         raise self._busy
 
     def _has_rival(self, folder: str, claim: str) -> bool:
+        """Whether another live run has a claim. Those of killed runs are deleted."""
         others = {path: written for path, _, written in self._files.walk(folder) if "/." not in path[len(folder) :]}
         now = others.pop(claim)  # by the store's clock
         for path, written in list(others.items()):
@@ -141,6 +146,7 @@ class _Lease:
         return bool(others)
 
     def _sign(self) -> None:
+        """Write the lease file, with this run's id and the time."""
         holder = {"id": self._id, "host": socket.gethostname(), "pid": os.getpid(), "flock": self._has_flock}
         self._files.write(self._path, json.dumps({**holder, "time": time.time()}).encode())
 
@@ -168,6 +174,7 @@ class _Lease:
         return f"{fault} Committed pages are kept. Run again."
 
     def _signature(self) -> bytes | None:
+        """The lease file's bytes, or None if there is none."""
         try:
             return self._files.read(self._path) if self._files.exists(self._path) else None
         except Exception:  # each file system has its own for a file that went or changed just now
@@ -177,6 +184,7 @@ class _Lease:
         return self._id.encode() in (self._signature() or b"")
 
     def _is_held(self) -> bool:
+        """Whether another run holds the lease, and may still be alive."""
         if (signed := self._signature()) is None:
             return False
         if not signed:  # caught in the middle of a renewal, or killed there

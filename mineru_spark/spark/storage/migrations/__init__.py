@@ -11,7 +11,7 @@ from pyspark.sql import DataFrame
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.spark.storage.commits import finish_earlier_runs
-from mineru_spark.spark.storage.declared import RUN_TABLE_KEYS, TABLE_KEYS
+from mineru_spark.spark.storage.declared import PUBLIC_TABLES
 from mineru_spark.spark.storage.manifest import Manifest
 from mineru_spark.spark.storage.migrations import format_1, v2_no_orphans, v3_cells_and_fields, v4_run_ids
 from mineru_spark.spark.storage.migrations.step import Step
@@ -25,15 +25,15 @@ def bring_up_to_date(tables: Tables, manifest: Manifest) -> None:
 
     Raises UsageError, before anything changes, if the user has a table of a name that a step adds.
     """
-    place, steps = tables.place, _steps_for(manifest.read())
+    location, steps = tables.location, _steps_for(manifest.read())
     if not steps:
-        return finish_earlier_runs(place, tables.format)
+        return finish_earlier_runs(location, tables.format)
     for name in (name for step in steps.values() for name in step.new_tables):
-        key = (TABLE_KEYS | RUN_TABLE_KEYS)[name]
+        key = PUBLIC_TABLES[name].key
         if tables[name].exists() and not set(key) <= set(tables[name].stored_columns()):
             raise UsageError(f"The output has a table {name!r} of yours, and this release writes one. Rename yours.")
-    with format_1.unfinished_changes(place) as unfinished:
-        finish_earlier_runs(place, tables.format, unfinished)
+    with format_1.unfinished_changes(location) as unfinished:
+        finish_earlier_runs(location, tables.format, unfinished)
     for version, step in steps.items():
         step.apply(tables)
         manifest.update(format_version=version, **dict.fromkeys(format_1.MARKS))

@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from mineru_spark.spark.storage.locking.fence import STAGING, SWAP_PLAN
-from mineru_spark.spark.storage.table import Place
+from mineru_spark.spark.storage.table import Location
 
+# The tables about documents that both releases wrote.
+TABLES = ("documents", "pages", "blocks", "chunks")
 # fe8fdf4 set these in the manifest in place of raising the version. They stand for the steps 2 and 3.
 MARKS = ("whole_commits", "has_cells")
 
@@ -18,10 +20,10 @@ def version_of(manifest: Mapping[str, Any]) -> int:
 
 
 @contextmanager
-def unfinished_changes(place: Place) -> Iterator[list[str]]:
+def unfinished_changes(location: Location) -> Iterator[list[str]]:
     """The files of the swaps and commits that a killed run of fe8fdf4 left. It staged them without a token."""
-    staging, commits = f"{place.root}/{STAGING}", f"{place.root}/_commits"
+    staging, commits = f"{location.root}/{STAGING}", f"{location.root}/_commits"
     plan = re.compile(rf"{re.escape(staging)}/[^/]+/{re.escape(SWAP_PLAN)}")
-    swaps = [path for path, _, _ in place.files.walk(staging) if plan.fullmatch(path)]
-    yield swaps + [path for path, _, _ in place.files.walk(commits)]
-    place.files.delete(commits)
+    swaps = [path for path, _, _ in location.files.walk(staging) if plan.fullmatch(path)]
+    yield swaps + [path for path, _, _ in location.files.walk(commits)]
+    location.files.delete(commits)

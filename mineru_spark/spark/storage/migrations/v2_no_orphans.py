@@ -2,13 +2,13 @@
 
 from functools import reduce
 
-from mineru_spark.spark.storage.declared import TABLE_KEYS
+from mineru_spark.spark.storage.declared import DOCUMENT_TABLES
 from mineru_spark.spark.storage.migrations.step import Step
 from mineru_spark.spark.storage.tables import Tables
 
 
 def _remove_orphans(tables: Tables) -> None:
-    ids = {name: tables[name].read().select("doc_id") for name in TABLE_KEYS if tables[name].exists()}
+    ids = {name: tables[name].read().select("doc_id") for name in DOCUMENT_TABLES if tables[name].exists()}
     whole = ids.pop("documents", None)
     if ids:
         parts = reduce(lambda some, more: some.union(more), ids.values()).distinct()

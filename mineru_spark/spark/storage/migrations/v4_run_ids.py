@@ -3,7 +3,7 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.spark.storage.declared import declared_schema
+from mineru_spark.spark.storage.declared import TABLES
 from mineru_spark.spark.storage.migrations.step import Step
 from mineru_spark.spark.storage.tables import Tables
 
@@ -26,7 +26,7 @@ def _rename_users_run_id(tables: Tables) -> None:
 
 
 def _nothing_skipped(tables: Tables) -> DataFrame:
-    return tables.place.spark.createDataFrame([], declared_schema("skipped"))
+    return tables.location.spark.createDataFrame([], TABLES["skipped"].schema)
 
 
 STEP = Step(_rename_users_run_id, {"skipped": _nothing_skipped})

@@ -3,18 +3,18 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mineru_spark.spark.job.lanes import Turns
+from mineru_spark.spark.job.job_pool import StaggeredDeadlines
 
 
 def test_pieces_that_start_together_end_in_turn():
-    turns = Turns(60)
-    assert [turns.take(1 / 4, now=100) for _ in range(4)] == [15, 30, 45, 60]
-    assert turns.take(1 / 4, now=130) == 45
+    deadlines = StaggeredDeadlines(60)
+    assert [deadlines.seconds_for_next(1 / 4, now=100) for _ in range(4)] == [15, 30, 45, 60]
+    assert deadlines.seconds_for_next(1 / 4, now=130) == 45
 
 
 @given(st.lists(st.tuples(st.sampled_from([1 / 4, 1 / 2, 1]), st.integers(0, 100))))
 def test_a_piece_gets_its_share_of_the_time_and_never_more_than_the_whole(pieces):
-    turns, now = Turns(60), 0
+    deadlines, now = StaggeredDeadlines(60), 0
     for share, later in pieces:
         now += later
-        assert 60 * share <= turns.take(share, now) <= 60
+        assert 60 * share <= deadlines.seconds_for_next(share, now) <= 60

@@ -18,7 +18,7 @@ def packs_of(rows: DataFrame) -> list[bytes]:
     return [row[0] for row in rows.mapInArrow(pack_batches, "pack binary").collect()]
 
 
-def frozen(rows: DataFrame) -> tuple[DataFrame, int]:
+def snapshot(rows: DataFrame) -> tuple[DataFrame, int]:
     """The same rows in a frame that no longer reads their source, and their count."""
 
     def unpack_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -1,4 +1,4 @@
-"""Several Spark jobs at a time, so that the engines have work while one of them starts, ends or writes tables."""
+"""Runs several Spark jobs at a time, so that the engines have work while one of them starts, ends or writes tables."""
 
 import math
 import uuid
@@ -13,21 +13,27 @@ from pyspark.sql import SparkSession
 from mineru_spark.spark.versions import inheriting
 
 
-class Turns:
-    """Deadlines for pieces that share the engines. Were they to end together, the engines would run dry."""
+class StaggeredDeadlines:
+    """Gives jobs that share the engines deadlines that fall one after another.
+
+    If they ended together, the engines would idle.
+    """
 
     def __init__(self, longest_seconds: float) -> None:
         self._longest, self._last_deadline = longest_seconds, -math.inf
 
-    def take(self, share_of_slots: float, now: float) -> float:
+    def seconds_for_next(self, share_of_slots: float, now: float) -> float:
         """The seconds from now to the next piece's deadline."""
         seconds = min(max(self._last_deadline - now, 0) + share_of_slots * self._longest, self._longest)
         self._last_deadline = now + seconds
         return seconds
 
 
-class Lanes:
-    """Steps run on threads. What follows from each runs on the caller's, so the job's state needs no lock."""
+class JobPool:
+    """A pool of threads that each run one Spark job.
+
+    Callbacks run on the caller's thread, so its state needs no lock.
+    """
 
     def __init__(self, spark: SparkSession, count: int) -> None:
         self._spark, self._count = spark, count
@@ -48,13 +54,16 @@ class Lanes:
 
     @property
     def free(self) -> int:
+        """How many more jobs may be started now."""
         return self._count - len(self._running)
 
     @property
-    def are_idle(self) -> bool:
+    def is_idle(self) -> bool:
         return not self._running
 
     def start(self, step: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        """Run `step` on a thread. A later `finish_some` calls `then` with its result."""
+
         def tagged() -> Any:
             self._add_tag()
             return step()
@@ -63,6 +72,7 @@ class Lanes:
         self._running[self._threads.submit(inheriting(self._spark, tagged))] = then
 
     def finish_some(self) -> None:
+        """Wait until at least one job has ended, and call back for each that has."""
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
             self._running.pop(future)(future.result())
 
