@@ -1,6 +1,7 @@
 """What the user docs let programs rely on, as plain data.
 
-`python -m tests.support.surface FILE` records it for a release.
+`python -m tests.support.surface FILE` records it for a release. Names are matched as words, so strike from the file any
+attribute whose name the docs only use for something else.
 """
 
 import dataclasses
