@@ -9,6 +9,7 @@ from mineru_spark.assemble.chunking.chunks import Chunker
 from mineru_spark.assemble.chunking.measure import Measure, measure_of
 from mineru_spark.assemble.headings import set_headings
 from mineru_spark.assemble.passages import passages_of
+from mineru_spark.assemble.tables import ParsedTables
 from mineru_spark.assemble.values.cells import cells_of
 from mineru_spark.assemble.values.fields import fields_of
 from mineru_spark.core.errors import LedgerError
@@ -60,9 +61,10 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
     for block in blocks if ids else ():
         block.block_id = ids.get(_identity(block), block.block_id)
     set_headings(blocks)
+    parsed = ParsedTables()
     for page in pages:
-        page.markdown = markdown.render(passages_of([page]))
-    passages = passages_of(pages)
+        page.markdown = markdown.render(passages_of([page], parsed))
+    passages = passages_of(pages, parsed)
     for passage in passages:
         for position, part in enumerate(passage.parts):
             part.continues_previous = position > 0
@@ -76,7 +78,7 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
     # Last, since until now a block without Markdown is one whose content may hold mathematics.
     for block in blocks:
         if block.markdown is None and block.content:
-            block.markdown = markdown.of_block(block)
+            block.markdown = markdown.of_block(block, parsed)
     return Document(
         content_sha256=source.content_sha256,
         page_count=source.page_count,

@@ -4,11 +4,13 @@ import html
 import re
 from dataclasses import replace
 
-from mineru_spark.assemble import lists, tables
+from mineru_spark.assemble import lists
 from mineru_spark.assemble.block_text import block_text, paragraph_text, text_with_math
 from mineru_spark.assemble.passages import Passage, passage_of
+from mineru_spark.assemble.tables import ParsedTables
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, HEADING_TYPES, Block
+from mineru_spark.core.table import table_html
 from mineru_spark.core.text.inline import NUMBER_MARKER, display_math, escape_line_starts
 
 # In Markdown a leading "-" or "*" is escaped. Outside a list, "*" marks a note and "- 5" is a number.
@@ -32,9 +34,9 @@ def with_annotations(passage: Passage, text: str) -> str:
     return "\n\n".join(filter(None, [*map(block_text, passage.before), text, *map(block_text, passage.after)]))
 
 
-def of_block(block: Block) -> str:
+def of_block(block: Block, parsed: ParsedTables) -> str:
     """For the column `markdown`: the block by itself, without a heading's or an item's Markdown in front."""
-    return block_text(block) if is_text(block) else body(passage_of(replace(block, image_path=None)))
+    return block_text(block) if is_text(block) else body(passage_of(replace(block, image_path=None), parsed))
 
 
 def is_text(block: Block) -> bool:
@@ -52,9 +54,9 @@ def body(passage: Passage) -> str:
     block = passage.parts[0]
     content = block.content or ""
     if block.type in FIGURE_TYPES:
-        return _figure(block, tables.table_html(passage.rows) if passage.rows else "")
+        return _figure(block, table_html(passage.rows) if passage.rows else "")
     if block.type == "table" and passage.rows:
-        return tables.table_html(passage.rows)
+        return table_html(passage.rows)
     if block.type in ("table", "code"):
         return fenced(verbatim_text(passage), code_of(block)[1])
     if block.type == "equation" and (block.markdown or "").startswith("$$\n"):  # an Office file's, which is LaTeX

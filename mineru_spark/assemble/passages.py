@@ -8,6 +8,7 @@ from mineru_spark.assemble.sentences import ends_sentence
 from mineru_spark.core.boxes import share_inside
 from mineru_spark.core.labels import Reason
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Page
+from mineru_spark.core.table import Row
 
 # A table that ends above this share of its page's height was not stopped by the page's end.
 ENDS_HIGH = 0.5
@@ -25,7 +26,7 @@ class Passage:
     parts: list[Block]
     before: list[Block] = field(default_factory=list)
     after: list[Block] = field(default_factory=list)
-    rows: list[tables.Row] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
     # For each row, the blocks that hold it: two if a page break cut it.
     row_sources: list[list[Block]] = field(default_factory=list)
 
@@ -38,15 +39,16 @@ class Passage:
         return [*self.before, *self.parts, *self.after]
 
 
-def passage_of(block: Block) -> Passage:
-    rows = tables.rows_of(block) if block.type in ("table", "chart") else []
+def passage_of(block: Block, parsed: tables.ParsedTables) -> Passage:
+    rows = parsed.rows_of(block)
     return Passage([block], rows=rows, row_sources=[[block] for _ in rows])
 
 
-def passages_of(pages: list[Page], *, join: bool = True) -> list[Passage]:
+def passages_of(pages: list[Page], parsed: tables.ParsedTables | None = None, *, join: bool = True) -> list[Passage]:
+    parsed = parsed or tables.ParsedTables()
     passages: list[Passage] = []
     for page in pages:
-        for passage in _unjoined(page.blocks):
+        for passage in _unjoined(page.blocks, parsed):
             block = passage.parts[0]
             # In an Office file nothing runs on from one slide or sheet to the next.
             earlier = _continued(passages, passage) if join and page.route_reason != Reason.OFFICE else None
@@ -60,7 +62,7 @@ def passages_of(pages: list[Page], *, join: bool = True) -> list[Passage]:
     return passages
 
 
-def _add_rows(table: Passage, rows: list[tables.Row], source: Block) -> None:
+def _add_rows(table: Passage, rows: list[Row], source: Block) -> None:
     rows = table_joins.body_rows(table.rows, rows)
     if table_joins.is_rest_of_row(table.rows, rows):
         table.rows[-1] = table_joins.whole_row(table.rows[-1], rows.pop(0))
@@ -69,12 +71,12 @@ def _add_rows(table: Passage, rows: list[tables.Row], source: Block) -> None:
     table.row_sources += [[source] for _ in rows]
 
 
-def _unjoined(blocks: list[Block]) -> list[Passage]:
+def _unjoined(blocks: list[Block], parsed: tables.ParsedTables) -> list[Passage]:
     passages = {}
     attached = [block for block in blocks if block.parent_index is not None and _is_annotation(block)]
     for block in blocks:
         if block.type not in FURNITURE_TYPES and not (block.parent_index is not None and _is_annotation(block)):
-            passages[block.block_index] = passage_of(block)
+            passages[block.block_index] = passage_of(block, parsed)
     for block in attached:
         owner = passages[block.parent_index or 0]
         box = owner.parts[0].bbox

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from mineru_spark.assemble.sentences import ends_sentence
-from mineru_spark.assemble.tables import Cell, Row, as_body, is_header, row_groups
+from mineru_spark.assemble.tables import as_body, is_header, row_groups
+from mineru_spark.core.table import Row, TableCell
 from mineru_spark.core.text.line_joins import Joint, joint
 
 MAX_HEADER_ROWS = 5
@@ -35,9 +37,9 @@ def body_rows(first: list[Row], later: list[Row]) -> list[Row]:
 def is_rest_of_row(first: list[Row], later: list[Row]) -> bool:
     """Whether the first of the later rows only holds what the page break cut from the row before it."""
     last, rest = first[-1], later[0]
-    if not rest or rest[0].text or is_header(last) or any(cell.rowspan > 1 for cell in rest):
+    if not rest or rest[0].text or is_header(last) or any(cell.row_span > 1 for cell in rest):
         return False
-    if [cell.colspan for cell in last] != [cell.colspan for cell in rest]:
+    if [cell.column_span for cell in last] != [cell.column_span for cell in rest]:
         return False
     carried = [(above.text, below.text) for above, below in zip(last, rest, strict=True) if below.text]
     if any(not above or _AMOUNT.fullmatch(below) for above, below in carried):
@@ -55,7 +57,7 @@ def whole_row(start: Row, rest: Row) -> Row:
     return [_whole_cell(above, below) for above, below in zip(start, rest, strict=True)]
 
 
-def _whole_cell(above: Cell, below: Cell) -> Cell:
+def _whole_cell(above: TableCell[Any], below: TableCell[Any]) -> TableCell[Any]:
     how = joint(above.text, below.text)
     start = "".join(above.html.rsplit(above.text[-1], 1)) if how == Joint.DROP_HYPHEN else above.html
     return replace(above, html=start + (" " if how == Joint.SPACE else "") + below.html)

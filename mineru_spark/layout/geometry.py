@@ -81,11 +81,9 @@ def _cell_at(table: Region, rect: Rect) -> Cell:
         (cell, bounding_rect(cell.words)) for cell in table.cells if cell.words and cell.words[0].turns == table.turns
     ]
     row = min(filled, key=lambda each: abs(each[1][1] + each[1][3] - rect[1] - rect[3]))[0].row
-    column = min(filled, key=lambda each: abs(each[1][0] + each[1][2] - rect[0] - rect[2]) * each[0].columns)[0].column
-    return next(
-        (each for each in table.cells if 0 <= row - each.row < each.rows and 0 <= column - each.column < each.columns),
-        filled[0][0],
-    )
+    nearest, _ = min(filled, key=lambda each: abs(each[1][0] + each[1][2] - rect[0] - rect[2]) * each[0].column_span)
+    in_row = (each for each in table.cells if 0 <= row - each.row < each.row_span)
+    return next((each for each in in_row if 0 <= nearest.column - each.column < each.column_span), filled[0][0])
 
 
 def _merged(regions: list[Region], turned: list[Region], page: PageContent) -> list[Region]:

@@ -1,10 +1,14 @@
 """The lines and regions that layout makes of a page's words."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Self, TypeAlias
 
 from mineru_spark.core.labels import Reason
+from mineru_spark.core.table import TableCell
 from mineru_spark.words.parts import Rect, Word, bounding_rect
+
+# A table's cell that holds the page's words.
+Cell: TypeAlias = TableCell[Word]
 
 
 class Line:
@@ -35,16 +39,6 @@ class Line:
         """The share of its characters that have a style, such as "bold"."""
         styled = sum([len(word.text) for word in self.words if getattr(word, style)])
         return styled and styled / sum([len(word.text) for word in self.words])
-
-
-@dataclass(eq=False)
-class Cell:
-    row: int
-    column: int
-    words: list[Word]
-    rows: int = 1
-    columns: int = 1
-    is_header: bool = False
 
 
 @dataclass(eq=False)

@@ -1,13 +1,11 @@
 """Fills the boxes that someone else has proposed, such as a library or a model, with the page's own words."""
 
-import html
-import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import product
 
 from mineru_spark.core.boxes import area, gap
 from mineru_spark.core.records import CONTAINER_TYPES, FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block
+from mineru_spark.core.table import parse_table
 from mineru_spark.layout.block_types import nest_lists
 from mineru_spark.layout.lines import MARKER, lines_of, phrases_of
 from mineru_spark.layout.paragraphs import line_pitch, paragraphs
@@ -71,23 +69,16 @@ def _filled(box: Block, rect: Rect, words: list[Word], page: PageContent) -> lis
 
 def _cells_as_given(table_html: str, lines: list[Line]) -> list[Cell]:
     """A proposed grid with our words in it; nothing unless each cell's text is ours, and none of ours is left."""
-    left, cells, taken = [word for line in lines for word in line.words], [], set[tuple[int, int]]()
-    for number, row in enumerate(re.findall(r"<tr>(.*?)</tr>", table_html, re.DOTALL)):
-        column = 0
-        for attributes, text in re.findall(r"<t[dh]([^>]*)>(.*?)</t[dh]>", row, re.DOTALL):
-            while (number, column) in taken:
-                column += 1
-            spans = dict(re.findall(r'(\w+)span="([1-9]\d?)"', attributes))
-            cell = Cell(number, column, [], int(spans.get("row", 1)), int(spans.get("col", 1)))
-            wanted = _bare(html.unescape(re.sub("<[^>]*>", "", text)))
-            while word := next((each for each in left if wanted and wanted.startswith(_bare(each.text))), None):
-                wanted = wanted.removeprefix(_bare(word.text))
-                cell.words.append(word)
-                left.remove(word)
-            if wanted:
-                return []
-            cells.append(cell)
-            taken.update(product(range(number, number + cell.rows), range(column, column + cell.columns)))
+    left = [word for line in lines for word in line.words]
+    cells = parse_table(table_html, read_words=lambda element: element.itertext()).cells
+    for cell in cells:
+        wanted, cell.words = _bare("".join(cell.words)), []
+        while word := next((each for each in left if wanted and wanted.startswith(_bare(each.text))), None):
+            wanted = wanted.removeprefix(_bare(word.text))
+            cell.words.append(word)
+            left.remove(word)
+        if wanted:
+            return []
     return [] if left else cells
 
 

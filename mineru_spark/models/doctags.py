@@ -18,6 +18,7 @@ from mineru_spark.core.boxes import area, clamped, share_inside
 from mineru_spark.core.errors import Code
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error
+from mineru_spark.core.table import Row, TableCell, table_html
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.loops import marked_if_looping
 from mineru_spark.models.protocol import Ask, Reading, bare_latex, refuse_stripped_tokens, truncation, unparseable
@@ -184,7 +185,7 @@ def _block(element: _Element) -> Block:
         owner = _TYPES[element.holder.tag].replace("chart", "image")
         block.type = "footnote" if (owner, element.tag) == ("code", "footnote") else f"{owner}_{element.tag}"
     elif block.type in ("table", "image", "chart"):
-        block.content = _table_html(text) if _CELL.search(text) else (text if block.type == "table" else None)
+        block.content = _otsl_as_html(text) if _CELL.search(text) else (text if block.type == "table" else None)
     elif block.type == "title":
         block.level = 1 if element.tag == "title" else min(6, max(2, int(element.tag[-1]) + 1))
     elif block.type == "equation":
@@ -202,13 +203,13 @@ def _block(element: _Element) -> Block:
     return block
 
 
-def _table_html(otsl: str) -> str:
+def _otsl_as_html(otsl: str) -> str:
     """OTSL lists a grid's cells row by row; lcel, ucel and xcel extend the cell to the left or above."""
     grid = [list(zip(parts[1::2], parts[2::2], strict=True)) for parts in map(_CELL.split, otsl.split("<nl>"))]
     grid = [row for row in grid if row]
     rows = []
     for y, row in enumerate(grid):
-        cells = []
+        cells: Row = []
         for x, (kind, text) in enumerate(row):
             if (kind == "lcel" and x) or (kind in ("ucel", "xcel") and y):
                 continue
@@ -217,10 +218,9 @@ def _table_html(otsl: str) -> str:
                 right += 1
             while below < len(grid) and x < len(grid[below]) and grid[below][x][0] == "ucel":
                 below += 1
-            spans = "".join(f' {name}="{n}"' for name, n in (("rowspan", below - y), ("colspan", right - x)) if n > 1)
-            cells.append(f"<td{spans}>{html.escape(text.strip(), quote=False)}</td>")
-        rows.append(f"<tr>{''.join(cells)}</tr>")
-    return f"<table>{''.join(rows)}</table>"
+            cells.append(TableCell(y, x, below - y, right - x, html=html.escape(text.strip(), quote=False)))
+        rows.append(cells)
+    return table_html(rows)
 
 
 def _without_rereadings(blocks: list[Block]) -> Iterator[Block]:

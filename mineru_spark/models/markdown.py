@@ -14,6 +14,7 @@ from PIL import Image
 from mineru_spark.core.errors import InputError
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block
+from mineru_spark.core.table import TableCell, parse_table, table_html
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.loops import marked_if_looping
 from mineru_spark.models.protocol import Ask, Reading, bare_latex, truncation
@@ -125,8 +126,8 @@ class _Reader:
         for kind, part in [*parts, ("text", text[done:])]:
             if kind == "table":
                 # A table's own caption is in none of its cells.
-                if caption := re.search(r"<caption[^>]*>(.*?)</caption>", part, re.DOTALL):
-                    yield Block(type="table_caption", content=html.unescape(nh3.clean(caption[1], tags=set())))
+                if "<caption" in part and (caption := parse_table(part).caption) is not None:
+                    yield Block(type="table_caption", content=caption)
                 yield Block(type=kind, content=part)
             elif kind == "equation":
                 yield Block(type=kind, content=bare_latex(part))
@@ -142,12 +143,14 @@ class _Reader:
         return _ASIDE.sub(restored, html.escape(text, quote=False) if escape else text)
 
     def _table(self, table: SyntaxTreeNode) -> str:
-        rows = (
-            "".join(f"<{cell.tag}>{self._with_math(_plain(cell), '<eq>{}</eq>', True)}</{cell.tag}>" for cell in row)
+        return table_html(
+            [
+                TableCell(is_header=cell.tag == "th", html=self._with_math(_plain(cell), "<eq>{}</eq>", True))
+                for cell in row.children
+            ]
             for part in table.children
-            for row in (each.children for each in part.children)
+            for row in part.children
         )
-        return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
 def _plain(node: SyntaxTreeNode) -> str:

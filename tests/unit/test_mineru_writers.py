@@ -11,8 +11,8 @@ from mineru.backend.analysis.pdf import layout, normalization
 from mineru.render import render_content_list, render_structured_content
 from mineru_vl_utils import MinerUClient
 
-from mineru_spark.assemble import tables
 from mineru_spark.assemble.exports.mineru_folders import document_files
+from mineru_spark.core.table import parse_table
 from tests.support.pdfs import picture_of, scan_of, text_pdf
 from tests.support.running import parse_file
 
@@ -146,7 +146,7 @@ def test_the_markdown_keeps_formulas_fences_once_and_puts_a_caption_under_its_pa
 
 
 def test_no_tag_takes_a_cells_words_with_it():
-    ((cell,),) = tables.parse_rows(
+    ((cell,),) = parse_table(
         "<table><tr><td><text>a</text> <mi>b</mi> <eq>c<d</eq><script>e</script></td></tr></table>"
-    )
+    ).rows
     assert cell.html == "a b $c&lt;d$"

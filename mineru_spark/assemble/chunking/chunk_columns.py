@@ -6,10 +6,10 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
-from mineru_spark.assemble import tables
 from mineru_spark.assemble.chunking.measure import Measure
 from mineru_spark.core.options import digest
 from mineru_spark.core.records import Chunk, Page
+from mineru_spark.core.table import parse_table
 
 # A crop's name changes with any byte of its file.
 _CROP = re.compile(r"!\[]\(images/[\w.-]+\)\n*")
@@ -65,9 +65,8 @@ def compact(markdown: str) -> str:
     def lines(found: re.Match[str]) -> str:
         if found[1]:
             return found[0]
-        return "\n".join(
-            " | ".join(cell.text for cell in row) for row in tables.parse_rows(tables.without_struck(found[0]))
-        )
+        rows = parse_table(found[0], styled="<del>" in found[0]).rows
+        return "\n".join(" | ".join(cell.current_text() for cell in row) for row in rows)
 
     text = _CROP.sub("", markdown)
     return (_FENCE_OR_TABLE.sub(lines, text) if "<table>" in text else text).strip()

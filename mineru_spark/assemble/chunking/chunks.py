@@ -10,6 +10,7 @@ from mineru_spark.assemble.chunking.measure import Measure
 from mineru_spark.assemble.passages import Passage
 from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
 from mineru_spark.core.records import HEADING_TYPES, Block, Chunk
+from mineru_spark.core.table import Row, row_html, table_html
 
 # The blank line between two pieces. In tokens it is ample, and covers what joining two texts may change.
 _JOINT = 2
@@ -90,16 +91,16 @@ class Chunker:
     def _table_pieces(self, passage: Passage, size: int) -> Iterator[_Piece]:
         """Whole rows under the caption and the header. A row too long for a chunk is not cut."""
         header, *groups = tables.row_groups(passage.rows)
-        if groups and any(cell.colspan > 1 for cell in header[-1]):  # its columns are named in the next row
+        if groups and any(cell.column_span > 1 for cell in header[-1]):  # its columns are named in the next row
             header += groups.pop(0)
         while len(groups) > 1 and len(header) < MAX_HEADER_ROWS and tables.is_header(groups[0][0]):
             header += groups.pop(0)
         captioned = Passage(passage.parts, before=passage.before)
-        frame = self.measure.count(markdown.with_annotations(captioned, tables.table_html(header)))
-        batches: list[list[tables.Row]] = [[]]
+        frame = self.measure.count(markdown.with_annotations(captioned, table_html(header)))
+        batches: list[list[Row]] = [[]]
         used = frame
         for group in groups:
-            length = sum(self.measure.count(tables.row_html(row)) for row in group)
+            length = sum(self.measure.count(row_html(row)) for row in group)
             if batches[-1] and used + length > size:
                 batches.append([])
                 used = frame
@@ -107,7 +108,7 @@ class Chunker:
             used += length
         position = len(header)
         for batch in batches:
-            text = markdown.with_annotations(captioned, tables.table_html(header + batch))
+            text = markdown.with_annotations(captioned, table_html(header + batch))
             of_rows = passage.row_sources[position : position + len(batch)]
             sources = [block for blocks in of_rows for block in blocks] or passage.parts[:1]
             yield self._piece(text, [*(passage.before if position == len(header) else []), *sources])

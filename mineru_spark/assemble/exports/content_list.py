@@ -11,6 +11,7 @@ from mineru_spark.assemble.markdown import code_of
 from mineru_spark.assemble.passages import Passage, is_within, passages_of
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block, Page
+from mineru_spark.core.table import parse_table, table_html
 
 # "$5 and $6" is no formula.
 _MATH = re.compile(r"\\\(\s*(.+?)\s*\\\)|\$(?=\S)([^$\n]+)(?<=\S)\$(?!\d)", re.DOTALL)
@@ -81,8 +82,8 @@ def _text(block: Block) -> str:
 
 def _plain_table(content: str) -> str:
     """As MinerU writes one: with neither styles nor header cells."""
-    rows = tables.parse_rows(content)
-    return tables.table_html(list(map(tables.as_body, rows))) if rows else content
+    rows = parse_table(content).rows
+    return table_html(list(map(tables.as_body, rows))) if rows else content
 
 
 def _entry(passage: Passage) -> dict[str, Any]:

@@ -2,16 +2,15 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from mineru_spark.assemble import tables
 from mineru_spark.assemble.passages import Passage
 from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
 from mineru_spark.assemble.values.numbers import COMMA, POINT, Figure, amounts_in, decimal_sign_of, figure_in
 from mineru_spark.core.records import Block, Cell
-from mineru_spark.core.text.exponents import raised_or_lowered
+from mineru_spark.core.table import Row, place_cells
 
-_RAISED = re.compile(r"<sup>(.*?)</sup>")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NAMES_CODES = re.compile(
     r"(?i)(?:^|\s)(?:id|code|zip|postcode|plz|phone|tel\.?|telephone|fax|iban|isbn|ean|sku|date|datum)$"
@@ -61,34 +60,23 @@ def _table(passage: Passage) -> list[_Read]:
 
 
 def _placed(passage: Passage) -> list[list[Cell]]:
-    placed, free_from = [], defaultdict[int, int](int)
-    for number, (row, (block, *_)) in enumerate(zip(passage.rows, passage.row_sources, strict=True)):
-        cells, column = [], 0
+    """The output's rows for a table's cells, numbered through all its pages."""
+    place_cells(passage.rows)
+    placed = []
+    for row, (block, *_) in zip(passage.rows, passage.row_sources, strict=True):
+        cells = []
         for given in row:
-            while free_from[column] > number:
-                column += 1
-            down = min(given.rowspan, len(passage.rows) - number)
-            cell = Cell(passage.parts[0].block_id, number, column, down, given.colspan, _text(given))
+            down = min(given.row_span, len(passage.rows) - given.row)
+            text = given.current_text(mark_superscripts=True)
+            cell = Cell(passage.parts[0].block_id, given.row, given.column, down, given.column_span, text)
             cell.is_header, cell.page_index, cell.block_id = given.is_header, block.page_index, block.block_id
             cell.error = block.error
             cells.append(cell)
-            free_from.update(dict.fromkeys(range(column, column + given.colspan), number + down))
-            column += given.colspan
         placed.append(cells)
     return placed
 
 
-def _text(cell: tables.Cell) -> str:
-    if "<" not in cell.html:
-        return cell.text
-    # Left level, a footnote's mark would join its figure.
-    raised = _RAISED.sub(
-        lambda found: raised_or_lowered(found[1], raised=True) if found[1].isdecimal() else f"[{found[1]}]", cell.html
-    )
-    return replace(cell, html=tables.without_struck(raised)).text
-
-
-def _header_length(rows: list[list[_Read]], given: list[tables.Row]) -> int:
+def _header_length(rows: list[list[_Read]], given: list[Row]) -> int:
     if marked := next((at for at, row in enumerate(given) if not tables.is_header(row)), 0):
         return marked
     # Most models mark no header. A first row without figures is one, and so is each that a span reaches into.

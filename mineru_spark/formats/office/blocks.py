@@ -2,12 +2,12 @@
 
 import html
 import io
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import lxml.html
 import numpy as np
 import pybase64
 from PIL import Image
@@ -16,6 +16,7 @@ from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.ready_pages import ReadyPage
 from mineru_spark.core.records import Block, Error
+from mineru_spark.core.table import TableCell, parse_table, table_html
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, display_math, inline_html, inline_markdown
 from mineru_spark.words import ink
@@ -131,25 +132,20 @@ def _spans(content: str | list[Entry], link: str | None = None) -> list[Span]:
     return spans
 
 
-def _table(table_html: str, first_row_is_header: bool) -> tuple[str, str]:
+def _table(markup: str, first_row_is_header: bool) -> tuple[str, str]:
     """As plain cells, and with headers, styles and links. A table within a cell becomes that cell's text."""
-    plain, styled = [], []
-    for number, row in enumerate(lxml.html.fromstring(table_html).xpath("./tr | ./*/tr")):
-        cells = [(cell, list(_cell_spans(cell, Span("")))) for cell in row.xpath("./td | ./th")]
-        # Not every format can say which row is the header.
-        is_bold = all(span.bold for _, spans in cells for span in spans if span.text.strip())
-        plain.append("<tr>")
-        styled.append("<tr>")
-        for cell, spans in cells:
-            tag = "th" if cell.tag == "th" or (not number and (first_row_is_header or is_bold)) else "td"
-            given = ((name, cell.get(name, "1")) for name in ("rowspan", "colspan"))
-            extent = "".join(f' {name}="{count}"' for name, count in given if count.isdecimal() and int(count) > 1)
-            shown = [replace(span, bold=False) for span in spans] if tag == "th" else spans
-            plain.append(f"<td{extent}>{html.escape(_plain(spans), quote=False)}</td>")
-            styled.append(f"<{tag}{extent}>{inline_html(shown)}</{tag}>")
-        plain.append("</tr>")
-        styled.append("</tr>")
-    return f"<table>{''.join(plain)}</table>", f"<table>{''.join(styled)}</table>"
+    rows = parse_table(markup, read_words=lambda element: _cell_spans(element, Span("")), max_span=math.inf).rows
+    # Not every format can say which row is the header.
+    if rows and (first_row_is_header or all(span.bold for cell in rows[0] for span in cell.words if span.text.strip())):
+        for cell in rows[0]:
+            cell.is_header = True
+    plain = ([cell.holding(html.escape(_plain(cell.words), quote=False)) for cell in row] for row in rows)
+    return table_html(plain), table_html(list(map(_styled_cell, row)) for row in rows)
+
+
+def _styled_cell(cell: TableCell[Span]) -> TableCell[Span]:
+    shown = [replace(span, bold=False) for span in cell.words] if cell.is_header else cell.words
+    return cell.holding(inline_html(shown), is_header=cell.is_header)
 
 
 def _cell_spans(element: Any, style: Span) -> Iterator[Span]:
@@ -157,12 +153,11 @@ def _cell_spans(element: Any, style: Span) -> Iterator[Span]:
         style = replace(style, **{_STYLE_OF_TAG[element.tag]: True})  # type: ignore[arg-type]
     style = replace(style, link=element.get("href") or style.link)
     if element.tag in ("sup", "sub"):
-        yield replace(style, text=raised_or_lowered(element.text_content(), raised=element.tag == "sup"))
+        yield replace(style, text=raised_or_lowered("".join(element.itertext()), raised=element.tag == "sup"))
         return
     edge = [Span("\n")] if element.tag in _BREAKING_TAGS else []
     yield from [*edge, replace(style, text=re.sub(r"\s+", " ", element.text or ""))]
     for child in element:
-        if isinstance(child.tag, str):  # no comment
-            yield from _cell_spans(child, style)
+        yield from _cell_spans(child, style)
         yield replace(style, text=re.sub(r"\s+", " ", child.tail or ""))
     yield from edge

@@ -9,6 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from mineru_spark.core.table import TableCell
 from mineru_spark.formats.pdf.annotations import utf16_from
 from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Cell, Region
@@ -98,11 +99,8 @@ def _table(element: _Element, page_words: list[Word]) -> Region | None:
                 column += 1
             down, across = child.spans if child else (1, 1)
             down = min(down, len(rows) - number)
-            cells.append(
-                Cell(
-                    number, column, child.all_words() if child else [], down, across, bool(child and child.role == "TH")
-                )
-            )
+            is_header = bool(child and child.role == "TH")
+            cells.append(TableCell(number, column, down, across, is_header, words=child.all_words() if child else []))
             taken.update((number + y, column + x) for y in range(down) for x in range(across))
     words = [word for cell in cells for word in cell.words]
     columns = 1 + max((column for _, column in taken), default=0)
@@ -119,5 +117,5 @@ def _is_grid(cells: list[Cell]) -> bool:
         return False
     ends: dict[int, float] = {}
     for cell, rect in filled:
-        ends[cell.column + cell.columns] = max(ends.get(cell.column + cell.columns, 0), rect[2])
+        ends[cell.column + cell.column_span] = max(ends.get(cell.column + cell.column_span, 0), rect[2])
     return all(rect[0] > ends.get(cell.column, 0) - 2 for cell, rect in filled)

@@ -8,6 +8,7 @@ from statistics import median
 from mineru_spark.core.boxes import clamped
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block
+from mineru_spark.core.table import Row, table_html
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, inline_html, inline_markdown
 from mineru_spark.core.text.line_joins import SOFT_HYPHEN, Joint, joint
@@ -158,19 +159,13 @@ def _listing(lines: list[Line]) -> str:
 
 def _table(cells: list[Cell], context: str) -> tuple[str, str]:
     """As plain cells, and with headers, styles and links."""
-    plain, styled = [], []
+    plain: list[Row] = []
+    styled: list[Row] = []
     for _, row in groupby(cells, lambda cell: cell.row):
-        plain.append("<tr>")
-        styled.append("<tr>")
-        for cell in row:
-            tag = "th" if cell.is_header else "td"
-            spans = _spans(_cell_lines(cell.words), context, tag)
-            extent = f' rowspan="{cell.rows}"' * (cell.rows > 1) + f' colspan="{cell.columns}"' * (cell.columns > 1)
-            plain.append(f"<td{extent}>{html.escape(_text(spans), quote=False)}</td>")
-            styled.append(f"<{tag}{extent}>{inline_html(spans).strip()}</{tag}>")
-        plain.append("</tr>")
-        styled.append("</tr>")
-    return f"<table>{''.join(plain)}</table>", f"<table>{''.join(styled)}</table>"
+        read = [(cell, _spans(_cell_lines(cell.words), context, "th" if cell.is_header else "td")) for cell in row]
+        plain.append([cell.holding(html.escape(_text(spans), quote=False)) for cell, spans in read])
+        styled.append([cell.holding(inline_html(spans).strip(), is_header=cell.is_header) for cell, spans in read])
+    return table_html(plain), table_html(styled)
 
 
 def _cell_lines(words: list[Word]) -> list[Line]:

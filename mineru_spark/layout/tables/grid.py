@@ -4,6 +4,7 @@ from bisect import bisect
 from dataclasses import dataclass
 from itertools import pairwise
 
+from mineru_spark.core.table import TableCell
 from mineru_spark.layout.parts import Cell, Line, Region
 from mineru_spark.layout.tables.columns import column_bounds, pieces_of
 from mineru_spark.layout.tables.rows import Entry, Row, TableLine, rows_of, table_line
@@ -123,8 +124,8 @@ class _Grid:
         cells: list[Cell] = []
         for column in range(columns):
             if joined[column]:
-                cells[-1].columns += 1
-            cells.append(cells[-1] if joined[column] else Cell(number, column, []))
+                cells[-1].column_span += 1
+            cells.append(cells[-1] if joined[column] else TableCell(number, column))
         for entry in entries:
             cells[entry.first].words += entry.words
         return cells
@@ -172,7 +173,7 @@ class _Grid:
             if (
                 upper is lower
                 or column != lower.column
-                or (upper.column, upper.columns) != (lower.column, lower.columns)
+                or (upper.column, upper.column_span) != (lower.column, lower.column_span)
             ):
                 continue
             are_figures = all(cell.words and not any(map(str.isalpha, cell.words[0].text)) for cell in (upper, lower))
@@ -184,9 +185,9 @@ class _Grid:
                 and lower.words[0].text[0].isupper()
                 and _is_in_line_with_figures(lower, rows[number])
             )
-            if not are_figures and not is_own_label and not crossed & set(range(column, column + lower.columns)):
-                upper.words, upper.rows = upper.words + lower.words, upper.rows + 1
-                places[number][column : column + lower.columns] = [upper] * lower.columns
+            if not are_figures and not is_own_label and not crossed & set(range(column, column + lower.column_span)):
+                upper.words, upper.row_span = upper.words + lower.words, upper.row_span + 1
+                places[number][column : column + lower.column_span] = [upper] * lower.column_span
 
 
 def _span_centred_headings(line: TableLine, below: TableLine, ruled: list[bool]) -> None:
@@ -213,6 +214,6 @@ def _without_empty_rows(cells: list[Cell]) -> list[Cell]:
     """A row in which no text begins is only the lower part of the cells above."""
     kept = sorted({cell.row for cell in cells if cell.words})
     for cell in cells:
-        first, stop = bisect(kept, cell.row - 1), bisect(kept, cell.row + cell.rows - 1)
-        cell.row, cell.rows = first, stop - first
-    return sorted((cell for cell in cells if cell.rows), key=lambda cell: (cell.row, cell.column))
+        first, stop = bisect(kept, cell.row - 1), bisect(kept, cell.row + cell.row_span - 1)
+        cell.row, cell.row_span = first, stop - first
+    return sorted((cell for cell in cells if cell.row_span), key=lambda cell: (cell.row, cell.column))

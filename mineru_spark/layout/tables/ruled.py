@@ -293,8 +293,8 @@ def _has_axis(table: Region) -> bool:
 
 def _is_ragged(table: Region) -> bool:
     """Bars, or the boxes of a diagram: no row has most columns filled, and many cells span."""
-    columns = max(cell.column + cell.columns for cell in table.cells)
+    columns = max(cell.column + cell.column_span for cell in table.cells)
     fullest = max(Counter(cell.row for cell in table.cells if cell.words).values())
-    return fullest < 0.7 * columns and sum(cell.rows * cell.columns > 1 for cell in table.cells) > 0.25 * len(
+    return fullest < 0.7 * columns and sum(cell.row_span * cell.column_span > 1 for cell in table.cells) > 0.25 * len(
         table.cells
     )

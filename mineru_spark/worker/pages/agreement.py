@@ -1,6 +1,5 @@
 """How far a model's reading of a block agrees with the text layer under it."""
 
-import html
 import re
 import unicodedata
 from collections import Counter
@@ -9,6 +8,7 @@ from rapidfuzz.distance import Indel
 
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, Block
+from mineru_spark.core.table import all_text
 from mineru_spark.models.protocol import ran_on
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -69,9 +69,7 @@ def _numbers(text: str) -> Counter[str]:
 
 def _plain(block: Block) -> str:
     content = block.content or ""
-    text = (
-        html.unescape(re.sub(r"<[^>]+>", " ", re.sub(r"</?su[bp]>", "", content))) if block.type == "table" else content
-    )
+    text = all_text(content) if block.type == "table" else content
     return re.sub(r"\\[A-Za-z]+", " ", text)
 
 
