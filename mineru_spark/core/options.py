@@ -15,13 +15,29 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.page_range import parse_page_range
-from mineru_spark.core.pipelines import OCR_PIPELINE, PIPELINE_ALIASES, PIPELINES, TEXT_PIPELINE, Pipeline, Stack
+from mineru_spark.core.pipelines import (
+    OCR_PIPELINE,
+    PIPELINE_ALIASES,
+    PIPELINES,
+    TEXT_PIPELINE,
+    ParserPackage,
+    Pipeline,
+)
 
 Backend = Literal["auto", "vllm", "transformers", "http", "llama-cpp", "mlx", "lmdeploy"]
 # Begins every fingerprint of the pipeline "ocr", so that `keep_ocr` finds its pages whatever its settings were.
 OCR_FINGERPRINT = "ocr-"
 _VARIABLES = {"api_key": ("MINERU_VL_API_KEY", "DOC_PARSER_API_KEY"), "password": ("MINERU_SPARK_PASSWORD",)}
 _SERVER_VARIABLES = {"served_model_name": ("MINERU_VL_MODEL_NAME", "DOC_PARSER_MODEL")}
+# Ignoring one of these would mislead. `retry_failed` would not: with nothing stored, every page is tried anyway.
+_NEED_AN_OUTPUT = {
+    "images": "to save them in",
+    "max_pages": "to stop in and go on from",
+    "keep_ocr": "to keep pages from",
+    "refresh": "whose pages it reads again",
+    "delete_missing": "to remove documents from",
+    "max_removed": "to remove documents from",
+}
 
 
 class Options(BaseModel):
@@ -177,11 +193,20 @@ class Options(BaseModel):
         return flags
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _check_combinations(self) -> Self:
+        """Refuses options that are valid each by itself, but not together."""
+        self._check_backend()
+        self._check_reading()
+        self._check_model()
+        return self
+
+    def _check_backend(self) -> None:
         if self.backend == "http" and not self.server_url:
             raise ValueError("backend 'http' needs server_url")
         if self.server_url and self.backend not in ("auto", "http"):
             raise ValueError(f"server_url implies backend 'http', not {self.backend!r}")
+
+    def _check_reading(self) -> None:
         if self.mode == "vlm" and not (self.uses_model or self.uses_ocr):
             raise ValueError(f"pipeline {self.pipeline!r} has no model, so mode cannot be 'vlm'")
         if self.chunk_overlap > self.chunk_size / 2:
@@ -190,19 +215,20 @@ class Options(BaseModel):
             raise ValueError(
                 "ocr_languages needs ocr_engine 'tesseract', as RapidOCR has one model for all that it reads"
             )
-        if self.ocr_check and (self.stack or self.uses_ocr):
+        if self.ocr_check and (self.package or self.uses_ocr):
             raise ValueError(f"ocr_check checks a VLM, and cannot check pipeline {self.pipeline!r}")
         if self.prompt is not None and PIPELINES[self.pipeline].prompt is None:
             raise ValueError(f"pipeline {self.pipeline!r} has prompts of its own, so it takes no prompt")
-        if self.uses_model and not (self.checkpoint or self.registered.checkpoint or self.stack or self.server_url):
+
+    def _check_model(self) -> None:
+        if self.uses_model and not (self.checkpoint or self.registered.checkpoint or self.package or self.server_url):
             raise ValueError(f"pipeline {self.pipeline!r} needs model or server_url")
-        if self.backend == "llama-cpp" and self.uses_model and not (self.checkpoint or self.stack):
+        if self.backend == "llama-cpp" and self.uses_model and not (self.checkpoint or self.package):
             raise ValueError(f"no GGUF of {self.pipeline!r} is known, so backend 'llama-cpp' needs model")
-        if self.stack and self.backend in self.stack.refused_backends:
-            raise ValueError(f"{self.stack.title} has no backend {self.backend!r}")
-        if self.stack and len(self.server_url) > 1:
-            raise ValueError(f"{self.stack.title} takes one server_url at most")
-        return self
+        if self.package and self.backend in self.package.refused_backends:
+            raise ValueError(f"{self.package.title} has no backend {self.backend!r}")
+        if self.package and len(self.server_url) > 1:
+            raise ValueError(f"{self.package.title} takes one server_url at most")
 
     def as_given(self) -> dict[str, Any]:
         """The options that were set, those from the environment included, for a process with another environment."""
@@ -227,13 +253,8 @@ class Options(BaseModel):
         return self.pipeline_run == OCR_PIPELINE
 
     @property
-    def stack(self) -> Stack | None:
-        return self.registered.stack
-
-    @property
-    def uses_mineru4(self) -> bool:
-        """For released programs. The package itself asks for `stack`."""
-        return self.registered.protocol == "mineru4"
+    def package(self) -> ParserPackage | None:
+        return self.registered.package
 
     @property
     def checkpoint(self) -> str:
@@ -248,16 +269,20 @@ class Options(BaseModel):
         if not self.uses_model:
             return digest("text")
         model = (folder_revision(self.checkpoint) or self.checkpoint, self.revision, self.served_model_name)
-        settings = self.engine_args if self.stack else (self.dpi, self.max_tokens)
+        settings = self.engine_args if self.package else (self.dpi, self.max_tokens)
         where_set = [*([] if self.prompt is None else [self.prompt]), *(ocr if self.ocr_check else ())]
         return digest(self.pipeline, model, self.mode, *settings, *where_set)
 
 
-def lazy_options(given: Mapping[str, Any]) -> Options:
-    """Check the options. Raises UsageError if one needs an output, which lazy steps and SQL functions lack."""
+def options_without_output(given: Mapping[str, Any]) -> Options:
+    """Checks the options of a lazy step, a SQL function or `parse_file`, none of which has an output.
+
+    Raises UsageError if an option needs one.
+    """
     options = Options.of(given)
-    if options.images:
-        raise UsageError("images needs an output to save them in, so only parse and parse_stream take it.")
+    for name, purpose in _NEED_AN_OUTPUT.items():
+        if getattr(options, name) != Options.model_fields[name].default:
+            raise UsageError(f"{name} needs an output {purpose}. Leave it out, or use parse.")
     return options
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
-class Stack:
+class ParserPackage:
     """A package that runs in the engine in a back end's place, with models of its own, and takes pages as a PDF."""
 
     title: str
@@ -42,7 +42,7 @@ class Pipeline:
     dtype_on_old_cards: str = "float16"
     # The prompt that the option `prompt` replaces, where the protocol takes any.
     prompt: str | None = None
-    stack: Stack | None = None
+    package: ParserPackage | None = None
 
 
 # It carries out `no_repeat_ngram_size`, for any request that asks for it.
@@ -52,8 +52,8 @@ _MINERU_PRO = replace(_MINERU, describes_figures=True, reads_labels=True)
 
 
 def _mineru4(effort: str) -> Pipeline:
-    stack = Stack("MinerU 4", "mineru4", effort, refused_backends=("transformers",))
-    return Pipeline("mineru4", served_name_hint="mineru", turns_pages_itself=True, stack=stack)
+    package = ParserPackage("MinerU 4", "mineru4", effort, refused_backends=("transformers",))
+    return Pipeline("mineru4", served_name_hint="mineru", turns_pages_itself=True, package=package)
 
 
 TEXT_PIPELINE, OCR_PIPELINE = "v4-flash", "ocr"

@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from mineru_spark.core.errors import EngineError, UsageError
 from mineru_spark.core.keywords import PrepareKeywords
 from mineru_spark.core.options import Options
-from mineru_spark.core.pipelines import Stack
+from mineru_spark.core.pipelines import ParserPackage
 from mineru_spark.engine import hubs
 from mineru_spark.engine.spec import environment_for
 
@@ -42,8 +42,8 @@ def prepare_pipeline(
     checked, folder = Options.of({**options, "pipeline": pipeline}), Path(model).expanduser().absolute()
     if not checked.uses_model:
         raise UsageError(f"Pipeline {pipeline!r} has no model to prepare.")
-    if checked.stack:
-        faults = _prepare_stack(checked.stack, checked, folder, download)
+    if checked.package:
+        faults = _prepare_package(checked.package, checked, folder, download)
     else:
         pinned = _pinned_revision(checked, folder)
         if download and checkpoint_faults(folder):
@@ -111,11 +111,11 @@ def _download(name: str, revision: str | None, folder: Path) -> None:
         raise EngineError(f"{name} could not be downloaded to {folder}: {error}") from None
 
 
-def _prepare_stack(stack: Stack, options: Options, folder: Path, download: bool) -> list[str]:
+def _prepare_package(package: ParserPackage, options: Options, folder: Path, download: bool) -> list[str]:
     """Its own file does it, in the engine's environment."""
     python, vlm_backend = options.engine_python or sys.executable, "" if options.server_url else options.backend
-    module = f"mineru_spark.engine.backends.{stack.backend}"
-    command = [python, "-m", module, str(folder), stack.tier, vlm_backend, "download" if download else ""]
+    module = f"mineru_spark.engine.backends.{package.backend}"
+    command = [python, "-m", module, str(folder), package.tier, vlm_backend, "download" if download else ""]
     with tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run(command, env=environment_for(python, Path(scratch)), capture_output=True, text=True)
     return done.stderr.strip().splitlines()[-1:] if done.returncode else []

@@ -16,7 +16,8 @@ def resolve_revision(options: Options) -> str | None:
         return options.revision
     if local := folder_revision(options.checkpoint):
         return local
-    if not options.checkpoint or uses_modelscope():  # a stack fetches its own, and ModelScope has other commits
+    # A parser package fetches its own models, and ModelScope has other commits.
+    if not options.checkpoint or uses_modelscope():
         return options.revision
     if re.fullmatch(r"[0-9a-f]{40}", options.revision or ""):
         return options.revision

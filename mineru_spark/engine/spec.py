@@ -36,8 +36,8 @@ class EngineSpec:
     dtype_on_old_cards: str = "float16"
     # Names the executor whose tasks share it.
     executor: str = ""
-    # For a stack only: its file among the back ends, its tier, and the server that runs its VLM.
-    stack: str | None = None
+    # For a parser package only: its file among the back ends, its tier, and the server that runs its VLM.
+    package: str | None = None
     tier: str | None = None
     server_url: str = ""
     served_model_name: str = ""

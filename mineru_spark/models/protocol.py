@@ -38,7 +38,7 @@ class ModelProtocol(Protocol):
         ...
 
 
-class StackProtocol(Protocol):
+class PackageProtocol(Protocol):
     # The reason given for a page that it reads with the text layer.
     reason: Reason
 
@@ -48,7 +48,7 @@ class StackProtocol(Protocol):
 
 
 def protocol_for(options: Options) -> Any:
-    """A StackProtocol where the options have a stack, and else a ModelProtocol."""
+    """A PackageProtocol where the options have a parser package, and else a ModelProtocol."""
     return import_module(f"{__package__}.{options.registered.protocol}").protocol(options)
 
 

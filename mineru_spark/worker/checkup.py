@@ -100,7 +100,7 @@ def _engine(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
             yield Finding("server", f"{url} serves {served_model(url, options)}")
         except MineruSparkError as error:
             yield Finding("server", str(error), "Check server_url, api_key and served_model_name.")
-    if options.stack or not options.server_url:
+    if options.package or not options.server_url:
         yield from _backend_and_device(options, addresses)
         yield _model(options)
 
@@ -108,7 +108,7 @@ def _engine(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
 def _backend_and_device(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
     python, backend = (
         options.engine_python or sys.executable,
-        options.stack.backend if options.stack else options.backend,
+        options.package.backend if options.package else options.backend,
     )
     command = [python, "-m", "mineru_spark.engine.backends", backend, options.checkpoint]
     try:
@@ -130,9 +130,9 @@ def _backend_and_device(options: Options, addresses: Sequence[str]) -> Iterator[
 
 def _model(options: Options) -> Finding:
     name, remedy = options.checkpoint, "Run mineru-spark prepare on a shared folder, and give that as model."
-    if options.stack:
+    if options.package:
         if not name:
-            return Finding("model", f"{options.stack.title} fetches its own at first use")
+            return Finding("model", f"{options.package.title} fetches its own at first use")
         try:
             given = options.model_dump(include={"backend", "server_url", "engine_python"})
             prepare_pipeline(options.pipeline, name, download=False, **given)

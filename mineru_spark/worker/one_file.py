@@ -6,7 +6,7 @@ from typing import Unpack
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
-from mineru_spark.core.options import Options, lazy_options
+from mineru_spark.core.options import Options, options_without_output
 from mineru_spark.core.records import Document, Page
 from mineru_spark.engine.revision import resolve_revision
 from mineru_spark.sandbox.supervisor import PDF_PROCESS
@@ -27,7 +27,7 @@ def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]
         UsageError: An option is wrong, or the file cannot be read.
         EngineError: A page needs the model, and that cannot be loaded or reached.
     """
-    checked = lazy_options(options)
+    checked = options_without_output(options)
     content = file if isinstance(file, bytes) else _content(file, checked)
     # The child takes as long to start as the rest takes to import.
     PDF_PROCESS.start()

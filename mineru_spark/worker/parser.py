@@ -73,9 +73,9 @@ class Parser:
         return pages
 
     def _steps(self, job: Job, window: Window, text: WindowText) -> list[Callable[[], Awaitable[list[Page]]]]:
-        """A stack reads a section at a time, and any other pipeline a page."""
+        """A parser package reads a section at a time, and any other pipeline a page."""
         pdf, first_page = window.pdf, window.first_page
-        if job.options.stack:
+        if job.options.package:
             sections = groupby(window.pages, lambda index: section_number(index, window.page_count))
             return [partial(self._section, job, pdf, first_page, list(pages)) for _, pages in sections]
         return [partial(self._page, job, pdf, first_page, at, partial(text.facts, at)) for at in window.pages]
@@ -84,7 +84,7 @@ class Parser:
         if ready_pages.are_ready(pdf):
             return _ready(job, pdf, first_page, [index])[0]
         async with self._page_slots:
-            if job.options.stack:
+            if job.options.package:
                 return (await self._section(job, pdf, first_page, [index]))[0]
             return (await self._page(job, pdf, first_page, index, facts))[0]
 
@@ -114,7 +114,7 @@ class Parser:
     def _client(self, job: Job) -> ChatClient:
         options = job.options
         server = (options.server_url, options.served_model_name, options.api_key)
-        engine = (options.backend, options.engine_python, options.engine_args, options.stack)
+        engine = (options.backend, options.engine_python, options.engine_args, options.package)
         key_of_engine = (*server, *engine, options.checkpoint, job.revision)
         if key_of_engine not in self._clients:
             endpoints = self._endpoints(job)
@@ -124,7 +124,7 @@ class Parser:
 
     def _endpoints(self, job: Job) -> list[Endpoint]:
         options: Options = job.options
-        if options.server_url and not options.stack:
+        if options.server_url and not options.package:
             return [RemoteEndpoint(url, options) for url in options.server_url]
         devices = task_devices(self._gpu_addresses)
         return [LocalEndpoint(ResidentEngine(options, job.revision, device, job.id)) for device in devices]

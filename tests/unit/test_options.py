@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mineru_vl_utils import MinerUClient
 
-from mineru_spark import Options, UsageError
+from mineru_spark import Options, UsageError, parse_file
+from mineru_spark.core.options import options_without_output
 from mineru_spark.core.page_range import selected_pages
 from mineru_spark.core.sections import section_of
 
@@ -101,3 +102,26 @@ def test_a_deployments_variables_give_key_and_model(monkeypatch):
     assert Options.of({}).served_model_name is None
     monkeypatch.setenv("MINERU_VL_MODEL_NAME", "mineru")
     assert Options.of({"server_url": "http://gpu"}).served_model_name == "mineru"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("images", True),
+        ("max_pages", 5),
+        ("keep_ocr", "true"),
+        ("refresh", "all"),
+        ("delete_missing", True),
+        ("max_removed", 0),
+    ],
+)
+def test_an_option_that_needs_an_output_is_refused_without_one(name, value):
+    with pytest.raises(UsageError, match=f"^{name} needs an output"):
+        options_without_output({name: value})
+    with pytest.raises(UsageError, match=f"^{name} needs an output"):
+        parse_file(b"", mode="text", **{name: value})
+
+
+def test_defaults_and_harmless_options_need_no_output():
+    given = {"images": "false", "max_pages": None, "retry_failed": True, "commit_pages": 5}
+    assert options_without_output(given) == Options.of(given)

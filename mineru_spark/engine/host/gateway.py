@@ -24,7 +24,7 @@ MAX_REQUEST_BYTES = 128 << 20
 
 def serve(options: Options, host: str, port: int) -> None:
     """Runs until it is interrupted, or its engine keeps dying."""
-    if not options.uses_model or options.stack or options.server_url:
+    if not options.uses_model or options.package or options.server_url:
         raise UsageError("serve needs a pipeline with one VLM, such as v2.5-pro-2605, and no server_url.")
     asyncio.run(_Gateway(options).run(host, port))
 

@@ -16,7 +16,7 @@ def main(folder: EngineFolder) -> None:
     os.environ.update(_DEFAULTS | dict(os.environ))
     if spec.device is not None:
         _bind(spec.device)
-    name, device = backends.choose(spec.stack or spec.backend, spec.checkpoint)
+    name, device = backends.choose(spec.package or spec.backend, spec.checkpoint)
     print(f"{name} runs {spec.checkpoint or 'its own models'} on {device}")
     folder.cpu_fallback.unlink(missing_ok=True)
     if spec.device is not None and device.kind == "cpu":
@@ -24,7 +24,7 @@ def main(folder: EngineFolder) -> None:
         folder.cpu_fallback.touch()
     if device.kind == "cpu" and not spec.server_url:
         folder.cpu_notice.touch()
-    checkpoint = spec.checkpoint if spec.stack else _checkpoint_folder(spec)
+    checkpoint = spec.checkpoint if spec.package else _checkpoint_folder(spec)
     backends.backend_module(name).serve(checkpoint, folder.socket, device, spec)
 
 

@@ -54,8 +54,8 @@ class ResidentEngine:
             is_small=options.registered.is_small,
             dtype_on_old_cards=options.registered.dtype_on_old_cards,
             executor=f"{executor.pid} {started}",
-            stack=options.stack.backend if options.stack else None,
-            tier=options.stack.tier if options.stack else None,
+            package=options.package.backend if options.package else None,
+            tier=options.package.tier if options.package else None,
             server_url="".join(options.server_url),
             served_model_name=(options.server_url and options.served_model_name) or "",
         )
@@ -64,13 +64,13 @@ class ResidentEngine:
         name = digest(
             spec.executor,
             (spec.backend, spec.checkpoint, spec.revision, spec.python, spec.args, device),
-            (spec.vllm_flags, spec.stack, spec.tier, spec.server_url, spec.served_model_name, self.server_key),
+            (spec.vllm_flags, spec.package, spec.tier, spec.server_url, spec.served_model_name, self.server_key),
         )
         self.folder = EngineFolder(private_root() / name)
         self.folder.path.mkdir(exist_ok=True)
         self._start_timeout = options.engine_start_timeout
         self._job_id = job_id
-        self._title = f"stack of {options.stack.title}" if options.stack else options.checkpoint
+        self._title = f"stack of {options.package.title}" if options.package else options.checkpoint
         self._use = self.folder.use_lock.open("a")
         fcntl.flock(self._use, fcntl.LOCK_SH)
 

@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
-from mineru_spark.core.options import lazy_options
+from mineru_spark.core.options import options_without_output
 from mineru_spark.core.records import Document, Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_slots
@@ -46,7 +46,7 @@ def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
     Raises:
         UsageError: An option or a column is wrong.
     """
-    checked = lazy_options(options)
+    checked = options_without_output(options)
     inputs = Inputs(pdfs, checked)
     refuse_taken_names(inputs.kept_names, _PAGE_ROW_COLUMNS)
     inputs.leave_oversize_unread()
@@ -87,7 +87,7 @@ def parse_pages(pages: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
     Raises:
         UsageError: An option or a column is wrong.
     """
-    checked = lazy_options(options)
+    checked = options_without_output(options)
     _require(pages, _PAGE_ROW_COLUMNS, "parse_pages takes the rows of explode_pages")
     others = [name for name in pages.columns if name not in _PAGE_ROW_COLUMNS]
     refuse_taken_names(others, [*field_names(Page), "pipeline"])
@@ -116,7 +116,7 @@ def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFra
     Raises:
         UsageError: An option or a column is wrong.
     """
-    checked = lazy_options(options)
+    checked = options_without_output(options)
     pages = with_later_columns(pages)
     ours = ["doc_id", PAGE_ROW_SOURCE, "pipeline", *field_names(Page)]
     _require(pages, tuple(ours), "assemble_documents takes the rows of parse_pages")

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
-from mineru_spark.core.options import lazy_options
+from mineru_spark.core.options import options_without_output
 from mineru_spark.core.records import Block, Cell, Document
 from mineru_spark.spark import udfs
 from mineru_spark.spark.schemas import adapter, as_builtins, named, spark_type
@@ -33,7 +33,7 @@ class _Defaults:
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "_Defaults":
-        return cls(Job.of(lazy_options(given)))
+        return cls(Job.of(options_without_output(given)))
 
     def with_jobs(self, rows: udfs.Rows) -> Iterator[tuple[Job, bytes | None, str | None]]:
         """For each row of content and options: the job with those options, the content, and the password."""
@@ -49,7 +49,7 @@ class _Defaults:
         if refused := [key for key in _NOT_IN_A_MAP if key in added]:
             raise UsageError(f"{refused[0]} is not taken from SQL. Give it to mineru_spark.register instead.")
         base = self.job.options
-        options = lazy_options({**base.as_given(), **added})
+        options = options_without_output({**base.as_given(), **added})
         if base.server_url and not set(options.server_url) <= set(base.server_url):
             options = options.model_copy(update={"api_key": None})  # the key belongs to the registered servers
         same_model = base.uses_model and (options.checkpoint, options.revision, options.server_url) == (

@@ -43,7 +43,7 @@ def _costs_no_tokens(options: Options) -> Column:
     """Whether a page can be read again without the model."""
     if options.uses_ocr:
         return F.lit(True)
-    if options.mode == "vlm" or options.stack:  # our text layer's reading may not stand in for theirs
+    if options.mode == "vlm" or options.package:  # our text layer's reading may not stand in for theirs
         return F.lit(False)
     # The route alone misses a page that fell back on its text layer, and tokens alone a server that counts none.
     by_model = F.col("route").isin([route.value for route in Route if route.uses_model or route == Route.OCR])

@@ -19,7 +19,7 @@ def routes(window: Window, options: Options) -> list[Route]:
     text = WindowText(window, options.model_copy(update={"mode": "text"}) if options.uses_ocr else options)
 
     def route(index: int) -> Route:
-        if options.stack:
+        if options.package:
             return survey_page(index, options, window.pdf, window.first_page).page.route
         router = PageRouter(options, window.pdf, index - window.first_page, partial(text.facts, index))
         try:

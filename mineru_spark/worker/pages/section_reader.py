@@ -1,4 +1,4 @@
-"""Reads a section of pages with a stack, which takes them together, as a PDF."""
+"""Reads a section of pages with a parser package, which takes them together, as a PDF."""
 
 import asyncio
 import time
@@ -14,7 +14,7 @@ from mineru_spark.core.records import Block, Error, Page
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.formats.pdf import split
 from mineru_spark.formats.pdf.survey import survey
-from mineru_spark.models.protocol import Ask, StackProtocol, protocol_for
+from mineru_spark.models.protocol import Ask, PackageProtocol, protocol_for
 from mineru_spark.worker.pages.form_values import add_form_values
 from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE
 from mineru_spark.worker.pdf_steps import PdfiumThread, in_child
@@ -36,7 +36,7 @@ class SectionReader:
     ask: Ask
 
     async def read(self, indexes: list[int]) -> list[Page]:
-        """We judge each page's text layer, since a stack gives one verdict for a whole PDF."""
+        """We judge each page's text layer, since a parser package gives one verdict for a whole PDF."""
         started = time.monotonic()
         surveyed = [await self.pdfium.run(survey_page, at, self.options, self.pdf, self.first_page) for at in indexes]
         groups = ([each for each in surveyed if each.page.route == route] for route in (Route.HYBRID, Route.VLM))
@@ -46,7 +46,7 @@ class SectionReader:
         return [finish_page(each.page) for each in surveyed]
 
     async def _read_together(self, group: list[SurveyedPage]) -> None:
-        protocol: StackProtocol = protocol_for(self.options)
+        protocol: PackageProtocol = protocol_for(self.options)
         first, positions = group[0].page, [each.page.page_index - self.first_page for each in group]
         try:
             pdf = await self.pdfium.run(in_child(self.options, split.some_pages), self.pdf, positions)
