@@ -20,7 +20,9 @@ def attach(blocks: list[Block]) -> None:
                 owners = [each for each in owners if abs(each.block_index - block.block_index) == 1]
             near = [each for each in owners if gap(each.bbox, block.bbox) <= MAX_CAPTION_GAP]
             if near:
-                owner = min(near, key=lambda each: (_is_parted(block, each, blocks), gap(each.bbox, block.bbox)))
+                owner = min(
+                    near, key=lambda each: (_has_paragraph_between(block, each, blocks), gap(each.bbox, block.bbox))
+                )
                 block.parent_index = owner.block_index
                 if (_FAMILIES[owner.type], role) != ("code", "footnote"):
                     block.type = f"{_FAMILIES[owner.type]}_{role}"
@@ -29,7 +31,7 @@ def attach(blocks: list[Block]) -> None:
             block.parent_index = next(holders, None)
 
 
-def _is_parted(note: Block, owner: Block, blocks: list[Block]) -> bool:
+def _has_paragraph_between(note: Block, owner: Block, blocks: list[Block]) -> bool:
     """By a paragraph, in a model's order of reading."""
     first, last = sorted((note.block_index, owner.block_index))
     return note.source == BlockSource.VLM and any(

@@ -7,8 +7,15 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 
 from mineru_spark.core.records import Block
-from mineru_spark.core.text.inline import Span, escape_inline, escape_line_starts, inline_markdown, tagless, tidy_lines
-from mineru_spark.core.text.line_joins import Joint, joint
+from mineru_spark.core.text.inline import (
+    Span,
+    escape_inline,
+    escape_line_starts,
+    inline_markdown,
+    tidy_lines,
+    without_markup,
+)
+from mineru_spark.core.text.line_joins import LineJoin, line_join
 
 _INLINE_MATH = re.compile(r"\\\(\s*(.+?)\s*\\\)", re.DOTALL)
 _MATH_OR_TEXT = re.compile(r"(\$[^$\n]+\$)")
@@ -24,28 +31,28 @@ def text_with_math(text: str) -> str:
     text = _INLINE_MATH.sub(lambda match: f"${match[1]}$", text)
     parts = _MATH_OR_TEXT.split(f" {tidy_lines(text).strip()} ")
     parts[::2] = map(escape_inline, parts[::2])
-    parts[1::2] = map(tagless, parts[1::2])
+    parts[1::2] = map(without_markup, parts[1::2])
     return escape_line_starts("".join(parts).strip())
 
 
 def paragraph_text(parts: list[Block]) -> str:
     text = block_text(parts[0])
     for last, part in pairwise(parts):
-        how = joint(last.content or "", part.content or "")
+        how = line_join(last.content or "", part.content or "")
         text = escape_line_starts(_joined(text, block_text(part), how))
     return text
 
 
-def _joined(before: str, after: str, how: Joint) -> str:
-    if how == Joint.SPACE or not before or not after:
+def _joined(before: str, after: str, how: LineJoin) -> str:
+    if how == LineJoin.SPACE or not before or not after:
         return f"{before} {after}".strip()
     if after[0].isalnum() and (before[-1] in "-/" or not before[-1].isascii()):
-        return (before[:-1] if how == Joint.DROP_HYPHEN else before) + after
+        return (before[:-1] if how == LineJoin.DROP_HYPHEN else before) + after
     # Marks meet here, and written side by side they would run together.
     first, second = spans_of(before), spans_of(after)
     if first[-1].struck != second[0].struck:  # the joint was judged by the live words
         return f"{before} {after}"
-    if how == Joint.DROP_HYPHEN:
+    if how == LineJoin.DROP_HYPHEN:
         first[-1].text = first[-1].text.rstrip("-\u00ad\u2010\u2011")
     return inline_markdown(first + second)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mineru_spark.assemble import markdown
 from mineru_spark.assemble.attachments import attach
-from mineru_spark.assemble.chunking.chunk_columns import fill_in
+from mineru_spark.assemble.chunking.chunk_columns import set_chunk_columns
 from mineru_spark.assemble.chunking.chunks import Chunker
 from mineru_spark.assemble.chunking.measure import Measure, measure_of
 from mineru_spark.assemble.headings import set_headings
@@ -73,7 +73,7 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
     title = next((block.heading_path[-1] for block in blocks if block.level == 1 and block.content), source.title)
     measure = measure_of(options.chunk_tokenizer)
     chunks = Chunker(options.chunk_size, options.chunk_overlap, measure, title).chunks(passages)
-    fill_in(chunks, pages, title, measure, options.chunk_size)
+    set_chunk_columns(chunks, pages, title, measure, options.chunk_size)
     cells, decimal_sign = cells_of(passages, blocks)
     # Last, since until now a block without Markdown is one whose content may hold mathematics.
     for block in blocks:
@@ -98,7 +98,7 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
 
 def additions(title: str | None, pages: list[Page], chunks: list[Chunk]) -> Additions:
     """For a document that an earlier release assembled."""
-    fill_in(chunks, pages, title, Measure(), 0)
+    set_chunk_columns(chunks, pages, title, Measure(), 0)
     cells, decimal_sign = cells_of(passages_of(pages), [block for page in pages for block in page.blocks])
     return Additions(chunks, cells, fields_of(pages, cells, decimal_sign))
 

@@ -48,7 +48,7 @@ def passages_of(pages: list[Page], parsed: tables.ParsedTables | None = None, *,
     parsed = parsed or tables.ParsedTables()
     passages: list[Passage] = []
     for page in pages:
-        for passage in _unjoined(page.blocks, parsed):
+        for passage in _page_passages(page.blocks, parsed):
             block = passage.parts[0]
             # In an Office file nothing runs on from one slide or sheet to the next.
             earlier = _continued(passages, passage) if join and page.route_reason != Reason.OFFICE else None
@@ -71,7 +71,7 @@ def _add_rows(table: Passage, rows: list[Row], source: Block) -> None:
     table.row_sources += [[source] for _ in rows]
 
 
-def _unjoined(blocks: list[Block], parsed: tables.ParsedTables) -> list[Passage]:
+def _page_passages(blocks: list[Block], parsed: tables.ParsedTables) -> list[Passage]:
     passages = {}
     attached = [block for block in blocks if block.parent_index is not None and _is_annotation(block)]
     for block in blocks:
@@ -106,11 +106,11 @@ def _continued(passages: list[Passage], passage: Passage) -> Passage | None:
     earlier = next((each for each in reversed(passages) if each.type not in skipped), None)
     if earlier is None or block.page_index - earlier.parts[-1].page_index > 1:
         return None
-    if block.type == earlier.type == "table" and _table_runs_on(earlier, passage):
+    if block.type == earlier.type == "table" and _table_continues(earlier, passage):
         return earlier
-    if block.type == earlier.type == "code" and _code_runs_on(earlier, passage):
+    if block.type == earlier.type == "code" and _code_continues(earlier, passage):
         return earlier
-    if block.type == "text" and earlier.type in ("text", "list_item") and _text_runs_on(earlier.parts[-1], block):
+    if block.type == "text" and earlier.type in ("text", "list_item") and _text_continues(earlier.parts[-1], block):
         return earlier
     return None
 
@@ -121,13 +121,13 @@ def _is_past_a_break(last: Block, block: Block) -> bool:
     return block.page_index != last.page_index or next_column
 
 
-def _code_runs_on(earlier: Passage, later: Passage) -> bool:
+def _code_continues(earlier: Passage, later: Passage) -> bool:
     last, block = earlier.parts[-1], later.parts[0]
     captioned_apart = earlier.after or later.before
     return bool(last.content and block.content) and not captioned_apart and _is_past_a_break(last, block)
 
 
-def _text_runs_on(last: Block, block: Block) -> bool:
+def _text_continues(last: Block, block: Block) -> bool:
     before, after = (last.content or "").rstrip(), (block.content or "").lstrip()
     if not before or not after or block.parent_index is not None or _LIST_MARKER.match(after):
         return False
@@ -141,7 +141,7 @@ def _text_runs_on(last: Block, block: Block) -> bool:
     return len(before.encode()) > 120 and (before[-1].isalpha() or before[-1] in ",，、-\u00ad") and after[0].isalpha()
 
 
-def _table_runs_on(earlier: Passage, later: Passage) -> bool:
+def _table_continues(earlier: Passage, later: Passage) -> bool:
     last, block = earlier.parts[-1], later.parts[0]
     captions = [each.content or "" for each in later.before]
     own_captions = [each.content for each in earlier.before]

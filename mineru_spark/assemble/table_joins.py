@@ -7,7 +7,7 @@ from typing import Any
 from mineru_spark.assemble.sentences import ends_sentence
 from mineru_spark.assemble.tables import as_body, is_header, row_groups
 from mineru_spark.core.table import Row, TableCell
-from mineru_spark.core.text.line_joins import Joint, joint
+from mineru_spark.core.text.line_joins import LineJoin, line_join
 
 MAX_HEADER_ROWS = 5
 # Characters. A cell that breaks off in mid-sentence is more than a label, and one of prose fills more than a line.
@@ -58,9 +58,9 @@ def whole_row(start: Row, rest: Row) -> Row:
 
 
 def _whole_cell(above: TableCell[Any], below: TableCell[Any]) -> TableCell[Any]:
-    how = joint(above.text, below.text)
-    start = "".join(above.html.rsplit(above.text[-1], 1)) if how == Joint.DROP_HYPHEN else above.html
-    return replace(above, html=start + (" " if how == Joint.SPACE else "") + below.html)
+    how = line_join(above.text, below.text)
+    start = "".join(above.html.rsplit(above.text[-1], 1)) if how == LineJoin.DROP_HYPHEN else above.html
+    return replace(above, html=start + (" " if how == LineJoin.SPACE else "") + below.html)
 
 
 def _repeated_header_rows(first: list[Row], later: list[Row]) -> int:

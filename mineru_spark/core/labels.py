@@ -72,6 +72,6 @@ class Reason(StrEnum):
     CPU_FALLBACK = auto()
 
 
-def written(reasons: Iterable[Reason]) -> str:
+def route_reason_of(reasons: Iterable[Reason]) -> str:
     """As in the column `route_reason`."""
     return ",".join(dict.fromkeys(reasons))

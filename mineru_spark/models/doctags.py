@@ -62,7 +62,7 @@ _TYPES = {
     **{f"section_header_level_{level}": "title" for level in range(7)},
 }
 _GROUPS = ("doctag", "ordered_list", "unordered_list", "form", "page_break")
-_HOLDERS = ("otsl", "picture", "chart", "code")
+_CAPTIONED = ("otsl", "picture", "chart", "code")
 _TAG = re.compile(rf"<(/?)({'|'.join([*_TYPES, *_GROUPS])})>|<loc_(\d{{1,4}})>|<\|end_of_text\|>|<end_of_utterance>")
 _TABLE = re.compile(r"<(otsl|chart|document_index)>.*?(</\1>|$)", re.DOTALL)
 _CELL = re.compile(r"<(fcel|ecel|ched|rhed|srow|lcel|ucel|xcel)>")
@@ -119,7 +119,7 @@ def _is_stripped(text: str) -> bool:
 @dataclass
 class _Element:
     tag: str
-    holder: "_Element | None" = None
+    parent: "_Element | None" = None
     number: int | None = None
     text: str = ""
     locations: list[int] = field(default_factory=list)
@@ -129,7 +129,7 @@ class _Element:
     def bbox(self) -> list[float]:
         if len(self.locations) >= 4:
             return clamped([value / GRID for value in self.locations[:4]])
-        return self.holder.bbox if self.holder else [0.0, 0.0, 1.0, 1.0]
+        return self.parent.bbox if self.parent else [0.0, 0.0, 1.0, 1.0]
 
 
 def parse_doctags(reply: Reply) -> Reading:
@@ -139,7 +139,7 @@ def parse_doctags(reply: Reply) -> Reading:
     blocks = [_block(element) for element in elements]
     if reply.truncated and elements and not elements[-1].closed:
         blocks[-1].error = truncation(reply)
-    kept = list(_without_rereadings(blocks))
+    kept = list(_without_duplicates(blocks))
     if reply.truncated and len(blocks) - len(kept) > 2:
         return Reading(kept, Error.of(Code.REPETITION, "The model repeated itself until its length limit."))
     return Reading(kept, truncation(reply))
@@ -162,16 +162,16 @@ def _elements(text: str) -> list[_Element]:
         elif tag in _GROUPS:
             number = 0 if tag == "ordered_list" and not closing else None
         elif current and closing and tag == current.tag:
-            current.closed, current = True, current.holder
+            current.closed, current = True, current.parent
         elif current and current.tag == "inline":
             current.text += "$" if tag == "formula" else " " if closing else ""
         elif current and current.tag in ("picture", "chart") and tag == "otsl":
             continue
         elif tag and not closing:
-            holder = current if current and current.tag in _HOLDERS and tag in ("caption", "footnote") else None
+            parent = current if current and current.tag in _CAPTIONED and tag in ("caption", "footnote") else None
             if tag == "list_item" and number is not None:
                 number += 1
-            current = _Element(tag, holder, number if tag == "list_item" else None)
+            current = _Element(tag, parent, number if tag == "list_item" else None)
             elements.append(current)
     if current:
         current.text += text[position:]
@@ -181,8 +181,8 @@ def _elements(text: str) -> list[_Element]:
 def _block(element: _Element) -> Block:
     block = Block(type=_TYPES[element.tag], bbox=element.bbox, content=element.text.strip())
     text = element.text.strip()
-    if element.holder:
-        owner = _TYPES[element.holder.tag].replace("chart", "image")
+    if element.parent:
+        owner = _TYPES[element.parent.tag].replace("chart", "image")
         block.type = "footnote" if (owner, element.tag) == ("code", "footnote") else f"{owner}_{element.tag}"
     elif block.type in ("table", "image", "chart"):
         block.content = _otsl_as_html(text) if _CELL.search(text) else (text if block.type == "table" else None)
@@ -223,7 +223,7 @@ def _otsl_as_html(otsl: str) -> str:
     return table_html(rows)
 
 
-def _without_rereadings(blocks: list[Block]) -> Iterator[Block]:
+def _without_duplicates(blocks: list[Block]) -> Iterator[Block]:
     """The model sometimes reads a region too early and again in its turn. The later reading has the right place."""
     for index, block in enumerate(blocks):
         if not any(_same_region(block, later) for later in blocks[index + 1 :]):

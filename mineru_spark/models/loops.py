@@ -13,10 +13,10 @@ _PROBE = 24
 
 def marked_if_looping(reply: Reply, prose: str) -> Reply:
     """`prose` is the answer without its finished tables, whose rows may really repeat."""
-    return replace(reply, truncated=True, looped=True) if loops(prose) else reply
+    return replace(reply, truncated=True, looped=True) if has_loop(prose) else reply
 
 
-def loops(text: str) -> bool:
+def has_loop(text: str) -> bool:
     """Whether some words follow themselves many times over. Rules and rows of dots or zeros have no words."""
     for start in range(0, len(text) - MIN_CHARACTERS + 1, _PROBE + 1):
         again = text.find(text[start : start + _PROBE], start + 1, start + _LONGEST_UNIT)

@@ -19,7 +19,7 @@ from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.loops import marked_if_looping
 from mineru_spark.models.protocol import Ask, Reading, bare_latex, truncation
 
-_OTHER_SAMPLING = {"temperature": 0.4, "seed": 0}
+_RETRY_SAMPLING = {"temperature": 0.4, "seed": 0}
 _PARSER = MarkdownIt().enable(["table", "strikethrough"])
 # A model's thoughts, olmOCR's front matter, and a fence around the whole answer.
 _PREAMBLE = re.compile(r"\s*(<think>.*?</think>\s*)?(---\n(\w+: [^\n]*\n)+---\s*)?", re.DOTALL)
@@ -51,10 +51,10 @@ class MarkdownProtocol:
         # Only fields of OpenAI's own API, since a hosted model refuses any other.
         sampling = {"temperature": 0.0, **({"max_tokens": self.max_tokens} if self.max_tokens else {})}
         request = Request(image, self.prompt, sampling=sampling, needs_special_tokens=False)
-        reply = _checked(await ask(request))
+        reply = _check_for_loop(await ask(request))
         if reply.truncated:
             with suppress(InputError):  # the first answer is better than none
-                reply = _checked(await ask(replace(request, sampling=sampling | _OTHER_SAMPLING)))
+                reply = _check_for_loop(await ask(replace(request, sampling=sampling | _RETRY_SAMPLING)))
         return Reading(blocks_of(reply.text), truncation(reply))
 
     read_layout = read_page
@@ -68,7 +68,7 @@ class MarkdownProtocol:
         return reading
 
 
-def _checked(reply: Reply) -> Reply:
+def _check_for_loop(reply: Reply) -> Reply:
     return marked_if_looping(reply, _FINISHED_TABLE.sub("", reply.text + ("" if reply.truncated else "\n\n")))
 
 

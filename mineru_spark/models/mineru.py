@@ -25,7 +25,7 @@ logger.disable("mineru_vl_utils")
 
 _PLAIN_SAMPLING = ("temperature", "top_p", "top_k", "presence_penalty", "frequency_penalty", "repetition_penalty")
 # A higher penalty would end a long table early, as if it were whole.
-_OTHER_SAMPLING = {"temperature": 0.4, "top_p": 0.95, "top_k": 20, "seed": 0}
+_RETRY_SAMPLING = {"temperature": 0.4, "top_p": 0.95, "top_k": 20, "seed": 0}
 _END_TOKEN = "<|im_end|>"
 _STRIPPED_LAYOUT = re.compile(r"\s*(\d{1,4} ){3}\d{1,4} ?[a-z]")
 
@@ -65,7 +65,7 @@ class MinerUProtocol:
         # On the event loop, scaling page after page would hold back the requests that are being sent.
         small = await asyncio.to_thread(self._helper.prepare_for_layout, image)
         request = self._request(small, DEFAULT_PROMPTS["[layout]"], DEFAULT_SAMPLING_PARAMS["[layout]"])
-        reply = await _answer(request, ask)
+        reply = await _ask_with_retry(request, ask)
         await refuse_stripped_tokens(request, reply, ask, _STRIPPED_LAYOUT.match)
         return self.parse_layout(reply)
 
@@ -92,7 +92,9 @@ class MinerUProtocol:
     async def _extract(self, image: Image.Image, layout: list[Any], ask: Ask) -> list[Block]:
         crops, prompts, samplings, indexes = self._helper.prepare_for_extract(image, layout)
         requests = map(self._request, crops, prompts, samplings)
-        await asyncio.gather(*(_fill(layout[index], each, ask) for index, each in zip(indexes, requests, strict=True)))
+        await asyncio.gather(
+            *(_read_block(layout[index], each, ask) for index, each in zip(indexes, requests, strict=True))
+        )
         # Post-processing fuses the lines of an equation into a new block, which must inherit their faults.
         bad_lines = [entry for entry in layout if entry.type == "equation" and entry.get("error")]
         entries = self._helper.post_process(layout)
@@ -110,7 +112,7 @@ class MinerUProtocol:
         return Request(image, prompt, DEFAULT_SYSTEM_PROMPT, sampling)
 
 
-async def _answer(request: Request, ask: Ask) -> Reply:
+async def _ask_with_retry(request: Request, ask: Ask) -> Reply:
     async def answer(request: Request) -> Reply:
         reply = await ask(request)
         return marked_if_looping(reply, "" if "<nl>" in reply.text else reply.text)
@@ -118,13 +120,13 @@ async def _answer(request: Request, ask: Ask) -> Reply:
     reply = await answer(request)
     if reply.truncated:
         with suppress(InputError):  # the first answer is better than none
-            return await answer(replace(request, sampling={**request.sampling, **_OTHER_SAMPLING}))
+            return await answer(replace(request, sampling={**request.sampling, **_RETRY_SAMPLING}))
     return reply
 
 
-async def _fill(entry: Any, request: Request, ask: Ask) -> None:
+async def _read_block(entry: Any, request: Request, ask: Ask) -> None:
     try:
-        reply = await _answer(request, ask)
+        reply = await _ask_with_retry(request, ask)
         entry.content, entry["error"] = reply.text.removesuffix(_END_TOKEN), truncation(reply)
     except InputError as error:
         entry.content, entry["error"] = "", Error.caught(error)

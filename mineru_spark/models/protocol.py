@@ -58,7 +58,7 @@ def truncation(reply: Reply) -> Error | None:
     return Error.of(Code.TRUNCATED, "The answer stopped at the model's length limit.") if reply.truncated else None
 
 
-def ran_on(error: Error | None) -> bool:
+def is_cut_off(error: Error | None) -> bool:
     return error is not None and error.code in (Code.REPETITION, Code.TRUNCATED)
 
 

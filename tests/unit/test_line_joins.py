@@ -1,14 +1,14 @@
 import pytest
 
-from mineru_spark.core.text.line_joins import Joint, joint
+from mineru_spark.core.text.line_joins import LineJoin, line_join
 
-JOINED = {Joint.SPACE: "{} {}", Joint.NOTHING: "{}{}"}
+JOINED = {LineJoin.SPACE: "{} {}", LineJoin.NOTHING: "{}{}"}
 
 
 def joined(text, context=""):
     before, after = text.split("|")
-    how = joint(before, after, context)
-    return before[:-1] + after if how == Joint.DROP_HYPHEN else JOINED[how].format(before, after)
+    how = line_join(before, after, context)
+    return before[:-1] + after if how == LineJoin.DROP_HYPHEN else JOINED[how].format(before, after)
 
 
 @pytest.mark.parametrize(

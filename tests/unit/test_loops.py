@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mineru_spark import EngineError
-from mineru_spark.models.loops import loops
+from mineru_spark.models.loops import has_loop
 from tests.support.pdfs import PROSE, picture_of, scan_of, text_pdf
 from tests.support.running import codes_of, parse_file
 from tests.support.server import Cut, doctags
@@ -82,10 +82,10 @@ def test_a_server_that_strips_special_tokens_stops_the_task(server, pipeline):
 
 @given(st.text(max_size=200), st.text(min_size=1, max_size=90), st.text(max_size=200))
 def test_words_said_over_and_over_are_a_loop_wherever_they_start(before, unit, after):
-    assert loops(before + f"a{unit}" * max(40, 500 // len(unit)) + after)
-    assert not loops((before + unit + after)[:399])
+    assert has_loop(before + f"a{unit}" * max(40, 500 // len(unit)) + after)
+    assert not has_loop((before + unit + after)[:399])
 
 
 @pytest.mark.parametrize("text", ["." * 900, "0 " * 900, " ".join(f"Item {n} is in stock." for n in range(200))])
 def test_rules_zeros_and_lists_are_no_loops(text):
-    assert not loops(text)
+    assert not has_loop(text)

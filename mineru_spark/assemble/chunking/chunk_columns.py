@@ -18,24 +18,24 @@ _FENCE_OR_TABLE = re.compile(r"^(`{3,}).*?^\1$|^<table>[^\n]*</table>$", re.DOTA
 _LEADING_HEADINGS = re.compile(r"(?:#{1,6} .*(?:\n\n|$))*")
 
 
-def fill_in(chunks: list[Chunk], pages: list[Page], title: str | None, measure: Measure, size: int) -> None:
+def set_chunk_columns(chunks: list[Chunk], pages: list[Page], title: str | None, measure: Measure, size: int) -> None:
     places = {block.block_id: (block.page_index, block.block_index) for page in pages for block in page.blocks}
-    faults, seen = sorted(_faults(pages)), Counter[str]()
+    faults, seen = sorted(_error_positions(pages)), Counter[str]()
     for chunk in chunks:
         content = digest(chunk.heading_path, _CROP.sub("", chunk.text))
         # A text may come twice under the same headings.
         chunk.chunk_id = digest(content, seen[content]) if seen[content] else content
         seen[content] += 1
         chunk.text_sha256 = hashlib.sha256(chunk.text.encode()).hexdigest()
-        body = compact(chunk.text)
-        chunk.text_to_embed = context(title, chunk.heading_path, measure, size, body) + body
+        body = compact_text(chunk.text)
+        chunk.text_to_embed = heading_context(title, chunk.heading_path, measure, size, body) + body
         chunk.token_count = measure.count(chunk.text_to_embed) + measure.special_tokens if measure.in_tokens else None
         held = [places[each] for each in chunk.block_ids if each in places] or [(chunk.page_start, 0)]
         at = bisect_left(faults, min(held))
         chunk.complete = at == len(faults) or faults[at] > max(held)
 
 
-def _faults(pages: list[Page]) -> list[tuple[int, int]]:
+def _error_positions(pages: list[Page]) -> list[tuple[int, int]]:
     """A fault of a whole page, such as a layout that was cut off, may have cost something anywhere on it."""
     faults = []
     for page in (each for each in pages if each.error):
@@ -45,7 +45,7 @@ def _faults(pages: list[Page]) -> list[tuple[int, int]]:
     return faults
 
 
-def context(title: str | None, headings: Sequence[str], measure: Measure, size: int, body: str = "") -> str:
+def heading_context(title: str | None, headings: Sequence[str], measure: Measure, size: int, body: str = "") -> str:
     """The title and the headings that the text does not open with. In tokens, at most a third of the size."""
     opening = _LEADING_HEADINGS.match(body)
     shown = {line.lstrip("# ") for line in opening[0].splitlines()} if opening else set()
@@ -59,7 +59,7 @@ def context(title: str | None, headings: Sequence[str], measure: Measure, size: 
     return f"{line}\n\n" if line else ""
 
 
-def compact(markdown: str) -> str:
+def compact_text(markdown: str) -> str:
     """With a table as a line for each row, and without links to crops."""
 
     def lines(found: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from mineru_spark.assemble import lists, markdown, tables
-from mineru_spark.assemble.chunking.chunk_columns import context
+from mineru_spark.assemble.chunking.chunk_columns import heading_context
 from mineru_spark.assemble.chunking.cuts import cut_passage, tail_of
 from mineru_spark.assemble.chunking.measure import Measure
 from mineru_spark.assemble.passages import Passage
@@ -13,7 +13,7 @@ from mineru_spark.core.records import HEADING_TYPES, Block, Chunk
 from mineru_spark.core.table import Row, row_html, table_html
 
 # The blank line between two pieces. In tokens it is ample, and covers what joining two texts may change.
-_JOINT = 2
+_SEPARATOR_SIZE = 2
 
 
 @dataclass
@@ -40,25 +40,30 @@ class Chunker:
             size = self._size_under(passage.parts[0].heading_path)
             # Headings with nothing under them yet are kept with the text that follows.
             waiting = groups[-1] if groups and groups[-1][-1].is_heading else []
-            taken = _length(waiting) + _JOINT if waiting else 0
+            taken = _length(waiting) + _SEPARATOR_SIZE if waiting else 0
             for piece in self._pieces(passage, size - taken if taken < size / 2 else size, size):
                 last = groups[-1] if groups else []
                 if not last or (piece.is_heading and not last[-1].is_heading):
                     groups.append([piece])
                 elif _length([*last, piece]) > size:
-                    groups.append([*self._repeated(last, min(self.overlap, size - _length([piece]) - _JOINT)), piece])
+                    groups.append(
+                        [*self._overlap_from(last, min(self.overlap, size - _length([piece]) - _SEPARATOR_SIZE)), piece]
+                    )
                 else:
                     last.append(piece)
-        return [_chunk(index, _run_together(group) if self.overlap else group) for index, group in enumerate(groups)]
+        return [
+            _chunk(index, _merge_paragraph_parts(group) if self.overlap else group)
+            for index, group in enumerate(groups)
+        ]
 
     def _size_under(self, headings: list[str]) -> int:
         """A limit in tokens is a model's, so it holds for all that is embedded."""
         if not self.measure.in_tokens:
             return self.size
-        above = context(self.title, headings, self.measure, self.size)
-        return self.size - self.measure.count(above) - self.measure.special_tokens - _JOINT
+        above = heading_context(self.title, headings, self.measure, self.size)
+        return self.size - self.measure.count(above) - self.measure.special_tokens - _SEPARATOR_SIZE
 
-    def _repeated(self, before: list[_Piece], room: int) -> list[_Piece]:
+    def _overlap_from(self, before: list[_Piece], room: int) -> list[_Piece]:
         """The end of the last chunk, in whole pieces and then in words."""
         repeated: list[_Piece] = []
         for piece in reversed(before):
@@ -67,7 +72,7 @@ class Chunker:
             if _length([piece]) > room:
                 tail = tail_of(piece.text, piece.blocks[0], room, self.measure)
                 return [self._piece(tail, piece.blocks), *repeated] if tail else repeated
-            repeated, room = [piece, *repeated], room - _length([piece]) - _JOINT
+            repeated, room = [piece, *repeated], room - _length([piece]) - _SEPARATOR_SIZE
         return repeated
 
     def _piece(self, text: str, blocks: list[Block]) -> _Piece:
@@ -82,7 +87,9 @@ class Chunker:
         is_heading = passage.type in HEADING_TYPES
         is_prose = depth is not None and not is_heading
         if length > size:
-            room = min(room, size - min(self.overlap + _JOINT, size // 2)) if is_prose and self.overlap else room
+            room = (
+                min(room, size - min(self.overlap + _SEPARATOR_SIZE, size // 2)) if is_prose and self.overlap else room
+            )
             parts = [(part, self.measure.count(part)) for part in cut_passage(passage, room, self.measure)]
         else:
             parts = [(text, length)]
@@ -118,10 +125,13 @@ class Chunker:
 
 
 def _length(pieces: list[_Piece]) -> int:
-    return sum(piece.size + _JOINT + lists.MAX_INDENT * (piece.list_depth or 0) for piece in pieces) - _JOINT
+    return (
+        sum(piece.size + _SEPARATOR_SIZE + lists.MAX_INDENT * (piece.list_depth or 0) for piece in pieces)
+        - _SEPARATOR_SIZE
+    )
 
 
-def _run_together(pieces: list[_Piece]) -> list[_Piece]:
+def _merge_paragraph_parts(pieces: list[_Piece]) -> list[_Piece]:
     """The repeated end of a paragraph's last part, and its next part, are one paragraph."""
     joined = pieces[:1]
     for piece in pieces[1:]:

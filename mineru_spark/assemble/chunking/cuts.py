@@ -86,13 +86,15 @@ def _cut(text: str, write: Callable[[int, int], str], size: int, measure: Measur
     start = 0
     while start < len(text):
         room = measure.most_characters(size)
-        while (length := measure.count(part := write(start, end := _break(text, start, room)))) > size and room > 1:
+        while (
+            length := measure.count(part := write(start, end := _cut_position(text, start, room)))
+        ) > size and room > 1:
             room = max(1, min(room - 1, room * size // length))
         yield part
         start = end
 
 
-def _break(text: str, start: int, room: int) -> int:
+def _cut_position(text: str, start: int, room: int) -> int:
     """At a line's end if one is near the limit, else at a sentence's, else at a word's, and never inside an escape."""
     end = start + room
     if end >= len(text):

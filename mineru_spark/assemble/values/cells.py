@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mineru_spark.assemble import tables
 from mineru_spark.assemble.passages import Passage
 from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
-from mineru_spark.assemble.values.numbers import COMMA, POINT, Figure, amounts_in, decimal_sign_of, figure_in
+from mineru_spark.assemble.values.numbers import COMMA, POINT, PrintedNumber, amounts_in, decimal_sign_of, parse_number
 from mineru_spark.core.records import Block, Cell
 from mineru_spark.core.table import Row, place_cells
 
@@ -20,9 +20,9 @@ _NAMES_CODES = re.compile(
 
 
 @dataclass
-class _Read:
+class _ReadCell:
     cell: Cell
-    figure: Figure | None
+    figure: PrintedNumber | None
 
 
 def names_a_code(label: str) -> bool:
@@ -31,7 +31,7 @@ def names_a_code(label: str) -> bool:
 
 def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], str | None]:
     """The cells, and the decimal sign of the document, where it shows one."""
-    read = [_table(each) for each in passages if each.type == "table" and each.rows]
+    read = [_read_table(each) for each in passages if each.type == "table" and each.rows]
     # A first column may number its rows as 1.1 and 1.2, whatever the decimal sign is.
     evidence = [
         each.figure for table in read for each in table if each.figure and (each.cell.column_index or each.figure.unit)
@@ -43,8 +43,8 @@ def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], 
     return [each.cell for table in read for each in table], decimal_sign
 
 
-def _table(passage: Passage) -> list[_Read]:
-    rows = [[_Read(cell, figure_in(cell.text)) for cell in row] for row in _placed(passage)]
+def _read_table(passage: Passage) -> list[_ReadCell]:
+    rows = [[_ReadCell(cell, parse_number(cell.text)) for cell in row] for row in _output_rows(passage)]
     header_rows = _header_length(rows, passage.rows)
     headers: dict[int, list[str]] = defaultdict(list)
     for each in (each for row in rows[:header_rows] for each in row):
@@ -59,7 +59,7 @@ def _table(passage: Passage) -> list[_Read]:
     return [each for row in rows for each in row]
 
 
-def _placed(passage: Passage) -> list[list[Cell]]:
+def _output_rows(passage: Passage) -> list[list[Cell]]:
     """The output's rows for a table's cells, numbered through all its pages."""
     place_cells(passage.rows)
     placed = []
@@ -76,7 +76,7 @@ def _placed(passage: Passage) -> list[list[Cell]]:
     return placed
 
 
-def _header_length(rows: list[list[_Read]], given: list[Row]) -> int:
+def _header_length(rows: list[list[_ReadCell]], given: list[Row]) -> int:
     if marked := next((at for at, row in enumerate(given) if not tables.is_header(row)), 0):
         return marked
     # Most models mark no header. A first row without figures is one, and so is each that a span reaches into.
@@ -89,11 +89,11 @@ def _header_length(rows: list[list[_Read]], given: list[Row]) -> int:
     return count
 
 
-def _is_value(read: _Read) -> bool:
+def _is_value(read: _ReadCell) -> bool:
     return bool(read.figure) and not _YEAR.fullmatch(read.cell.text)
 
 
-def _set_row_headers(body: list[list[_Read]]) -> None:
+def _set_row_headers(body: list[list[_ReadCell]]) -> None:
     """The first column names the rows, unless it holds figures. Where it names groups, the next one does too."""
     every = [each for row in body for each in row]
 
@@ -123,7 +123,7 @@ def _set_row_headers(body: list[list[_Read]]) -> None:
             cell.row_header = section + [each.text for each in beside if each.column_index < cell.column_index]
 
 
-def _set_numbers(table: list[_Read], documents_sign: str | None) -> None:
+def _set_numbers(table: list[_ReadCell], documents_sign: str | None) -> None:
     by_column = defaultdict(list)
     for each in table:
         if each.figure:
@@ -134,13 +134,13 @@ def _set_numbers(table: list[_Read], documents_sign: str | None) -> None:
         figures = [figure for _, figure in column]
         # A column that proves both signs is no guide, and neither is the document to it.
         proven = any(figure.decimal_sign for figure in figures)
-        sign = decimal_sign_of(figures) if proven else documents_sign or _sign_among_counts(figures, counts)
+        sign = decimal_sign_of(figures) if proven else documents_sign or _sign_if_whole_numbers(figures, counts)
         for cell, figure in column:
             cell.number = figure.number(sign)
             cell.unit = None if cell.number is None else figure.unit
 
 
-def _holds_codes(column: list[tuple[Cell, Figure]]) -> bool:
+def _holds_codes(column: list[tuple[Cell, PrintedNumber]]) -> bool:
     """Identifiers and years, which no one adds up."""
     if not all(figure.digits.replace(" ", "").isdecimal() and not figure.unit for _, figure in column):
         return False
@@ -150,7 +150,7 @@ def _holds_codes(column: list[tuple[Cell, Figure]]) -> bool:
     return is_years or has_leading_zero or any(map(names_a_code, column[0][0].column_header[-1:]))
 
 
-def _sign_among_counts(figures: list[Figure], columns_of_counts: int) -> str | None:
+def _sign_if_whole_numbers(figures: list[PrintedNumber], columns_of_counts: int) -> str | None:
     """A report gives a column the same decimals throughout. So beside "567", or among counts, "1,234" is whole."""
     marks = {figure.digits[-4] for figure in figures if figure.is_ambiguous}
     has_hundreds = any(len(figure.digits) == 3 and figure.digits.isdecimal() for figure in figures)

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from mineru_spark.assemble.values.cells import names_a_code
-from mineru_spark.assemble.values.numbers import decimal_sign_of, figure_in
+from mineru_spark.assemble.values.numbers import decimal_sign_of, parse_number
 from mineru_spark.core.boxes import gap, share_inside, union
 from mineru_spark.core.labels import BlockSource, FieldKind, Reason
 from mineru_spark.core.records import Block, Cell, Field, Page
@@ -21,29 +21,29 @@ _TOTAL = re.compile(
     rf"({TOTAL_LABEL}) ((?:\S{{1,4}} )?[-−(]?\S{{0,3}}\d[\d.,'’ ]*\d\)?(?: ?[^\w\s]| [A-Z]{{3}}\b)?)(?: |$)"
 )
 _AMOUNTS = re.compile(r"(?i)amount|total|sum|betrag|gesamt|montant|importe|importo")
-_PARTICULARS = re.compile(
+_INVOICE_DETAILS = re.compile(
     r"(?i)invoice|\bdate|datum|\bno\b|\bnr\b|number|nummer|#|\bdue\b|terms|^order$|reference|customer"
 )
 # A longer table of two columns is a list of data.
 _MAX_PAIR_ROWS = 30
 # Of the page: how far a value may stand from a label that is a block of its own.
-_REACH = 0.05
+_MAX_LABEL_GAP = 0.05
 
 
 def fields_of(pages: list[Page], cells: list[Cell], decimal_sign: str | None) -> list[Field]:
     of_tables = defaultdict(list)
     boxes = {block.block_id: block.bbox for page in pages for block in page.blocks if block.type == "table"}
     for _, table in groupby(cells, attrgetter("table_id")):
-        for cell, field in _in_table(list(table)):
+        for cell, field in _fields_in_table(list(table)):
             of_tables[cell.page_index].append(replace(field, bbox=boxes[cell.block_id]))
     fields = []
     for page in pages:
         stored = [replace(each) for each in page.form_fields]
         widgets = [each for each in stored if each.name is not None]
-        printed = [each for each in stored if each.name is None] + [*_in_text(page), *of_tables[page.page_index]]
+        printed = [each for each in stored if each.name is None] + [*_fields_in_text(page), *of_tables[page.page_index]]
         _label_answer_grid(widgets, of_tables[page.page_index])
-        found = widgets + [each for each in printed if not any(_shows(each, widget) for widget in widgets)]
-        for index, field in enumerate(sorted(found, key=_place)):
+        found = widgets + [each for each in printed if not any(_is_copy_of(each, widget) for widget in widgets)]
+        for index, field in enumerate(sorted(found, key=_reading_position)):
             field.page_index, field.field_index = page.page_index, index
             field.name = name_of(field.label) if field.name is None else field.name
             fields.append(field)
@@ -56,26 +56,28 @@ def _label_answer_grid(widgets: list[Field], of_tables: list[Field]) -> None:
     for box, group in groupby((each for each in of_tables if each.checked is not None), attrgetter("bbox")):
         ticks = list(group)
         inside = [each for each in widgets if each.checked is not None and share_inside(each.bbox, box) > 0.5]
-        inside.sort(key=_place)
+        inside.sort(key=_reading_position)
         if [each.checked for each in inside] == [each.checked for each in ticks]:
             for widget, tick in zip(inside, ticks, strict=True):
                 widget.label = tick.label
 
 
-def _place(field: Field) -> tuple[float, float]:
+def _reading_position(field: Field) -> tuple[float, float]:
     return round(field.bbox[1], 2), field.bbox[0]
 
 
 def _set_numbers(fields: list[Field], decimal_sign: str | None) -> None:
-    figures = [(each, figure) for each in fields if (figure := figure_in(each.value or ""))]
+    figures = [(each, figure) for each in fields if (figure := parse_number(each.value or ""))]
     decimal_sign = decimal_sign or decimal_sign_of(figure for _, figure in figures)
     for field, figure in figures:
-        if not (names_a_code(field.label) or _PARTICULARS.search(field.label)) or re.search(TOTAL_LABEL, field.label):
+        if not (names_a_code(field.label) or _INVOICE_DETAILS.search(field.label)) or re.search(
+            TOTAL_LABEL, field.label
+        ):
             field.number = figure.number(decimal_sign)
             field.unit = None if field.number is None else figure.unit
 
 
-def _shows(printed: Field, widget: Field) -> bool:
+def _is_copy_of(printed: Field, widget: Field) -> bool:
     """A form's value is in the page's text too."""
     if not share_inside(widget.bbox, printed.bbox) and gap(widget.bbox, printed.bbox) > 0.01:
         return False
@@ -94,7 +96,7 @@ def _tick(label: str, mark: str, bbox: list[float] | None = None) -> Field:
     return Field(label=label.strip(), kind=FieldKind.CHECKBOX, checked=mark in ("[x]", "☑", "☒"), bbox=bbox or [])
 
 
-def _in_text(page: Page) -> Iterator[Field]:
+def _fields_in_text(page: Page) -> Iterator[Field]:
     has_pairs = (page.reader_version or 1) >= _READER_WITH_FIELDS and page.route_reason != Reason.OFFICE
     texts = [
         (block, block.content)
@@ -120,7 +122,7 @@ def _in_text(page: Page) -> Iterator[Field]:
 
 def _is_value_of(label: str, value: str) -> bool:
     if re.fullmatch(TOTAL_LABEL, label):
-        return bool(figure_in(value))
+        return bool(parse_number(value))
     is_plain = (
         len(value) < MAX_VALUE_CHARACTERS / 2 and not re.search(r"[:：](?:\s|$)", value) and not _TICK.search(value)
     )
@@ -129,14 +131,18 @@ def _is_value_of(label: str, value: str) -> bool:
 
 def _are_neighbours(label: Block, value: Block) -> bool:
     is_beside = value.bbox[1] < label.bbox[3] and value.bbox[3] > label.bbox[1]
-    return label.block_index + 1 == value.block_index and (is_beside or gap(label.bbox, value.bbox) < _REACH)
+    return label.block_index + 1 == value.block_index and (is_beside or gap(label.bbox, value.bbox) < _MAX_LABEL_GAP)
 
 
-def _in_table(cells: list[Cell]) -> Iterator[tuple[Cell, Field]]:
+def _fields_in_table(cells: list[Cell]) -> Iterator[tuple[Cell, Field]]:
     rows = [[cell for cell in row if cell.text] for _, row in groupby(cells, attrgetter("row_index"))]
     columns = max(cell.column_index + cell.column_span for cell in cells)
     is_list_of_pairs = columns == 2 and len(rows) <= _MAX_PAIR_ROWS
-    if len(rows) == 2 and columns > 2 and 2 * sum(bool(_PARTICULARS.search(each.text)) for each in rows[0]) >= columns:
+    if (
+        len(rows) == 2
+        and columns > 2
+        and 2 * sum(bool(_INVOICE_DETAILS.search(each.text)) for each in rows[0]) >= columns
+    ):
         labels = {cell.column_index: cell.text for cell in rows[0]}
         yield from (
             (cell, _pair(labels[cell.column_index], cell.text)) for cell in rows[1] if cell.column_index in labels
@@ -156,7 +162,7 @@ def _in_table(cells: list[Cell]) -> Iterator[tuple[Cell, Field]]:
 
 def _is_pair(row: list[Cell], in_list_of_pairs: bool) -> bool:
     label, value = row[0], row[-1]
-    if re.fullmatch(TOTAL_LABEL, label.text) and figure_in(value.text):
+    if re.fullmatch(TOTAL_LABEL, label.text) and parse_number(value.text):
         # Of several sums in a row, only the one under "Amount" is the total.
         return len(row) == 2 or any(map(_AMOUNTS.search, value.column_header[-1:]))
-    return in_list_of_pairs and (not label.is_header or bool(_PARTICULARS.search(label.text)))
+    return in_list_of_pairs and (not label.is_header or bool(_INVOICE_DETAILS.search(label.text)))

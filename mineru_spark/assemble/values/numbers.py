@@ -11,8 +11,8 @@ _MAX_DIGITS = 15
 # A few figures in the other style, such as a version's number, do not change a document's.
 _CLEAR_MAJORITY = 0.9
 
-_CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD|HKD|SGD|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|KRW"
-_CURRENCY = rf"(?:US|[ACR]|HK|NZ|S)?\$|[€£¥₹₩₽₺₪]|{_CODES}|(?:kr|Fr|Rs)\.?|zł|Kč|円|元"
+_CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD|HKD|SGD|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|KRW"
+_CURRENCY = rf"(?:US|[ACR]|HK|NZ|S)?\$|[€£¥₹₩₽₺₪]|{_CURRENCY_CODES}|(?:kr|Fr|Rs)\.?|zł|Kč|円|元"
 # Not "m" or "k", which may be millions and thousands.
 _MEASURE = r"[%‰]|[km]?g|[kcm]m|[kMG]Wh?|°[CF]|ha"
 _NOTE_MARK = re.compile(r"(?<=\S)\s?(?:[*†‡§¶]+|[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ⁽⁾]+|\([a-z]\)|\[[a-z\d]{1,2}])$|(?<=[\d%])\(\d\)$")
@@ -28,17 +28,17 @@ _IN_PROSE = re.compile(
 )
 
 
-def _written_with(decimal: str, grouping: str) -> re.Pattern[str]:
+def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
     in_threes = rf"[1-9]\d{{0,2}}(?P<by>[{grouping}' ])\d{{3}}(?:(?P=by)\d{{3}})*"
     as_in_india = rf"[1-9]\d?(?:[{grouping}]\d\d)+[{grouping}]\d{{3}}"
     return re.compile(rf"(?P<whole>{in_threes}|{as_in_india}|[1-9]\d*|0|)(?:[{decimal}](?P<fraction>\d+))?")
 
 
-_STYLES = {POINT: _written_with(POINT, COMMA), COMMA: _written_with(COMMA, POINT)}
+_STYLES = {POINT: _number_pattern(POINT, COMMA), COMMA: _number_pattern(COMMA, POINT)}
 
 
 @dataclass(frozen=True)
-class Figure:
+class PrintedNumber:
     # Its value under each decimal sign that it can be written with. A code such as "007" has none.
     values: dict[str, float]
     unit: str | None
@@ -57,7 +57,7 @@ class Figure:
         return self.values.get(decimal_sign or "") if self.is_ambiguous else next(iter(self.values.values()), None)
 
 
-def figure_in(text: str) -> Figure | None:
+def parse_number(text: str) -> PrintedNumber | None:
     """None unless the whole text is one figure, with at most a sign, a unit and a footnote's mark."""
     if len(text) > 40 or not any(map(str.isdigit, text)):
         return None
@@ -72,7 +72,7 @@ def figure_in(text: str) -> Figure | None:
     # Ledgers put a minus behind an amount. Behind a whole number it is a range that is left open.
     if signs not in ("", "+", "-", "()") or (found["close"] == "-" and digits.isdecimal()):
         return None
-    if found["before"] and found["after"] and found["after"] not in _CODES:
+    if found["before"] and found["after"] and found["after"] not in _CURRENCY_CODES:
         return None
     values = {}
     for decimal, style in _STYLES.items():
@@ -83,16 +83,16 @@ def figure_in(text: str) -> Figure | None:
     # Nobody prices in thousandths of a dollar or a pound with a comma.
     if found["before"] in ("$", "US$", "£") and POINT in values and COMMA in digits:
         values.pop(COMMA, None)
-    return Figure(values, unit, digits)
+    return PrintedNumber(values, unit, digits)
 
 
-def decimal_sign_of(figures: Iterable[Figure]) -> str | None:
+def decimal_sign_of(figures: Iterable[PrintedNumber]) -> str | None:
     """The sign that nearly all these figures prove, if any does."""
     votes = Counter(filter(None, (figure.decimal_sign for figure in figures)))
     return next((sign for sign, count in votes.items() if count >= _CLEAR_MAJORITY * votes.total()), None)
 
 
-def amounts_in(prose: str) -> list[Figure]:
+def amounts_in(prose: str) -> list[PrintedNumber]:
     """Those that cannot be a section's number or a date: with a unit, or with both kinds of sign."""
-    figures = filter(None, map(figure_in, _IN_PROSE.findall(prose)))
+    figures = filter(None, map(parse_number, _IN_PROSE.findall(prose)))
     return [each for each in figures if each.unit or sum(map(each.digits.count, ".,")) > 1]

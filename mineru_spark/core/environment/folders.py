@@ -16,7 +16,7 @@ _SCRATCH_VARIABLES = ("SPARK_LOCAL_DIRS", "LOCAL_DIRS")
 # A writable volume is often mounted on one of these, in a home that is otherwise read-only.
 _CACHES = (".cache", ".cache/huggingface", ".cache/huggingface/hub", ".triton")
 # What an image may bring in its home: packages, logins, settings and models.
-_BROUGHT = (
+_LINKED_FROM_HOME = (
     ".local",
     ".netrc",
     ".mineru",
@@ -90,7 +90,7 @@ def _stand_in_home(scratch: Path) -> Path:
     home.mkdir(exist_ok=True)
     kept = [real / name for name in _CACHES if _is_writable(real / name)]
     with suppress(OSError):  # the real home may be closed to us
-        kept += [path for pattern in _BROUGHT for path in real.glob(pattern)]
+        kept += [path for pattern in _LINKED_FROM_HOME for path in real.glob(pattern)]
     for path in kept:
         link = home / path.relative_to(real)
         link.parent.mkdir(parents=True, exist_ok=True)

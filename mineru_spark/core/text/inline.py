@@ -112,14 +112,14 @@ def tidy_lines(text: str) -> str:
     return "\n".join([first.rstrip(), *filter(None, map(str.strip, middle)), last.lstrip()])
 
 
-def tagless(latex: str) -> str:
+def without_markup(latex: str) -> str:
     """A space means nothing to LaTeX, and keeps a renderer without mathematics from seeing a tag or a link."""
     return re.sub(r"<(?=[A-Za-z/!?])|\](?=\()", r"\g<0> ", latex)
 
 
 def display_math(latex: str) -> str:
     """Nothing within it ends it early. Empty if there is no formula."""
-    lines = "\n".join(filter(str.strip, re.sub(r"\$(?=\$)", "$ ", tagless(latex)).splitlines()))
+    lines = "\n".join(filter(str.strip, re.sub(r"\$(?=\$)", "$ ", without_markup(latex)).splitlines()))
     return f"$$\n{lines}\n$$" if lines else ""
 
 

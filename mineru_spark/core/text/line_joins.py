@@ -23,34 +23,34 @@ _CONJUNCTIONS = frozenset({"and", "or", "to", "und", "oder", "bzw", "sowie", "oc
 _HYPHENATED_PREFIXES = frozenset({"self", "well", "half", "cross", "quasi", "non"})
 
 
-class Joint(Enum):
+class LineJoin(Enum):
     SPACE = auto()
     NOTHING = auto()
     # The first line loses its last character, and no space is added.
     DROP_HYPHEN = auto()
 
 
-def joint(before: str, after: str, context: str = "") -> Joint:
+def line_join(before: str, after: str, context: str = "") -> LineJoin:
     """`context` is the page's whole text. It tells the language, and may spell the broken word elsewhere."""
     before, after = before.rstrip(), after.lstrip()
     if not before or not after:
-        return Joint.NOTHING
+        return LineJoin.NOTHING
     end = before[-1]
     if end == SOFT_HYPHEN:
-        return Joint.DROP_HYPHEN
+        return LineJoin.DROP_HYPHEN
     last_word = before.rsplit(None, 1)[-1]
-    if _URL.search(last_word) and _url_runs_on(last_word, after):
-        return Joint.NOTHING
+    if _URL.search(last_word) and _url_continues(last_word, after):
+        return LineJoin.NOTHING
     if end in _HYPHENS and len(last_word) > 1:
         return _at_hyphen(last_word[:-1], after, context or f"{before}\n{after}")
     if end in "–—/" and len(last_word) > 1 and not _URL.search(last_word):
-        return Joint.NOTHING
+        return LineJoin.NOTHING
     if after[0] == "—" and after[1:2].strip():
-        return Joint.NOTHING
-    return Joint.NOTHING if _UNSPACED.match(end) and _UNSPACED.match(after) else Joint.SPACE
+        return LineJoin.NOTHING
+    return LineJoin.NOTHING if _UNSPACED.match(end) and _UNSPACED.match(after) else LineJoin.SPACE
 
 
-def _url_runs_on(url: str, after: str) -> bool:
+def _url_continues(url: str, after: str) -> bool:
     """A URL may also end at a slash or before a full stop, so there the next line has to look like more of it."""
     if url.endswith(("-", "_", "=", "&", "%", "#", "~", "://", "www.", "http:", "https:")):
         return True
@@ -59,35 +59,35 @@ def _url_runs_on(url: str, after: str) -> bool:
     return after[0] == "/" or (url[-1] in "/.?" and bool(_REST_OF_URL.match(after)))
 
 
-def _at_hyphen(word: str, after: str, context: str) -> Joint:
+def _at_hyphen(word: str, after: str, context: str) -> LineJoin:
     head, tail = _letters(word[::-1])[::-1], _letters(after)
     if not head or not tail:
-        return Joint.SPACE if tail in _CONJUNCTIONS else Joint.NOTHING
+        return LineJoin.SPACE if tail in _CONJUNCTIONS else LineJoin.NOTHING
     joined = f"{head}{tail}".lower()
     words, compounds = _spellings(context)
     if (head.lower(), tail.lower()) in compounds:
-        return Joint.NOTHING
+        return LineJoin.NOTHING
     if joined in words:
-        return Joint.DROP_HYPHEN
+        return LineJoin.DROP_HYPHEN
     # No typesetter leaves one letter behind, and no word changes its case in the middle.
     same_case = (head + tail).isupper() or (tail == tail.lower() and not head.isupper())
     may_be_one_word = len(head) > 1 and len(tail) > 1 and same_case
     language = language_of(context) if may_be_one_word else None
     known = known_words(language) if language else frozenset()
     if joined in known:
-        return Joint.DROP_HYPHEN
+        return LineJoin.DROP_HYPHEN
     if tail in _CONJUNCTIONS and after[len(tail) : len(tail) + 1] in " .":
-        return Joint.SPACE
+        return LineJoin.SPACE
     if not may_be_one_word:
-        return Joint.NOTHING
+        return LineJoin.NOTHING
     # Typesetters avoid breaking a word that has a hyphen already, unless at one: "state-of-/the-art".
     in_compound = word[: -len(head)].endswith(tuple(_HYPHENS)) or after[len(tail) :].startswith(tuple(_HYPHENS))
     if language == "en" and (in_compound or head.lower() in _HYPHENATED_PREFIXES):
-        return Joint.NOTHING
+        return LineJoin.NOTHING
     # German and Dutch write compounds as one word, so there two known halves say nothing.
     has_compounds = language not in (None, "de", "nl")
     two_words = all(half in known or half in words for half in (head.lower(), tail.lower()))
-    return Joint.NOTHING if has_compounds and two_words else Joint.DROP_HYPHEN
+    return LineJoin.NOTHING if has_compounds and two_words else LineJoin.DROP_HYPHEN
 
 
 def _letters(text: str) -> str:

@@ -11,7 +11,7 @@ from mineru_spark.core.records import Block
 from mineru_spark.core.table import Row, table_html
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, inline_html, inline_markdown
-from mineru_spark.core.text.line_joins import SOFT_HYPHEN, Joint, joint
+from mineru_spark.core.text.line_joins import SOFT_HYPHEN, LineJoin, line_join
 from mineru_spark.layout.filling.bidi import in_logical_order
 from mineru_spark.layout.lines import BULLETS, MARKER, lines_of, phrases_of
 from mineru_spark.layout.parts import Cell, Line, Region
@@ -102,10 +102,10 @@ def _spans(lines: list[Line], context: str, kind: str) -> list[Span]:
 
 def _break_line(last: Span, above: Line, line: Line, context: str) -> str:
     """What stands between two lines. A hyphen that only breaks a word is taken off."""
-    joined = joint(above.text, line.text, context)
-    if joined == Joint.DROP_HYPHEN:
+    joined = line_join(above.text, line.text, context)
+    if joined == LineJoin.DROP_HYPHEN:
         last.text = last.text[:-1]
-    return " " if joined == Joint.SPACE else ""
+    return " " if joined == LineJoin.SPACE else ""
 
 
 def _shown(word: Word, line: Line, kind: str) -> str:

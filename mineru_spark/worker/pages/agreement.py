@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, Block
 from mineru_spark.core.table import all_text
-from mineru_spark.models.protocol import ran_on
+from mineru_spark.models.protocol import is_cut_off
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 # A model writes a Greek letter as LaTeX, and may drop a footnote's mark.
@@ -18,7 +18,7 @@ MAX_DIFFERING_LETTERS = 0.03
 
 def check_against_layer(block: Block, layer_text: str | None) -> None:
     """Prose on which the model ran on is taken from the layer. Anything else is compared with it."""
-    if layer_text and ran_on(block.error) and block.type not in ("table", "equation", "code", *FIGURE_TYPES):
+    if layer_text and is_cut_off(block.error) and block.type not in ("table", "equation", "code", *FIGURE_TYPES):
         block.content, block.source, block.error = " ".join(layer_text.split()), BlockSource.TEXT, None
     else:
         compare(block, layer_text)

@@ -10,11 +10,11 @@ from PIL import Image
 from mineru_spark.assemble.document import finish_page
 from mineru_spark.core.boxes import clamped, in_pixels, share_inside, turned
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.labels import BlockSource, Reason, Route, Status, written
+from mineru_spark.core.labels import BlockSource, Reason, Route, Status, route_reason_of
 from mineru_spark.core.page_facts import Draft, Layer
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Error, Page
 from mineru_spark.engine.chat import Reply, Request
-from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, ran_on
+from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, is_cut_off
 from mineru_spark.worker.pages.agreement import (
     check_against_layer,
     check_as_a_whole,
@@ -53,7 +53,7 @@ class PageReader:
             await self._follow(await self._pdfium.run(self._router.route))
         except InputError as error:
             page.error = Error.caught(error)
-        page.route_reason = written(self._reasons)
+        page.route_reason = route_reason_of(self._reasons)
         page.seconds = round(time.monotonic() - started, 3)
         return finish_page(page)
 
@@ -92,7 +92,7 @@ class PageReader:
     async def _read_whole(self, routed: Routed, image: Image.Image) -> None:
         page, angle = self.page, routed.angle
         reading = await self._model()[0].read_page(image, self._ask)
-        if ran_on(reading.error) and not routed.survey.unsound:
+        if is_cut_off(reading.error) and not routed.survey.unsound:
             with suppress(InputError):
                 if drafts := await self._pdfium.run(self._router.text_alone):
                     page.route = Route.HYBRID if any(draft.doubt for draft in drafts) else Route.TEXT

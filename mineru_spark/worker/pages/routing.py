@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.labels import BlockSource, Reason, Route, written
+from mineru_spark.core.labels import BlockSource, Reason, Route, route_reason_of
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import Draft, Layer, PageFacts, Survey, SurveyDrawing
 from mineru_spark.core.records import Block
@@ -38,7 +38,7 @@ class Routed:
 
     @property
     def reason(self) -> str:
-        return written(self.reasons)
+        return route_reason_of(self.reasons)
 
 
 @dataclass

@@ -7,7 +7,7 @@ from functools import partial
 
 from mineru_spark.assemble.document import finish_page
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.labels import Reason, Route, Status, written
+from mineru_spark.core.labels import Reason, Route, Status, route_reason_of
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import Survey, SurveyDrawing
 from mineru_spark.core.records import Block, Error, Page
@@ -42,7 +42,10 @@ class SectionReader:
         groups = ([each for each in surveyed if each.page.route == route] for route in (Route.HYBRID, Route.VLM))
         await asyncio.gather(*map(self._read_together, filter(None, groups)))
         for each in surveyed:
-            each.page.route_reason, each.page.seconds = written(each.reasons), round(time.monotonic() - started, 3)
+            each.page.route_reason, each.page.seconds = (
+                route_reason_of(each.reasons),
+                round(time.monotonic() - started, 3),
+            )
         return [finish_page(each.page) for each in surveyed]
 
     async def _read_together(self, group: list[SurveyedPage]) -> None:

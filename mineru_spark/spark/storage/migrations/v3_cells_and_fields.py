@@ -7,7 +7,7 @@ from functools import partial
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.assemble.chunking.chunk_columns import fill_in
+from mineru_spark.assemble.chunking.chunk_columns import set_chunk_columns
 from mineru_spark.assemble.chunking.measure import Measure
 from mineru_spark.assemble.passages import passages_of
 from mineru_spark.assemble.values.cells import cells_of
@@ -33,7 +33,7 @@ class Additions:
 
 def additions(title: str | None, pages: list[Page], chunks: list[Chunk]) -> Additions:
     """Compute a document's cells and fields from its stored blocks. Each chunk keeps its text."""
-    fill_in(chunks, pages, title, Measure(), 0)
+    set_chunk_columns(chunks, pages, title, Measure(), 0)
     cells, decimal_sign = cells_of(passages_of(pages), [block for page in pages for block in page.blocks])
     return Additions(chunks, cells, fields_of(pages, cells, decimal_sign))
 
