@@ -1,4 +1,4 @@
-"""What a page shows besides its text, found in its pixels: rules, drawings and small marks."""
+"""Finds a page's rules and drawings in its pixels."""
 
 import numpy as np
 from docvortex.image import label_components
@@ -6,28 +6,32 @@ from docvortex.image import label_components
 from mineru_spark.words.parts import Drawing, Graphics, Rect, Rule
 
 # Of 255. The shading of a table's rows can be as light as this.
-_LEAST_EDGE = 6
+_MIN_EDGE = 6
 # In pixels: the gaps of a dotted line, the thickness of a rule, and the squares in which ink is gathered.
 _DOT_GAP = 4
 _THICKNESS = 3
 _SQUARE = 3
 # In ems. Shorter lines are parts of tick boxes and icons.
-_LEAST_RULE = 1.5
+_MIN_RULE = 1.5
 _MAX_RULES = 3000
 
 
 def graphics_in(background: np.ndarray, scale: float, em: float, ignored: list[Rect]) -> Graphics:
-    """`ignored` are the places of photographs and form fields, whose edges would be taken for rules."""
-    across, down = _edges(background), _edges(background.T).T
+    """Finds the rules and drawings in `background`, a grey image of the page without its text.
+
+    `scale` is pixels a point, and `em` is the body text's size. `ignored` are the boxes of photographs and form fields,
+    whose edges would be taken for rules.
+    """
+    horizontal_edges, vertical_edges = _edges(background), _edges(background.T).T
     for rect in ignored:
         x0, y0, x1, y1 = (max(0, round(value * scale)) for value in rect)
-        across[max(0, y0 - 1) : y1 + 2, max(0, x0 - 1) : x1 + 2] = False
-        down[max(0, y0 - 1) : y1 + 2, max(0, x0 - 1) : x1 + 2] = False
-    edges = across | down
+        horizontal_edges[max(0, y0 - 1) : y1 + 2, max(0, x0 - 1) : x1 + 2] = False
+        vertical_edges[max(0, y0 - 1) : y1 + 2, max(0, x0 - 1) : x1 + 2] = False
+    edges = horizontal_edges | vertical_edges
     if not edges.any():
         return Graphics()
-    least = max(8, round(_LEAST_RULE * em * scale))
-    horizontal, vertical = _rules(across, least), _rules(down.T, least)
+    min_length = max(8, round(_MIN_RULE * em * scale))
+    horizontal, vertical = _rules(horizontal_edges, min_length), _rules(vertical_edges.T, min_length)
     squares = _in_squares(edges)
     curved = squares.copy()
     for view, rules in ((curved, horizontal), (curved.T, vertical)):
@@ -35,9 +39,9 @@ def graphics_in(background: np.ndarray, scale: float, em: float, ignored: list[R
             view[max(0, first - 1) // _SQUARE : (last + 1) // _SQUARE + 1, start // _SQUARE : end // _SQUARE + 1] = (
                 False
             )
-    count, labels, lumps = label_components(squares)[:3]
+    count, labels, components = label_components(squares)[:3]
     curves = np.bincount(labels[curved], minlength=count)[1:] * _SQUARE / scale
-    corners = np.hstack([lumps[1:, :2], lumps[1:, :2] + lumps[1:, 2:4]]) * _SQUARE / scale
+    corners = np.hstack([components[1:, :2], components[1:, :2] + components[1:, 2:4]]) * _SQUARE / scale
     return Graphics(
         horizontal_rules=[
             Rule((a + b) / 2 / scale, start / scale, end / scale, b > a) for a, b, start, end in horizontal
@@ -50,19 +54,20 @@ def graphics_in(background: np.ndarray, scale: float, em: float, ignored: list[R
 def _edges(grey: np.ndarray) -> np.ndarray:
     """True where a pixel differs from the one above it."""
     edges = np.zeros_like(grey, bool)
-    np.greater(np.maximum(grey[1:], grey[:-1]) - np.minimum(grey[1:], grey[:-1]), _LEAST_EDGE, out=edges[1:])
+    np.greater(np.maximum(grey[1:], grey[:-1]) - np.minimum(grey[1:], grey[:-1]), _MIN_EDGE, out=edges[1:])
     return edges
 
 
 def _in_squares(mask: np.ndarray) -> np.ndarray:
+    """Shrinks a mask to one value for each square of _SQUARE pixels, which is True if any of its pixels is."""
     height, width = (side - side % _SQUARE for side in mask.shape)
     rows = np.logical_or.reduce([mask[at:height:_SQUARE, :width] for at in range(_SQUARE)])
     return np.logical_or.reduce([rows[:, at::_SQUARE] for at in range(_SQUARE)])
 
 
-def _rules(edges: np.ndarray, least: int) -> list[list[int]]:
-    """The first and last row, start and end of each long edge. A line's two edges are one rule."""
-    rows = np.flatnonzero(np.add.reduce(edges.view(np.uint8), axis=1, dtype=np.uint16) >= least // 2)
+def _rules(edges: np.ndarray, min_length: int) -> list[list[int]]:
+    """Finds long horizontal edges, each as [first row, last row, start, end]. A line's two edges are one rule."""
+    rows = np.flatnonzero(np.add.reduce(edges.view(np.uint8), axis=1, dtype=np.uint16) >= min_length // 2)
     if not rows.size:
         return []
     padded = np.zeros((len(rows), edges.shape[1] + _DOT_GAP + 2), bool)
@@ -71,7 +76,7 @@ def _rules(edges: np.ndarray, least: int) -> list[list[int]]:
     starts, ends = np.flatnonzero(flat[1:] != flat[:-1]).reshape(-1, 2).T
     firsts = np.flatnonzero(np.concatenate([[True], starts[1:] - ends[:-1] > _DOT_GAP]))
     starts, ends = starts[firsts], np.maximum.reduceat(ends, firsts)
-    long = ends - starts >= least
+    long = ends - starts >= min_length
     row, start = np.divmod(starts[long], padded.shape[1])
     runs = zip(rows[row].tolist(), start.tolist(), (start + (ends - starts)[long]).tolist(), strict=True)
     rules: list[list[int]] = []

@@ -1,4 +1,7 @@
-"""What a page's pixels say: whether it is blank, where there is writing, and which way up that is."""
+"""Measures a page's pixels: whether it is blank, where there is writing, and which way up that is.
+
+`ink` is always a mask that is True where a pixel differs from the paper.
+"""
 
 from dataclasses import dataclass
 
@@ -13,14 +16,14 @@ _CONTRAST = 48
 _LINE_HEIGHTS = (4, 40)
 _LETTER_GAP = 9
 _CLEAR_BIAS = 3
-# Of 255: a step that is an edge, the least contrast of a label, and the most that plain ground around it varies.
-_EDGE, _LABEL_CONTRAST, _PLAIN_GROUND = 16, 70, 24
+# Of 255: a step that is an edge, the least contrast of a label, and the most that a plain background around it varies.
+_EDGE, _LABEL_CONTRAST, _PLAIN_BACKGROUND = 16, 70, 24
 _LABEL_HEIGHTS = (5, 24)
 
 
 @dataclass
 class Writing:
-    """A run of ink that looks like words."""
+    """A run of ink that looks like words, with an estimate of its letters and a count of its pixels."""
 
     box: Box
     letters: int
@@ -35,7 +38,7 @@ def ink_of(image: Image.Image) -> np.ndarray:
 
 
 def is_blank(ink: np.ndarray) -> bool:
-    """Nothing but specks, and the shadows that a scanner leaves along the edges."""
+    """Whether the page has nothing but specks, and the shadows that a scanner leaves along the edges."""
     if not ink.any():
         return True
     height, width = ink.shape
@@ -49,6 +52,7 @@ def is_blank(ink: np.ndarray) -> bool:
 
 
 def erase_boxes(ink: np.ndarray, boxes: list[Box]) -> np.ndarray:
+    """A copy of the mask with the boxes, given in 0..1, and a small margin around them cleared."""
     rest = ink.copy()
     for box in boxes:
         x0, y0, x1, y1 = in_pixels(box, (ink.shape[1], ink.shape[0]), margin=2)
@@ -57,24 +61,25 @@ def erase_boxes(ink: np.ndarray, boxes: list[Box]) -> np.ndarray:
 
 
 def crop(ink: np.ndarray, box: Box) -> np.ndarray:
+    """The part of the mask inside a box that is given in 0..1."""
     x0, y0, x1, y1 = in_pixels(box, (ink.shape[1], ink.shape[0]))
     return ink[y0:y1, x0:x1]
 
 
 def strokes_in(ink: np.ndarray) -> int:
-    """How often ink begins, along all rows."""
+    """Counts the changes from paper to ink along all rows."""
     return int(np.count_nonzero(ink[:, 1:] > ink[:, :-1]))
 
 
 def writing_in(ink: np.ndarray) -> list[Writing]:
-    """Writing in any script is a low band of ink that is crossed by many strokes."""
+    """Finds what looks like writing in any script: low bands of ink that are crossed by many strokes."""
     if np.count_nonzero(ink) < 100:
         return []
     height, width = ink.shape
-    # Rules and frames would tie the writing beside them into one lump.
+    # Rules and frames would tie the writing beside them into one component.
     ink = without_rules(ink)
     found = []
-    for x, y, w, h, _ in _components(~_runs(~ink.T, _LETTER_GAP).T).tolist():
+    for x, y, w, h, _ in _components(~_vertical_runs(~ink.T, _LETTER_GAP).T).tolist():
         if _LINE_HEIGHTS[0] <= h <= _LINE_HEIGHTS[1] and w >= 2 * h:
             band = ink[y : y + h, x : x + w]
             strokes = int((band[:, 1:] & ~band[:, :-1]).sum(axis=1).max())
@@ -85,39 +90,41 @@ def writing_in(ink: np.ndarray) -> list[Writing]:
 
 
 def label_letters(grey: np.ndarray) -> int:
-    """About how many letters, level or on their side, stand on plain ground of any shade, as a chart's do."""
+    """Estimates how many letters, horizontal or vertical, stand on a plain background, as a chart's labels do."""
     edges = np.zeros(grey.shape, bool)
     edges[1:] = np.maximum(grey[1:], grey[:-1]) - np.minimum(grey[1:], grey[:-1]) > _EDGE
     edges[:, 1:] |= np.maximum(grey[:, 1:], grey[:, :-1]) - np.minimum(grey[:, 1:], grey[:, :-1]) > _EDGE
-    lumps = _components(without_rules(edges))
-    width, height, pixels = lumps.T[2:]
-    dense = lumps[pixels > 0.45 * width * height]
-    return max(_level_letters(grey, dense[:, :4]), _level_letters(grey.T, dense[:, [1, 0, 3, 2]]))
+    components = _components(without_rules(edges))
+    width, height, pixels = components.T[2:]
+    dense = components[pixels > 0.45 * width * height]
+    return max(_horizontal_letters(grey, dense[:, :4]), _horizontal_letters(grey.T, dense[:, [1, 0, 3, 2]]))
 
 
-def _level_letters(grey: np.ndarray, lumps: np.ndarray) -> int:
-    width, height = lumps.T[2:]
+def _horizontal_letters(grey: np.ndarray, components: np.ndarray) -> int:
+    """Estimates the letters in those components that are as high as a label and have a plain background."""
+    width, height = components.T[2:]
     letters = 0
-    for x, y, w, h in lumps[(_LABEL_HEIGHTS[0] <= height) & (height <= _LABEL_HEIGHTS[1]) & (width > 2)].tolist():
-        # An edge is marked on its lower side, so a lump's last row is ground. A panel may begin right after it.
+    for x, y, w, h in components[(_LABEL_HEIGHTS[0] <= height) & (height <= _LABEL_HEIGHTS[1]) & (width > 2)].tolist():
+        # An edge is marked on its lower side, so a component's last row is background. A panel may follow it.
         above_and_below = grey[[max(0, y - 1), y + h - 1], x : x + w]
-        if np.ptp(grey[y : y + h, x : x + w]) > _LABEL_CONTRAST and np.ptp(above_and_below) < _PLAIN_GROUND:
+        if np.ptp(grey[y : y + h, x : x + w]) > _LABEL_CONTRAST and np.ptp(above_and_below) < _PLAIN_BACKGROUND:
             letters += max(1, round(1.3 * w / h))
     return letters
 
 
 def without_rules(ink: np.ndarray) -> np.ndarray:
-    return ink & ~_runs(ink.T, 60).T & ~_runs(ink, 45)
+    """The mask without its long horizontal and vertical runs of ink."""
+    return ink & ~_vertical_runs(ink.T, 60).T & ~_vertical_runs(ink, 45)
 
 
 def pixels_without_grid(ink: np.ndarray) -> int:
-    """How much ink there is, without the lines of a grid. A chart's bars count."""
-    solid = _runs(ink, 5) & _runs(ink.T, 5).T
+    """Counts the pixels of ink, leaving out thin rules. Solid shapes such as a chart's bars count."""
+    solid = _vertical_runs(ink, 5) & _vertical_runs(ink.T, 5).T
     return int(np.count_nonzero(without_rules(ink) | solid))
 
 
-def _runs(mask: np.ndarray, length: int) -> np.ndarray:
-    """The pixels in upright runs of at least that length. Steps that double make it a few passes, whatever it is."""
+def _vertical_runs(mask: np.ndarray, length: int) -> np.ndarray:
+    """True on the pixels in vertical runs of at least `length`. Steps that double keep it to a few passes."""
     steps = [min(1 << power, length - (1 << power)) for power in range((length - 1).bit_length())]
     starts = mask
     for step in steps:
@@ -130,15 +137,15 @@ def _runs(mask: np.ndarray, length: int) -> np.ndarray:
 
 
 def _components(mask: np.ndarray) -> np.ndarray:
-    """Each lump's x, y, width, height and pixels."""
-    # Most rows are empty. One of each stretch is enough to keep lumps apart.
+    """The connected components of a mask, each as a row of x, y, width, height and pixel count."""
+    # Most rows are empty. One of each stretch is enough to keep components apart.
     inked = mask.any(axis=1)
     rows = np.flatnonzero(inked | np.roll(inked, 1))
     if not rows.size:
         return np.zeros((0, 5), int)
-    lumps = label_components(mask[rows])[2][1:]
-    lumps[:, 1] = rows[lumps[:, 1]]
-    return lumps
+    components = label_components(mask[rows])[2][1:]
+    components[:, 1] = rows[components[:, 1]]
+    return components
 
 
 def scan_angle(image: Image.Image) -> int:
@@ -154,7 +161,10 @@ def scan_angle(image: Image.Image) -> int:
 
 
 def _ascender_bias(ink: np.ndarray) -> float:
-    """By how many standard deviations the bits of line with more ink above outnumber those with more below."""
+    """How clearly the lines have more ink above their x-height than below, in standard deviations.
+
+    It is positive for upright text, negative for text that is upside down, and 0 where the lines do not tell.
+    """
     votes = []
     # In strips this narrow, columns and skew do not blur the lines.
     step = max(16, max(ink.shape) // 16)

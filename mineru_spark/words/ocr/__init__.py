@@ -1,1 +1,1 @@
-"""From a page's pixels to its words. These modules need the extra `ocr`."""
+"""Reads words from a page's pixels by OCR. These modules need the extra `ocr`."""

@@ -1,4 +1,4 @@
-"""RapidOCR, with the models that its wheel holds. One finds lines, and one reads each."""
+"""The OCR engine RapidOCR, with the two models in its wheel: one detects lines, and one recognizes each."""
 
 from dataclasses import replace
 from functools import cache
@@ -16,7 +16,7 @@ from mineru_spark.words.parts import rect_in_frame
 # Below this it is as often wrong as right; above the second it is seldom wrong.
 LEAST_CONFIDENCE, HIGH_CONFIDENCE = 0.5, 0.9
 # Lines are found as well at this scale as at full size, in two fifths of the time.
-_FINDING_SCALE, _LEAST_FINDING_EDGE = 0.62, 640
+_DETECTION_SCALE, _MIN_DETECTION_EDGE = 0.62, 640
 # So many of the longest lines, cut to so many times their height, tell which way up the text is.
 _SAMPLE_LINES, _SAMPLE_LENGTH = 3, 10
 _PADDING = 4
@@ -50,17 +50,19 @@ def _engine() -> Any:
 
 
 def read_lines(grey: np.ndarray, _languages: str) -> list[OcrLine]:
-    groups = _by_direction(grey)
+    """Detects and recognizes the lines in a grey image, in any direction. The models need no language."""
+    groups = _boxes_by_direction(grey)
     # Lines are found better upright, which is worth finding them again.
     if turns := max(groups, key=lambda each: len(groups[each])):
         grey = np.rot90(grey, turns)
-        groups = _by_direction(grey)
-    lines = [_read(grey, box, own) for own, boxes in groups.items() for box in boxes]
+        groups = _boxes_by_direction(grey)
+    lines = [_recognize_line(grey, box, own) for own, boxes in groups.items() for box in boxes]
     return [replace(line, turns=(line.turns + turns) % 4) for line in lines]
 
 
-def _by_direction(grey: np.ndarray) -> dict[int, np.ndarray]:
-    boxes = _boxes(grey)
+def _boxes_by_direction(grey: np.ndarray) -> dict[int, np.ndarray]:
+    """Detects lines, and groups their boxes by the direction of their text, in quarter turns."""
+    boxes = _detect_lines(grey)
     if not len(boxes):
         return {0: boxes}
     sides = boxes[:, 2:] - boxes[:, :2]
@@ -68,11 +70,15 @@ def _by_direction(grey: np.ndarray) -> dict[int, np.ndarray]:
     is_long = sides.max(axis=1) > np.maximum(1.8 * sides.min(axis=1), 1.7 * np.median(sides.min(axis=1)))
     is_tall = sides[:, 1] > sides[:, 0]
     is_tall[~is_long] = sides[is_long & is_tall, 1].sum() > sides[is_long & ~is_tall, 0].sum()
-    return {_way_up(grey, each, ways): each for each, ways in ((boxes[~is_tall], (0, 2)), (boxes[is_tall], (3, 1)))}
+    return {
+        _best_orientation(grey, each, ways): each
+        for each, ways in ((boxes[~is_tall], (0, 2)), (boxes[is_tall], (3, 1)))
+    }
 
 
-def _boxes(grey: np.ndarray) -> np.ndarray:
-    scale = max(_FINDING_SCALE, min(1.0, _LEAST_FINDING_EDGE / max(grey.shape)))
+def _detect_lines(grey: np.ndarray) -> np.ndarray:
+    """The box of each line of text, as a row of x0, y0, x1 and y1 in pixels."""
+    scale = max(_DETECTION_SCALE, min(1.0, _MIN_DETECTION_EDGE / max(grey.shape)))
     size = np.maximum(32, np.round(np.array(grey.shape[::-1]) * scale / 32) * 32).astype(int)
     small = cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA)
     corners = getattr(_engine()(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)), "boxes", None)
@@ -82,19 +88,23 @@ def _boxes(grey: np.ndarray) -> np.ndarray:
     return np.hstack([corners.min(axis=1), corners.max(axis=1)]).round().astype(int)
 
 
-def _way_up(grey: np.ndarray, boxes: np.ndarray, ways: tuple[int, int]) -> int:
-    """The model also reads many a line on its head, but less surely."""
+def _best_orientation(grey: np.ndarray, boxes: np.ndarray, ways: tuple[int, int]) -> int:
+    """Chooses between two opposite directions by reading the longest lines in both.
+
+    The model can read many lines upside down too, but with less confidence.
+    """
     longest = sorted(boxes, key=lambda box: -max(box[2:] - box[:2]))[:_SAMPLE_LINES]
 
-    def sureness(turns: int) -> float:
-        lines = [_read(grey, box, turns, _SAMPLE_LENGTH) for box in longest]
+    def mean_confidence(turns: int) -> float:
+        lines = [_recognize_line(grey, box, turns, _SAMPLE_LENGTH) for box in longest]
         return fmean([token.confidence for line in lines for token in line.tokens] or [0])
 
-    usual = sureness(ways[0])
-    return ways[1] if usual < 0.98 and sureness(ways[1]) > max(usual + 0.02, 0.7) else ways[0]
+    usual = mean_confidence(ways[0])
+    return ways[1] if usual < 0.98 and mean_confidence(ways[1]) > max(usual + 0.02, 0.7) else ways[0]
 
 
-def _read(grey: np.ndarray, box: np.ndarray, turns: int, longest: int = 10_000) -> OcrLine:
+def _recognize_line(grey: np.ndarray, box: np.ndarray, turns: int, longest: int = 10_000) -> OcrLine:
+    """Reads the text in one box, cut to a length of at most `longest` times its height."""
     frame = np.rot90(grey, turns)
     x0, y0, x1, y1 = map(int, rect_in_frame(box.tolist(), turns, grey.shape[::-1]))
     x0, x1 = max(0, x0 - _PADDING), min(frame.shape[1], x1 + _PADDING, x0 + longest * (y1 - y0))
@@ -112,7 +122,11 @@ def _read(grey: np.ndarray, box: np.ndarray, turns: int, longest: int = 10_000) 
 
 
 def _token(letters: list[tuple[str, float, float]]) -> Token:
-    """A word is as sure as its least sure letter or digit. The model wavers between kinds of dashes and quotes."""
+    """Joins letters, each with its centre and confidence, into a word.
+
+    The word's confidence is the lowest of its letters' and digits'. Punctuation is left out, as the model wavers
+    between kinds of dashes and quotes.
+    """
     text, middles, _ = zip(*letters, strict=True)
-    confidence = min([sure for letter, _, sure in letters if letter.isalnum()] or [letters[0][2]])
+    confidence = min([score for letter, _, score in letters if letter.isalnum()] or [letters[0][2]])
     return Token("".join(text), middles[0], middles[-1], confidence, list(middles))

@@ -1,11 +1,11 @@
-"""What an OCR engine gives. Places are in pixels, in the frame in which the line is upright."""
+"""The records that an OCR engine returns. Coordinates are in pixels, on the page turned so that the line is upright."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass
 class Token:
-    """A word. `left` and `right` lie somewhere within its first and last letter, or at its edges."""
+    """A recognized word. `left` and `right` lie somewhere within its first and last letter, or at its edges."""
 
     text: str
     left: float
@@ -18,7 +18,7 @@ class Token:
 
 @dataclass
 class OcrLine:
-    """With no tokens, it is writing that the engine found and could not read."""
+    """A line of text that the engine detected. It has no tokens if the engine could not read it."""
 
     box: tuple[int, int, int, int]
     # Quarter turns clockwise.

@@ -1,4 +1,4 @@
-"""The program Tesseract, where it is installed."""
+"""The OCR engine Tesseract, run as a program where it is installed."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ LEAST_CONFIDENCE, HIGH_CONFIDENCE = 0.3, 0.75
 
 @cache
 def check_languages(languages: str) -> None:
-    """Tesseract itself goes on without a language that it lacks."""
+    """Raises EngineError if Tesseract or a language is missing. Tesseract itself ignores a missing language."""
     try:
         installed = _tesseract("--list-langs").stdout.decode().splitlines()[1:]
     except FileNotFoundError:
@@ -31,6 +31,7 @@ def check_languages(languages: str) -> None:
 
 
 def read_lines(grey: np.ndarray, languages: str) -> list[OcrLine]:
+    """Turns a grey image upright, and returns the lines that Tesseract reads in it."""
     turns, file = scan_angle(Image.fromarray(grey)) // 90, io.BytesIO()
     Image.fromarray(np.rot90(grey, turns)).save(file, "ppm")
     # Its own analysis of the layout drops the cells of tables. In mode 11 it only looks for text.
@@ -43,6 +44,7 @@ def read_lines(grey: np.ndarray, languages: str) -> list[OcrLine]:
 
 
 def _line(rows: list[dict[str, str]], turns: int) -> OcrLine:
+    """Makes a line from the rows of Tesseract's TSV output that hold its words."""
     left, top, width, height = (
         np.array([int(row[name]) for row in rows]) for name in ("left", "top", "width", "height")
     )
@@ -55,5 +57,6 @@ def _line(rows: list[dict[str, str]], turns: int) -> OcrLine:
 
 
 def _tesseract(*arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    """Runs Tesseract on one thread, with `given` as its standard input."""
     one_thread = os.environ | {"OMP_THREAD_LIMIT": "1"}
     return subprocess.run(["tesseract", *arguments], input=given, capture_output=True, env=one_thread, check=False)

@@ -1,4 +1,4 @@
-"""An engine's lines as words with the places, sizes and weights that a text layer would state."""
+"""Turns OCR lines into words, by measuring in the pixels what a text layer would state: boxes, sizes and weights."""
 
 import re
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ import numpy as np
 from mineru_spark.words.ocr.results import OcrLine, Token
 from mineru_spark.words.parts import ASCENT, DESCENT, Word
 
-# In ems, in most typefaces: the height of a capital, of an "x" and of a Han character, and the depth of a tail.
-_TALL, _SHORT, _HAN, _TAIL = 0.7, 0.49, 0.9, 0.21
+# In ems, in most typefaces: the height of a capital, of an "x" and of a Han character, and the depth of a descender.
+_TALL, _SHORT, _HAN, _DESCENDER = 0.7, 0.49, 0.9, 0.21
 _HAS_TALL = re.compile(r"[\dA-Zbdfhkl/%&?!À-Þß]")
-_HAS_TAIL = re.compile(r"[gjpqyQJ()\[\]{}@_|çßµ]")
+_HAS_DESCENDER = re.compile(r"[gjpqyQJ()\[\]{}@_|çßµ]")
 _HAS_COMMA = re.compile(r"[,;$/]")
 _IS_HAN = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
 _MATH = re.compile(r"[=≤≥≈≠∑∏∫√∞∂∈α-ωΓΔΘΛΣΦΨΩ^]")
-_MARK = re.compile(r"\d{1,3}(?=[.,;:)]?$)")
+_TRAILING_DIGITS = re.compile(r"\d{1,3}(?=[.,;:)]?$)")
 # A pixel is a twentieth of a capital's height, so sizes this near to each other are one.
 _SAME_SIZE = 0.085
 # A bold stroke is about 1.5 times as thick. Blur thickens both, and narrows that.
@@ -25,8 +25,8 @@ _BOLD = 1.23
 
 
 @dataclass
-class _Mark:
-    """Raised digits at a word's end: their positions in its text, their left edge and their foot."""
+class _Superscript:
+    """Raised digits at a word's end: their slice of its text, and their left and bottom edges."""
 
     first: int
     stop: int
@@ -35,7 +35,7 @@ class _Mark:
 
 
 @dataclass
-class _Inked:
+class _MeasuredToken:
     """A token with the box of its ink, and the mean thickness of its strokes."""
 
     token: Token
@@ -44,14 +44,14 @@ class _Inked:
     x1: float
     y1: float
     stroke: float
-    mark: _Mark | None = None
+    mark: _Superscript | None = None
 
 
 def words_of(lines: list[OcrLine], grey: np.ndarray, scale: float) -> list[list[Word]]:
-    """Line by line, in points. `scale` is pixels a point."""
-    measured = [(line, _measure(line, np.rot90(grey, line.turns))) for line in lines]
+    """The words of each line that has ink, with coordinates in points. `scale` is pixels a point."""
+    measured = [(line, _measure_line(line, np.rot90(grey, line.turns))) for line in lines]
     measured = [(line, inked) for line, inked in measured if inked]
-    sizes = _evened([_size(inked) for _, inked in measured], [_letters(inked) for _, inked in measured])
+    sizes = _snap_sizes([_font_size(inked) for _, inked in measured], [_letter_count(inked) for _, inked in measured])
     strokes = [
         each.stroke / size**0.75
         for (_, inked), size in zip(measured, sizes, strict=True)
@@ -60,30 +60,31 @@ def words_of(lines: list[OcrLine], grey: np.ndarray, scale: float) -> list[list[
     ]
     usual = float(np.percentile(strokes, 40)) if strokes else np.inf
     return [
-        _words(inked, line.turns, size, _bold(inked, usual * size**0.75), scale)
+        _words(inked, line.turns, size, _bold_flags(inked, usual * size**0.75), scale)
         for (line, inked), size in zip(measured, sizes, strict=True)
     ]
 
 
-def _letters(inked: list[_Inked]) -> int:
+def _letter_count(inked: list[_MeasuredToken]) -> int:
     return sum(len(each.token.text) for each in inked)
 
 
-def _measure(line: OcrLine, frame: np.ndarray) -> list[_Inked]:
+def _measure_line(line: OcrLine, frame: np.ndarray) -> list[_MeasuredToken]:
+    """Shares out a line's ink among its tokens, and measures each. `frame` is the image with the line upright."""
     x0, y0, x1, y1 = line.box
     part = frame[y0:y1, x0:x1].astype(np.float32)
     if min(part.shape) < 3:
         return []
     dark, light = np.percentile(part, (1, 99))
     edge = np.median(part[[0, -1]])
-    ground = edge if abs(edge - np.median(part)) > (light - dark) / 2 else np.median(part)
-    ink = ((part - ground) / ((dark if ground > (dark + light) / 2 else light) - ground or 1)).clip(0, 1)
+    background = edge if abs(edge - np.median(part)) > (light - dark) / 2 else np.median(part)
+    ink = ((part - background) / ((dark if background > (dark + light) / 2 else light) - background or 1)).clip(0, 1)
     top, bottom = _own_rows(ink > 0.45)
     ink = ink[top:bottom]
     inked = np.flatnonzero((ink > 0.45).any(axis=0)) + x0
     if not inked.size:
         return []
-    tokens = [each for token in line.tokens for each in _parted(token, inked, bottom - top)]
+    tokens = [each for token in line.tokens for each in _split_at_gaps(token, inked, bottom - top)]
     tokens = tokens or [Token("\ufffd", inked[0], inked[-1], 0.0)]
     # The box of a cell may reach into its neighbour.
     reach = 0.75 * (bottom - top)
@@ -93,12 +94,15 @@ def _measure(line: OcrLine, frame: np.ndarray) -> list[_Inked]:
         own = inked[(inked >= start) & (inked < end)]
         left, right = (own[0], own[-1] + 1) if own.size else (int(token.left), int(token.right) + 1)
         left = min(max(left, x0), x1 - 1)
-        found.append(_with_ink(token, ink[:, left - x0 : max(right, left + 1) - x0], left, y0 + top))
+        found.append(_measure_token(token, ink[:, left - x0 : max(right, left + 1) - x0], left, y0 + top))
     return found
 
 
 def _own_rows(ink: np.ndarray) -> tuple[int, int]:
-    """A box may hold the tails of the line above, and the heads of the line below."""
+    """The first row of a line's own ink, and the row after its last.
+
+    The line's box may also hold the descenders of the line above, and the ascenders of the line below.
+    """
     counts, quarter = ink.sum(axis=1), len(ink) // 4
     core = quarter + int(counts[quarter : len(ink) - quarter].argmax())
     empty = np.flatnonzero(counts <= 0.012 * counts[core])
@@ -108,6 +112,7 @@ def _own_rows(ink: np.ndarray) -> tuple[int, int]:
 
 
 def _widest_gap(left: float, right: float, inked: np.ndarray) -> float:
+    """The x at which the widest run of empty columns between `left` and `right` begins, or else their middle."""
     first, last = np.searchsorted(inked, (left, right))
     between = inked[max(0, first - 1) : last + 1]
     if len(between) < 2 or np.diff(between).max() < 2:
@@ -115,19 +120,20 @@ def _widest_gap(left: float, right: float, inked: np.ndarray) -> float:
     return float(between[np.diff(between).argmax()] + 1)
 
 
-def _parted(token: Token, inked: np.ndarray, height: int) -> list[Token]:
-    """The model may give no space between two cells. No gap within a word is as wide as the line is high."""
+def _split_at_gaps(token: Token, inked: np.ndarray, height: int) -> list[Token]:
+    """Splits a token at gaps about as wide as the line is high, as the model may give no space between cells."""
     for at, (left, right) in enumerate(pairwise(token.middles), 1):
         if right - left > height:
             first, last = np.searchsorted(inked, (left, right))
             if np.diff(inked[max(0, first - 1) : last + 1]).max(initial=0) > 0.8 * height:
                 head = Token(token.text[:at], token.left, left, token.confidence, token.middles[:at])
                 rest = Token(token.text[at:], right, token.right, token.confidence, token.middles[at:])
-                return [head, *_parted(rest, inked, height)]
+                return [head, *_split_at_gaps(rest, inked, height)]
     return [token]
 
 
-def _with_ink(token: Token, ink: np.ndarray, x: int, y: int) -> _Inked:
+def _measure_token(token: Token, ink: np.ndarray, x: int, y: int) -> _MeasuredToken:
+    """Measures a token in its own ink, whose top left corner lies at x and y."""
     darkest = ink.max(axis=1)
     rows = np.flatnonzero(darkest > 0.45)
     first, last = (rows[0], rows[-1]) if rows.size else (0, len(ink) - 1)
@@ -136,49 +142,54 @@ def _with_ink(token: Token, ink: np.ndarray, x: int, y: int) -> _Inked:
     bottom = last + darkest[last : last + 2].sum()
     solid = (ink - 0.15).clip(0) / 0.85
     stroke = 2 * solid.sum() / max(1.0, abs(np.diff(solid, axis=1)).sum() + abs(np.diff(solid, axis=0)).sum())
-    found = _Inked(token, x, y + float(top), x + ink.shape[1], y + float(bottom), float(stroke))
-    if figure := token.middles and _MARK.search(token.text):
-        found.mark = _raised_digits(token, figure, ink[first : last + 1] > 0.45, x, y + first)
+    found = _MeasuredToken(token, x, y + float(top), x + ink.shape[1], y + float(bottom), float(stroke))
+    if digits := token.middles and _TRAILING_DIGITS.search(token.text):
+        found.mark = _raised_digits(token, digits, ink[first : last + 1] > 0.45, x, y + first)
     return found
 
 
-def _raised_digits(token: Token, figure: re.Match[str], ink: np.ndarray, x: int, y: int) -> _Mark | None:
-    """The model gives a footnote's mark or an exponent as a plain digit, which would make 2019⁴ into 20194."""
+def _raised_digits(token: Token, digits: re.Match[str], ink: np.ndarray, x: int, y: int) -> _Superscript | None:
+    """Finds which of a token's last digits are printed as a superscript, if any.
+
+    The model gives a footnote's mark or an exponent as a plain digit, which would make 2019⁴ into 20194.
+    """
     letters = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False)).reshape(-1, 2)
-    if token.text[figure.end() :]:
+    if token.text[digits.end() :]:
         letters = letters[:-1]
     mark = None
     for start, stop in letters[:0:-1].tolist():
         rows = np.flatnonzero(ink[:, start:stop].any(axis=1))
         at = int(np.searchsorted(token.middles, x + start - 2))
-        if rows[-1] > 0.7 * len(ink) or np.ptp(rows) < 0.3 * len(ink) or not figure.start() <= at < figure.end():
+        if rows[-1] > 0.7 * len(ink) or np.ptp(rows) < 0.3 * len(ink) or not digits.start() <= at < digits.end():
             break
-        mark = _Mark(at, figure.end(), x + start, y + rows[-1] + 1.0) if at else None
+        mark = _Superscript(at, digits.end(), x + start, y + rows[-1] + 1.0) if at else None
     return mark
 
 
-def _base(inked: list[_Inked]) -> float:
+def _baseline(inked: list[_MeasuredToken]) -> float:
+    """Estimates the y of a line's baseline, allowing for descenders and commas."""
     worded = [each for each in inked if any(map(str.isalnum, each.token.text))] or inked
     plain = [
-        each.y1 for each in worded if not (_HAS_TAIL.search(each.token.text) or _HAS_COMMA.search(each.token.text))
+        each.y1 for each in worded if not (_HAS_DESCENDER.search(each.token.text) or _HAS_COMMA.search(each.token.text))
     ]
     if plain and (len(plain) > 1 or len(worded) < 3):
         return sorted(plain)[len(plain) // 2]
     feet = []
     for each in worded:
         text = each.token.text
-        depth = _TAIL if _HAS_TAIL.search(text) else 0.13 if _HAS_COMMA.search(text) else 0
+        depth = _DESCENDER if _HAS_DESCENDER.search(text) else 0.13 if _HAS_COMMA.search(text) else 0
         feet.append(each.y1 - (each.y1 - each.y0) * depth / (depth + (_TALL if _is_tall(text) else _SHORT)))
     return sorted(feet)[len(feet) // 2]
 
 
 def _is_tall(text: str) -> bool:
+    """Whether the text has a character that reaches above the x-height."""
     return bool(_HAS_TALL.search(text)) or any(each in "ijt()[]" or not each.isascii() for each in text)
 
 
-def _size(inked: list[_Inked]) -> float | None:
-    """None for a line of signs alone, such as a dash."""
-    base = _base(inked)
+def _font_size(inked: list[_MeasuredToken]) -> float | None:
+    """Estimates a line's font size in pixels. None for a line of signs alone, such as a dash."""
+    base = _baseline(inked)
     worded = [each for each in inked if any(map(str.isalnum, each.token.text))]
     if han := [(each.y1 - each.y0) / _HAN for each in worded if _IS_HAN.search(each.token.text)]:
         return median(han)
@@ -187,10 +198,13 @@ def _size(inked: list[_Inked]) -> float | None:
     return max(4.0, median(tall or others)) if others else None
 
 
-def _evened(sizes: list[float | None], letters: list[int]) -> list[float]:
-    """The commonest size takes in those near it, and then the commonest of the rest."""
+def _snap_sizes(sizes: list[float | None], letters: list[int]) -> list[float]:
+    """Gives lines of nearly equal size one size, and lines of unknown size the commonest.
+
+    The commonest size takes in those near it, and then the commonest of the rest.
+    """
     logs, weights = np.log([size or np.nan for size in sizes]), np.array(letters, float)
-    evened, is_left = logs.copy(), ~np.isnan(logs)
+    snapped, is_left = logs.copy(), ~np.isnan(logs)
     # The fewer its letters, the less exact a line's size is.
     reach = _SAME_SIZE * np.where(weights < 8, 1.6, 1)
     commonest = None
@@ -200,12 +214,15 @@ def _evened(sizes: list[float | None], letters: list[int]) -> list[float]:
         near = abs(values - peak) < _SAME_SIZE / 2
         peak = np.average(values[near], weights=counts[near])
         taken = is_left & (abs(logs - peak) < reach)
-        evened[taken], is_left, commonest = peak, is_left & ~taken, commonest or peak
-    return np.exp(np.nan_to_num(evened, nan=commonest or 3.0)).tolist()
+        snapped[taken], is_left, commonest = peak, is_left & ~taken, commonest or peak
+    return np.exp(np.nan_to_num(snapped, nan=commonest or 3.0)).tolist()
 
 
-def _bold(inked: list[_Inked], usual: float) -> list[bool]:
-    """One word says little, so a line is bold as a whole, or in the words that begin it."""
+def _bold_flags(inked: list[_MeasuredToken], usual: float) -> list[bool]:
+    """Whether each token is bold, judged by its strokes against the `usual` thickness.
+
+    One word is too little evidence, so a line is bold as a whole, or in the words that begin it.
+    """
     weights = np.array([len(each.token.text) * any(map(str.isalnum, each.token.text)) for each in inked]) + 1e-6
     excess = np.cumsum(weights * (np.array([each.stroke for each in inked]) / usual - _BOLD).clip(-0.3, 0.3))
     stop = len(inked) if excess[-1] > max(0.0, excess.max() - 0.6) else int(excess.argmax()) + 1
@@ -213,8 +230,9 @@ def _bold(inked: list[_Inked], usual: float) -> list[bool]:
     return [at < stop for at in range(len(inked))]
 
 
-def _words(inked: list[_Inked], turns: int, size: float, bold: list[bool], scale: float) -> list[Word]:
-    base, words = _base(inked), []
+def _words(inked: list[_MeasuredToken], turns: int, size: float, bold: list[bool], scale: float) -> list[Word]:
+    """Makes a line's Words from its measured tokens. Raised digits become smaller words of their own."""
+    base, words = _baseline(inked), []
     has_math = any(_MATH.search(each.token.text) for each in inked)
 
     def add(text: str, x0: float, x1: float, foot: float, em: float, spaced: bool) -> Word:

@@ -1,1 +1,1 @@
-"""From a PDF page's glyphs to the words that a person sees."""
+"""Reads the visible words of a PDF page from its text layer, through PDFium."""

@@ -1,4 +1,4 @@
-"""Whether a text layer says what its page shows. No test here knows a language."""
+"""Detects fonts that map their glyphs to the wrong characters. No test here depends on a language."""
 
 import ctypes
 import unicodedata
@@ -47,27 +47,32 @@ _CJK_SCRIPTS = frozenset({"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "H
 
 
 def garbled_glyphs(glyphs: Glyphs, document: int) -> np.ndarray:
-    """The glyphs whose characters are not the ones that they draw. Maps break a font at a time, or its digits.
+    """True for the glyphs whose characters are not the ones that they draw.
 
-    `document` tells files apart, as what is learnt of a font is kept for the next page.
+    A character map breaks for a whole font, or for its digits or capitals. `document` tells files apart, as what is
+    learnt of a font is cached for the next page.
     """
     garbled = np.zeros(len(glyphs), bool)
     capital = glyphs.between(ord("A"), ord("Z"))
     in_capitals = capital & (np.roll(capital, 1) | np.roll(capital, -1))
     for number, shapes in _shapes_by_font(glyphs).items():
-        font, ours = glyphs.fonts[number], glyphs.font == number
+        font, in_font = glyphs.fonts[number], glyphs.font == number
         if font.math or font.symbol or font.pictograms:
             continue
-        if _meaningless(shapes) or _misshapen(shapes) or _jumbled(shapes, glyphs, ours):
-            garbled |= ours
-        elif _has_false_digits(font, shapes, document):
-            garbled |= ours & glyphs.between(ord("0"), ord("9"))
+        if (
+            _has_meaningless_characters(shapes)
+            or _has_wrong_heights(shapes)
+            or _has_mixed_scripts(shapes, glyphs, in_font)
+        ):
+            garbled |= in_font
+        elif _has_wrong_digits(font, shapes, document):
+            garbled |= in_font & glyphs.between(ord("0"), ord("9"))
         elif (
             not font.italic
-            and in_capitals[ours].any()
-            and _has_false_capitals(font, glyphs.take(ours), in_capitals[ours], document)
+            and in_capitals[in_font].any()
+            and _has_wrong_capitals(font, glyphs.take(in_font), in_capitals[in_font], document)
         ):
-            garbled |= ours & capital
+            garbled |= in_font & capital
     # No digit is as flat as a minus sign or as small as a stop.
     height = glyphs.rise + glyphs.drop
     return garbled | (glyphs.between(ord("0"), ord("9")) & (height > 0.01) & (height < 0.2) & ~glyphs.slanted)
@@ -83,6 +88,7 @@ def math_share(glyphs: Glyphs) -> float:
 
 
 def _shapes_by_font(glyphs: Glyphs) -> dict[int, list[Shape]]:
+    """For each font's index, the Shape of each character that the page uses."""
     _, firsts, counts = np.unique((glyphs.font << 21) + glyphs.code, return_index=True, return_counts=True)
     rise = np.where(glyphs.slanted, 0, glyphs.rise)
     columns = (each[firsts].tolist() for each in (glyphs.font, glyphs.code, rise, glyphs.drop))
@@ -92,8 +98,8 @@ def _shapes_by_font(glyphs: Glyphs) -> dict[int, list[Shape]]:
     return shapes
 
 
-def _meaningless(shapes: list[Shape]) -> bool:
-    """Control codes, private-use characters, or Han characters that no common encoding holds."""
+def _has_meaningless_characters(shapes: list[Shape]) -> bool:
+    """Whether more than a fifth of a font's text is noise, as `is_noise` defines it."""
     noise = [shape for shape in shapes if is_noise(shape.character)]
     # One character alone is a bullet or a logo.
     return len(noise) > 1 and sum(shape.uses for shape in noise) > 0.2 * sum(shape.uses for shape in shapes)
@@ -101,13 +107,17 @@ def _meaningless(shapes: list[Shape]) -> bool:
 
 @cache
 def is_noise(character: str) -> bool:
+    """Whether a character is a control code, private, unassigned, or a Han character that no common encoding holds."""
     if "\u3400" <= character <= "\u9fff":
         return not any(character.encode(encoding, "ignore") for encoding in _COMMON_HAN_ENCODINGS)
     return character == "\ufffd" or unicodedata.category(character) in ("Cc", "Co", "Cn", "Cs")
 
 
-def _misshapen(shapes: list[Shape]) -> bool:
-    """An "n" drawn with a tail, or taller than the "o" beside it, is not an "n". Nor is a low "H" an "H"."""
+def _has_wrong_heights(shapes: list[Shape]) -> bool:
+    """Whether many of a font's glyphs have the wrong height for their characters.
+
+    An "n" drawn with a descender, or taller than the "o" beside it, is not an "n". Nor is a low "H" an "H".
+    """
     shapes = [shape for shape in shapes if shape.rise > 0]
     fits = [_SMALL_MARKS[shape.character](shape) for shape in shapes if shape.character in _SMALL_MARKS]
     verdicts = []
@@ -122,14 +132,14 @@ def _misshapen(shapes: list[Shape]) -> bool:
     return judged.count(False) >= max(2, 0.22 * len(judged))
 
 
-def _jumbled(shapes: list[Shape], glyphs: Glyphs, ours: np.ndarray) -> bool:
-    """Real words keep to one script, and UTF-8 read as Latin-1 is nearly all accents and signs."""
+def _has_mixed_scripts(shapes: list[Shape], glyphs: Glyphs, in_font: np.ndarray) -> bool:
+    """Whether a font's words keep switching script, or look like UTF-8 that was read as Latin-1."""
     upper_latin = sum(shape.uses for shape in shapes if "\xa1" <= shape.character <= "\xff")
     is_mojibake = upper_latin > 0.5 * sum(shape.uses for shape in shapes)
     if not is_mojibake and len({_script(shape.character) for shape in shapes} - {""}) < 2:
         return False
-    scripts = [_script(chr(code)) for code in glyphs.code[ours].tolist()]
-    spaced = (glyphs.after_space | glyphs.after_guessed_space)[ours][1:].tolist()
+    scripts = [_script(chr(code)) for code in glyphs.code[in_font].tolist()]
+    spaced = (glyphs.after_space | glyphs.after_guessed_space)[in_font][1:].tolist()
     pairs = [pair for pair, apart in zip(pairwise(scripts), spaced, strict=True) if all(pair) and not apart]
     switches = sum(a != b and {a, b} != {"CJK", "LATIN"} for a, b in pairs)
     return len(pairs) >= 20 and (is_mojibake or switches > 0.25 * len(pairs))
@@ -137,36 +147,42 @@ def _jumbled(shapes: list[Shape], glyphs: Glyphs, ours: np.ndarray) -> bool:
 
 @cache
 def _script(character: str) -> str:
+    """The script of a letter, such as "LATIN" or "CJK"; empty for any other character."""
     if not character.isalpha():
         return ""
     script = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "").partition(" ")[0]
     return "CJK" if script in _CJK_SCRIPTS else script
 
 
-def _has_false_digits(font: Font, shapes: list[Shape], document: int) -> bool:
-    """Digits are all of a size, so their outlines are asked: a "7" has no hole, and a "6" none at its top."""
-    return any(_is_false_shape(document, font, each.character) for each in shapes if each.character in _DIGIT_HOLES)
+def _has_wrong_digits(font: Font, shapes: list[Shape], document: int) -> bool:
+    """Whether a digit's outline has holes where that digit has none, as a "7" with any hole would."""
+    return any(_has_wrong_outline(document, font, each.character) for each in shapes if each.character in _DIGIT_HOLES)
 
 
-def _has_false_capitals(font: Font, glyphs: Glyphs, in_capitals: np.ndarray, document: int) -> bool:
-    """Digits are as tall as capitals. But some capitals have no hole, and an "I" is narrow wherever an "i" is."""
+def _has_wrong_capitals(font: Font, glyphs: Glyphs, in_capitals: np.ndarray, document: int) -> bool:
+    """Whether a font's capitals draw something else, such as digits, which are just as tall.
+
+    It looks for a hole in a capital that has none, and for a wide "I" in a font whose "i" is narrow.
+    """
     capitals = set(map(chr, glyphs.code[in_capitals].tolist()))
     if len(capitals) > 2 and "I" in capitals and (small := glyphs.code == ord("i")).any():
         width, is_i = (glyphs.end - glyphs.start) / glyphs.size, glyphs.code == ord("I")
         others = np.median(width[in_capitals & ~is_i])
         if np.median(width[small]) < 0.65 * others < 0.67 * np.median(width[in_capitals & is_i]):
             return True
-    return any(_is_false_shape(document, font, each) for each in capitals & _OPEN_CAPITALS)
+    return any(_has_wrong_outline(document, font, each) for each in capitals & _OPEN_CAPITALS)
 
 
 @lru_cache(maxsize=1024)
-def _is_false_shape(_document: int, font: Font, character: str) -> bool:
+def _has_wrong_outline(_document: int, font: Font, character: str) -> bool:
+    """Whether the glyph for a digit, or for a capital without holes, has a hole where it should not."""
     outline = _outline(font, ord(character))
     # For a character that it cannot look up, PDFium gives the font's empty box.
     return not _DIGIT_HOLES.get(character, _DIGIT_HOLES["1"])(_holes(outline)) and outline != _outline(font, 0x10FFFF)
 
 
 def _outline(font: Font, code: int) -> list[list[tuple[float, float]]]:
+    """The points of each contour of the glyph that a font draws for a code point."""
     path = raw.FPDFFont_GetGlyphPath(ctypes.cast(font.address, raw.FPDF_FONT), code, 1)
     contours: list[list[tuple[float, float]]] = []
     x, y = ctypes.c_float(), ctypes.c_float()
@@ -180,7 +196,10 @@ def _outline(font: Font, code: int) -> list[list[tuple[float, float]]]:
 
 
 def _holes(contours: list[list[tuple[float, float]]]) -> list[float]:
-    """The height of each contour that lies within the largest and runs against it."""
+    """The height of each hole in a glyph, from 0 at its foot to 1.
+
+    A hole is a contour that lies within the largest one and runs in the opposite direction.
+    """
     if len(contours) < 2:
         return []
     areas = [sum(a[0] * b[1] - b[0] * a[1] for a, b in pairwise([*points, points[0]])) for points in contours]

@@ -1,4 +1,4 @@
-"""What a font's name and flags say of its style."""
+"""Tells a font's style from its name and flags."""
 
 import ctypes
 import re
@@ -20,6 +20,8 @@ _ITALIC_FLAG, _FORCED_BOLD_FLAG = 1 << 6, 1 << 18
 
 @dataclass(frozen=True, slots=True)
 class Font:
+    """A PDF font's name and style. `address` is that of PDFium's handle."""
+
     address: int
     name: str
     bold: bool
@@ -32,6 +34,7 @@ class Font:
 
 
 def font_at(address: int) -> Font:
+    """Describes the font whose PDFium handle has this address."""
     handle, buffer = ctypes.cast(address, raw.FPDF_FONT), ctypes.create_string_buffer(128)
     raw.FPDFFont_GetBaseFontName(handle, buffer, len(buffer))
     name, flags = buffer.value.decode("latin-1").rpartition("+")[2], max(0, raw.FPDFFont_GetFlags(handle))

@@ -24,7 +24,11 @@ _MAX_SKEW = 0.1
 
 @dataclass
 class Glyphs:
-    """`ink` lies on the page as shown. `start`, `end` and `base` are in the frame in which the glyph is upright."""
+    """The glyphs of a page, as parallel arrays.
+
+    `code` is the Unicode code point, and `font` an index into `fonts`. `ink` is the box on the page as shown. `start`,
+    `end` and `base` are the left edge, right edge and baseline, in the frame in which the glyph is upright.
+    """
 
     fonts: list[Font]
     code: np.ndarray
@@ -51,11 +55,13 @@ class Glyphs:
         return len(self.code)
 
     def take(self, chosen: np.ndarray) -> Self:
+        """The glyphs that a mask or an array of indexes selects."""
         if chosen.dtype == bool and chosen.all():
             return self
         return replace(self, **{field.name: getattr(self, field.name)[chosen] for field in fields(self)[1:]})
 
     def between(self, first: int, last: int) -> np.ndarray:
+        """True for the glyphs whose code point is from `first` to `last`, both included."""
         return (self.code >= first) & (self.code <= last)
 
 
@@ -68,6 +74,7 @@ def read_glyphs(page: pdfium.PdfPage) -> Glyphs:
 
 
 def _read(text_page: pdfium.PdfTextPage, space: PageSpace) -> Glyphs:
+    """Asks PDFium for every glyph's character, font and position, and drops the glyphs that lie off the page."""
     count = text_page.count_chars()
     all_codes = np.array(bulk.return_values(raw.FPDFText_GetUnicode, text_page, range(count), ctypes.c_uint), np.int64)
     is_space = np.isin(all_codes, _SPACES)
@@ -99,7 +106,7 @@ def _read(text_page: pdfium.PdfTextPage, space: PageSpace) -> Glyphs:
     loose = np.column_stack(space.rect(*advance.T[[0, 3, 2, 1]]))
     begin = np.column_stack(space.rect(*origin, *origin))
     own_ink, loose, begin = (rects_in_frames(each, turns, space.size) for each in (ink, loose, begin))
-    size = _believable(size, own_ink[:, 3] - own_ink[:, 1], font[run])
+    size = _corrected_sizes(size, own_ink[:, 3] - own_ink[:, 1], font[run])
     glyphs = Glyphs(
         fonts=[font_at(each) for each in addresses.tolist()],
         code=_characters(text_page, all_codes[kept], kept),
@@ -119,7 +126,7 @@ def _read(text_page: pdfium.PdfTextPage, space: PageSpace) -> Glyphs:
         after_space=since_last_glyph(is_space & ~is_guess),
         after_guessed_space=since_last_glyph(is_guess),
     )
-    _read_by_shape(glyphs, (own_ink[:, 2] - own_ink[:, 0]) / size)
+    _correct_signs_by_shape(glyphs, (own_ink[:, 2] - own_ink[:, 0]) / size)
     # TeX's large signs hang from their baseline, though they are centred on the line.
     hangs = (glyphs.drop > 0.6) & (glyphs.rise < 0.2)
     glyphs.base[hangs] += (((glyphs.drop - glyphs.rise) / 2 + 0.25) * size)[hangs]
@@ -127,8 +134,11 @@ def _read(text_page: pdfium.PdfTextPage, space: PageSpace) -> Glyphs:
     return glyphs.take(on_page & np.isfinite(glyphs.rise + glyphs.start + glyphs.end) & ~glyphs.between(0xDC00, 0xDFFF))
 
 
-def _read_by_shape(glyphs: Glyphs, width: np.ndarray) -> None:
-    """Signs that a map leaves out, or that publishers' fonts for mathematics pass off as letters."""
+def _correct_signs_by_shape(glyphs: Glyphs, width: np.ndarray) -> None:
+    """Recognizes a minus, plus, equals sign or bracket by its shape, and corrects its code.
+
+    Some fonts map these signs to nothing, and publishers' fonts for mathematics map them to letters.
+    """
     code, rise, drop = glyphs.code, glyphs.rise, glyphs.drop
     is_bar = (rise + drop < 0.15) & (drop < -0.12) & (rise < 0.5) & (width > 0.15) & (width < 0.8)
     code[(code == UNMAPPED) & is_bar] = ord("−")
@@ -139,14 +149,18 @@ def _read_by_shape(glyphs: Glyphs, width: np.ndarray) -> None:
 
 
 def rects_in_frames(rects: np.ndarray, turns: np.ndarray, page_size: tuple[float, float]) -> np.ndarray:
+    """Converts each rectangle on the page to the frame of its own number of turns."""
     turned = rects.copy()
     for quarter in np.unique(turns[turns > 0]).tolist():
         turned[turns == quarter] = np.column_stack(rect_in_frame(rects[turns == quarter].T, quarter, page_size))
     return turned
 
 
-def _believable(size: np.ndarray, height: np.ndarray, font: np.ndarray) -> np.ndarray:
-    """A Type 3 font may be drawn at any scale, whatever size it states. Then its tall glyphs tell the size."""
+def _corrected_sizes(size: np.ndarray, height: np.ndarray, font: np.ndarray) -> np.ndarray:
+    """The font sizes, rescaled for each font whose glyphs are far larger or smaller than it states.
+
+    A Type 3 font may be drawn at any scale, whatever size it states. Then its tall glyphs tell the size.
+    """
     size = np.maximum(size, 0.01)
     for each in range(font.max(initial=-1) + 1):
         ours = font == each
@@ -157,6 +171,7 @@ def _believable(size: np.ndarray, height: np.ndarray, font: np.ndarray) -> np.nd
 
 
 def _characters(text_page: pdfium.PdfTextPage, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Corrects PDFium's codes: restores hyphens, joins surrogate pairs, and marks unmapped glyphs as UNMAPPED."""
     unusual = np.flatnonzero((codes < 32) | (codes > 126))
     unmapped = bulk.return_values(raw.FPDFText_HasUnicodeMapError, text_page, places[unusual].tolist())
     for at, is_unmapped in zip(unusual.tolist(), unmapped, strict=True):

@@ -1,4 +1,4 @@
-"""What a page draws: its text objects in order, and its pictures."""
+"""Lists the objects that a PDF page draws, and converts their coordinates."""
 
 import ctypes
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ class PageSpace:
         self.size = self._unturned[::-1] if self.turns % 2 else self._unturned
 
     def rect(self, left: Any, bottom: Any, right: Any, top: Any) -> tuple[Any, Any, Any, Any]:
-        """Takes numbers, or arrays of them."""
+        """Converts a PDF rectangle to x0, y0, x1 and y1. Takes numbers, or arrays of them."""
         x0, y0, x1, y1 = left - self._left, self._top - top, right - self._left, self._top - bottom
         width, height = self._unturned
         for _ in range(self.turns):
@@ -36,6 +36,8 @@ class PageSpace:
 
 @dataclass
 class Picture:
+    """An image on the page: its PDFium handle, its box in points, and its width and height in pixels."""
+
     image: Any
     rect: Rect
     pixels: tuple[int, int]
@@ -43,13 +45,15 @@ class Picture:
 
 @dataclass
 class PageObjects:
+    """The addresses of a page's text objects in drawing order, its images, and whether it draws more than text."""
+
     texts: list[int] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     has_graphics: bool = False
 
 
 def objects_of(page: pdfium.PdfPage, max_megapixels: int) -> PageObjects:
-    """Refuses an image that is too large, before anything is drawn."""
+    """Lists a page's objects, including nested ones. Raises InputError if an image is too large to draw."""
     found, space = PageObjects(has_graphics=raw.FPDFPage_GetAnnotCount(page) > 0), PageSpace(page)
 
     def collect(addresses: list[int], matrix: pdfium.PdfMatrix) -> None:
@@ -73,6 +77,7 @@ def objects_of(page: pdfium.PdfPage, max_megapixels: int) -> PageObjects:
 
 
 def as_object(address: int) -> Any:
+    """The PDFium handle of the page object at an address."""
     return ctypes.cast(address, raw.FPDF_PAGEOBJECT)
 
 
@@ -84,6 +89,7 @@ def bounds_of(address: int) -> list[float]:
 
 
 def _checked_size(image: int, max_megapixels: int) -> tuple[int, int]:
+    """An image's width and height in pixels. Raises InputError if it is over the limits."""
     across, down = ctypes.c_uint(), ctypes.c_uint()
     raw.FPDFImageObj_GetImagePixelSize(as_object(image), across, down)
     width, height = across.value, down.value
@@ -94,7 +100,7 @@ def _checked_size(image: int, max_megapixels: int) -> tuple[int, int]:
 
 
 def require_decodable(pictures: list[Picture]) -> None:
-    """A page looks blank if PDFium could not decode its image."""
+    """Raises InputError if PDFium cannot decode one of the images, which would leave the page looking blank."""
     for picture in pictures:
         if not (bitmap := raw.FPDFImageObj_GetBitmap(picture.image)):
             width, height = picture.pixels

@@ -1,4 +1,4 @@
-"""Sets right what PDFium gets wrong in scripts with clusters, and in those that run leftwards or downwards."""
+"""Corrects PDFium's glyphs for accents, and for scripts that have clusters or run right to left or downwards."""
 
 import ctypes
 import unicodedata
@@ -23,21 +23,26 @@ _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 
 
 def is_right_to_left(glyphs: Glyphs) -> np.ndarray:
+    """True for the glyphs of Hebrew, Arabic and like scripts, but not for their digits."""
     digits = glyphs.between(0x660, 0x66C) | glyphs.between(0x6F0, 0x6F9)
     return (glyphs.between(0x590, 0x8FF) | glyphs.between(0xFB1D, 0xFDFF) | glyphs.between(0xFE70, 0xFEFC)) & ~digits
 
 
 def is_cjk(glyphs: Glyphs) -> np.ndarray:
+    """True for Chinese and Japanese characters and their full-width signs."""
     return glyphs.between(0x2E80, 0x9FFF) | glyphs.between(0xF900, 0xFAFF) | glyphs.between(0xFF00, 0xFF9F)
 
 
 def has_clusters(glyphs: Glyphs) -> np.ndarray:
-    """From Hebrew to the scripts of South-East Asia."""
+    """True for scripts that draw several characters as one cluster, from Hebrew to those of South-East Asia."""
     return glyphs.between(0x590, 0x1AFF)
 
 
 def with_whole_clusters(glyphs: Glyphs, objects: PageObjects) -> Glyphs:
-    """Several objects may draw one cluster, whose ActualText PDFium puts on the first, and sometimes on more."""
+    """Keeps one copy of each cluster's text, and widens its box to all the objects that draw it.
+
+    Several objects may draw one cluster, whose ActualText PDFium puts on the first, and sometimes on more.
+    """
     if not has_clusters(glyphs).any():
         return glyphs
     spans, places = defaultdict(list), defaultdict(list)
@@ -64,6 +69,7 @@ def with_whole_clusters(glyphs: Glyphs, objects: PageObjects) -> Glyphs:
 
 
 def _actual_text_mark(address: int) -> int:
+    """The address of the marked content that gives a text object its ActualText, or 0 if it has none."""
     text_object = as_object(address)
     for index in range(raw.FPDFPageObj_CountMarks(text_object)):
         mark = raw.FPDFPageObj_GetMark(text_object, index)
@@ -73,7 +79,7 @@ def _actual_text_mark(address: int) -> int:
 
 
 def with_accents_placed(glyphs: Glyphs) -> Glyphs:
-    """TeX draws an accent by itself, and moves back for the letter under it."""
+    """Combines each accent that is drawn by itself, as TeX draws them, with the letter under it."""
     kept, letters = (
         np.ones(len(glyphs), bool),
         glyphs.between(65, 90) | glyphs.between(97, 122) | (glyphs.code == 0x131),
@@ -91,7 +97,7 @@ def with_accents_placed(glyphs: Glyphs) -> Glyphs:
 
 
 def in_drawn_order(glyphs: Glyphs) -> Glyphs:
-    """Lines with right-to-left text, sorted from the left. PDFium reorders them, but not reliably."""
+    """Sorts each line that has right-to-left text from the left. PDFium reorders such lines, but not reliably."""
     right_to_left = is_right_to_left(glyphs)
     if not right_to_left.any():
         return glyphs
@@ -101,7 +107,7 @@ def in_drawn_order(glyphs: Glyphs) -> Glyphs:
         if not right_to_left[line].any():
             order += line.tolist()
             continue
-        clusters = _clusters(glyphs, line.tolist())
+        clusters = _glyph_clusters(glyphs, line.tolist())
         for cluster in sorted(clusters, key=lambda each: glyphs.start[each].min() + glyphs.end[each].max()):
             glyphs.start[cluster], glyphs.end[cluster] = glyphs.start[cluster].min(), glyphs.end[cluster].max()
             order += cluster[::-1] if right_to_left[cluster].any() else cluster
@@ -109,8 +115,8 @@ def in_drawn_order(glyphs: Glyphs) -> Glyphs:
     return glyphs.take(np.array(order))
 
 
-def _clusters(glyphs: Glyphs, line: list[int]) -> list[list[int]]:
-    """The characters of each glyph in logical order, with the marks that lie on it."""
+def _glyph_clusters(glyphs: Glyphs, line: list[int]) -> list[list[int]]:
+    """Groups a line's indexes by drawn glyph: its characters in logical order, then the marks that lie on it."""
     clusters, marks = [], []
     for _, group in groupby(line, lambda at: (glyphs.owner[at], round(glyphs.origin[at], 2))):
         members = list(group)
@@ -126,15 +132,18 @@ def _clusters(glyphs: Glyphs, line: list[int]) -> list[list[int]]:
         clusters.append(ordered + [at for at in members if at not in letters])
     for mark in marks if clusters else []:
         middle = (glyphs.start[mark] + glyphs.end[mark]) / 2
-        bearer = min(clusters, key=lambda each: abs((glyphs.start[each[0]] + glyphs.end[each[0]]) / 2 - middle))
-        glyphs.start[mark], glyphs.end[mark] = glyphs.start[bearer[0]], glyphs.end[bearer[0]]
-        glyphs.base[mark] = glyphs.base[bearer[0]]
-        bearer.append(mark)
+        base_cluster = min(clusters, key=lambda each: abs((glyphs.start[each[0]] + glyphs.end[each[0]]) / 2 - middle))
+        glyphs.start[mark], glyphs.end[mark] = glyphs.start[base_cluster[0]], glyphs.end[base_cluster[0]]
+        glyphs.base[mark] = glyphs.base[base_cluster[0]]
+        base_cluster.append(mark)
     return clusters or [marks]
 
 
 def turn_vertical_writing(glyphs: Glyphs, page_size: tuple[float, float]) -> bool:
-    """Columns read downwards and leftwards are the lines of a page turned clockwise. Says whether there were any."""
+    """Changes columns of vertical CJK writing, in place, into lines of a page turned clockwise.
+
+    Returns whether there were any.
+    """
     cjk = is_cjk(glyphs) & (glyphs.turns == 0)
     if cjk.sum() < 3:
         return False

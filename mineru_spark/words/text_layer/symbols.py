@@ -1,4 +1,4 @@
-"""Characters that stand for others: ligatures, presentation forms, and the codes of symbol fonts."""
+"""Replaces ligatures, presentation forms and the codes of symbol fonts with ordinary characters."""
 
 import re
 import unicodedata
@@ -20,6 +20,7 @@ _PRIVATE = re.compile("[\uf020-\uf0ff]")
 
 
 def readable(text: str, font: Font) -> str:
+    """The text with such characters replaced by those that its font shows."""
     text = _FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     if font.pictograms:
         return "".join(_pictogram(each, font) for each in text)
@@ -29,7 +30,7 @@ def readable(text: str, font: Font) -> str:
 
 
 def _pictogram(character: str, font: Font) -> str:
-    """One that has no character of its own is decoration, as a bullet is."""
+    """The character that a glyph of an icon font shows. One that has none is decoration, and becomes a bullet."""
     if character > "\xff" and unicodedata.category(character) != "Co" and character != "\ufffd":
         return character
     if font.name.lower().removesuffix("-regular") == "wingdings":

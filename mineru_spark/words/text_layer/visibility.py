@@ -1,4 +1,4 @@
-"""Which glyphs a person sees: those without which the page would look different."""
+"""Finds which glyphs are visible, by rendering the page with and without them."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -21,13 +21,16 @@ FAST_RENDERING = {
 }  # no image cache
 
 # Of 255. Light grey text makes about 30, and off-white on white under 6.
-_LEAST_CHANGE = 8
+_MIN_CHANGE = 8
 _SAMPLES = np.linspace(0.1, 0.9, 6)
 
 
 @dataclass
 class Rendering:
-    """A page in grey at `scale` pixels a point, and the same without its text; None where that is plain white."""
+    """A page rendered in grey at `scale` pixels a point.
+
+    `background` is the same without its text, or None where that is plain white. `text_ink` is True where they differ.
+    """
 
     scale: float
     whole: np.ndarray
@@ -36,30 +39,38 @@ class Rendering:
 
 
 class Renderer:
+    """Renders a page with chosen text objects left out. `rough` turns off smoothing, for speed."""
+
     def __init__(self, page: pdfium.PdfPage, objects: PageObjects, scale: float, rough: bool) -> None:
         self._page, self._objects, self._scale, self._settings = page, objects, scale, FAST_RENDERING if rough else {}
 
     def draw(self) -> Rendering:
-        whole = self._without([])
+        """Renders the page with and without its text."""
+        whole = self._render_without([])
         if not self._objects.has_graphics:
-            return Rendering(self._scale, whole, None, whole < 255 - _LEAST_CHANGE)
-        background = self._without(self._objects.texts) if self._objects.texts else whole
+            return Rendering(self._scale, whole, None, whole < 255 - _MIN_CHANGE)
+        background = self._render_without(self._objects.texts) if self._objects.texts else whole
         return Rendering(self._scale, whole, background, _differs(whole, background))
 
-    def visible(self, glyphs: Glyphs, drawn: Rendering) -> np.ndarray:
-        boxes = pixel_boxes(glyphs, drawn)
-        seen = _inked(boxes, drawn.text_ink)
-        if not seen.all() and drawn.background is not None:  # red on green may be the same grey
-            in_colour = _differs(self._without([], grey=False), self._without(self._objects.texts, grey=False))
-            seen[~seen] = _inked(boxes[~seen], np.logical_or.reduce(in_colour, axis=2))
+    def visible(self, glyphs: Glyphs, rendering: Rendering) -> np.ndarray:
+        """True for the glyphs without which the page would look different."""
+        boxes = pixel_boxes(glyphs, rendering)
+        seen = _have_ink(boxes, rendering.text_ink)
+        if not seen.all() and rendering.background is not None:  # red on green may be the same grey
+            in_colour = _differs(
+                self._render_without([], grey=False), self._render_without(self._objects.texts, grey=False)
+            )
+            seen[~seen] = _have_ink(boxes[~seen], np.logical_or.reduce(in_colour, axis=2))
         # Where two texts lie on each other, either may owe its ink to the other.
         for side in _overprinted(glyphs, seen):
             owners = np.unique(glyphs.owner[side])
-            theirs = np.isin(glyphs.owner, owners) & seen
-            seen[theirs] = _inked(boxes[theirs], _differs(drawn.whole, self._without(owners.tolist())))
+            affected = np.isin(glyphs.owner, owners) & seen
+            seen[affected] = _have_ink(
+                boxes[affected], _differs(rendering.whole, self._render_without(owners.tolist()))
+            )
         return seen
 
-    def _without(self, texts: Sequence[int], *, grey: bool = True) -> np.ndarray:
+    def _render_without(self, texts: Sequence[int], *, grey: bool = True) -> np.ndarray:
         deque(map(bulk.set_object_active, texts, repeat(0)), 0)
         try:
             pixels = self._page.render(scale=self._scale, grayscale=grey, **self._settings).to_numpy()
@@ -68,23 +79,24 @@ class Renderer:
         return pixels.reshape(pixels.shape[:2]) if grey else pixels
 
 
-def pixel_boxes(glyphs: Glyphs, drawn: Rendering) -> np.ndarray:
+def pixel_boxes(glyphs: Glyphs, rendering: Rendering) -> np.ndarray:
+    """Each glyph's box in the rendering's pixels, at least one pixel wide and high."""
     ink = glyphs.ink.copy()
     # Some fonts do not say where their ink is.
     unknown = (ink[:, 2] - ink[:, 0] < 0.01) | (ink[:, 3] - ink[:, 1] < 0.01)
     ink[unknown] += np.outer(glyphs.size[unknown], (-0.2, -0.6, 0.6, 0.2))
-    height, width = drawn.whole.shape
-    first = np.floor(ink[:, :2] * drawn.scale).clip(0, (width - 1, height - 1))
-    last = np.ceil(ink[:, 2:] * drawn.scale).clip(first + 1, (width, height))
+    height, width = rendering.whole.shape
+    first = np.floor(ink[:, :2] * rendering.scale).clip(0, (width - 1, height - 1))
+    last = np.ceil(ink[:, 2:] * rendering.scale).clip(first + 1, (width, height))
     return np.hstack([first, last]).astype(int)
 
 
 def _differs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    return np.maximum(one, other) - np.minimum(one, other) > _LEAST_CHANGE
+    return np.maximum(one, other) - np.minimum(one, other) > _MIN_CHANGE
 
 
-def _inked(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
-    """Most glyphs have ink on their middle row, which is far quicker to try than each whole box."""
+def _have_ink(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
+    """True for the boxes that hold any ink. Their middle rows are tried first, which is quick and settles most."""
     x0, y0, x1, y1 = boxes.T
     columns = (x0[:, None] + (x1 - x0)[:, None] * _SAMPLES).astype(int)
     found = ink[((y0 + y1) // 2)[:, None], columns].any(axis=1)
@@ -96,7 +108,10 @@ def _inked(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
 
 
 def _overprinted(glyphs: Glyphs, seen: np.ndarray) -> list[np.ndarray]:
-    """The lower and the upper glyph of each pair of letters or digits in one place; nothing if there is no pair."""
+    """Finds letters or digits drawn over each other: the indexes of the lower glyphs, then of the upper ones.
+
+    The list is empty if there are none.
+    """
     plain = glyphs.between(48, 57) | glyphs.between(65, 90) | glyphs.between(97, 122) | glyphs.between(0x370, 0x52F)
     candidates = np.flatnonzero(seen & (plain | glyphs.between(0x3040, 0xD7FF)))
     if len(candidates) < 2:

@@ -1,4 +1,7 @@
-"""Glyphs to words. The gaps decide, since PDFium's spaces break up spaced letters, clusters and turned figures."""
+"""Groups glyphs into words by the gaps between them.
+
+PDFium's own spaces will not do: they break up spaced letters, clusters and rotated numbers.
+"""
 
 import numpy as np
 from docvortex.image import label_components
@@ -20,6 +23,7 @@ _TRACKING = (0.07, 1.8)
 
 
 def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[Word]:
+    """Makes a Word of each run of glyphs with no space and no change of style. `garbled` has a flag for each glyph."""
     if not len(glyphs):
         return []
     spaced, tracking = _spaces(glyphs, objects)
@@ -44,13 +48,13 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
     )
     words: list[Word] = []
     rows = zip(*(each.tolist() for each in columns), strict=True)
-    for first, stop, x0, x1, base, em, number, turns, apart, owner, false, backwards, slanted, room in rows:
+    for first, stop, x0, x1, base, em, number, turns, apart, owner, is_garbled, is_rtl, slanted, letter_spacing in rows:
         font, part = glyphs.fonts[number], text[first:stop]
         word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
         word.bold, word.italic, word.monospace, word.math = font.bold, font.italic, font.monospace, font.math
-        word.garbled, word.tracking = false, room
+        word.garbled, word.tracking = is_garbled, letter_spacing
         if not part.isascii() or font.pictograms or font.symbol:
-            _tidy(word, font, backwards)
+            _normalize_text(word, font, is_rtl)
         if slanted:
             ink = glyphs.ink[first:stop]
             word.x0, word.y0, word.x1, word.y1 = union(ink.tolist())
@@ -60,7 +64,7 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
 
 
 def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarray]:
-    """Whether a space, or the start of a line, comes before each glyph; and the room between spaced letters."""
+    """For each glyph, whether a space or the start of a line comes before it, and its letter spacing in points."""
     em = np.maximum(glyphs.size[1:], glyphs.size[:-1])
     gap = (glyphs.start[1:] - glyphs.end[:-1]) / em
     step = (glyphs.start[1:] - glyphs.start[:-1]) / em
@@ -68,7 +72,7 @@ def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarra
     elsewhere = (abs(np.diff(glyphs.base)) > 0.7 * em) | (np.diff(glyphs.turns) != 0) | (step < -0.9)
     typed = glyphs.after_space[1:] | _follows_dropped_space(glyphs, objects)
     cjk, clustered = scripts.is_cjk(glyphs), scripts.has_clusters(glyphs)
-    # An italic letter leans into the space after it. PDFium measures that better, in plain level text.
+    # An italic letter leans into the space after it. PDFium measures that better, in plain horizontal text.
     guessed = glyphs.after_guessed_space[1:] & (glyphs.turns[1:] == 0) & ~(clustered | cjk)[:-1]
     guessed &= (glyphs.origin[:-1] == glyphs.start[:-1]) | (gap > 0.1)
     spaced = (
@@ -84,7 +88,7 @@ def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarra
     letters &= np.array([not font.math for font in glyphs.fonts])[glyphs.font]
     wide = (gap > _TRACKING[0]) & (gap < _TRACKING[1]) & ~elsewhere & (np.diff(glyphs.font) == 0)
     tight = (gap <= _TRACKING[0]) & ~elsewhere & letters[1:] & letters[:-1]
-    room = np.zeros(len(glyphs))
+    letter_spacing = np.zeros(len(glyphs))
     bounds = np.flatnonzero(np.diff(wide, prepend=False, append=False)).reshape(-1, 2)
     for first, stop in bounds[bounds[:, 1] - bounds[:, 0] >= 3].tolist():
         tracking = np.median(gap[first:stop])
@@ -94,32 +98,39 @@ def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarra
         )
         if is_whole and letters[first : stop + 1].mean() >= 0.6 and tracking < 0.7:  # wider, they are a table's cells
             spaced[first:stop] = typed[first:stop] | (gap[first:stop] > tracking + SPACE)
-            room[first : stop + 1] = tracking * em[first]
+            letter_spacing[first : stop + 1] = tracking * em[first]
     along = glyphs.slanted[1:] & glyphs.slanted[:-1]
     distance = np.hypot(*np.diff(glyphs.ink[:, :2], axis=0).T) / em
-    return np.concatenate([[True], np.where(along, typed | (distance > 1.4), spaced | elsewhere)]), room
+    return np.concatenate([[True], np.where(along, typed | (distance > 1.4), spaced | elsewhere)]), letter_spacing
 
 
 def _follows_dropped_space(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
-    """PDFium leaves out a text object that is one space, which is how a browser draws every space."""
+    """For each glyph but the first, whether PDFium dropped a space before it.
+
+    PDFium leaves out a text object that is one space, which is how a browser draws every space.
+    """
     addresses = np.array(objects.texts or [0])
     by_address = np.argsort(addresses)
     position = by_address[np.searchsorted(addresses, glyphs.owner, sorter=by_address).clip(0, len(addresses) - 1)]
     return (np.diff(position) == 2) & (glyphs.start[1:] - glyphs.end[:-1] > SPACE * glyphs.size[1:])
 
 
-def _tidy(word: Word, font: Font, backwards: bool) -> None:
-    text = readable(word.text[::-1] if backwards else word.text, font)
-    word.text, word.right_to_left = text, backwards
+def _normalize_text(word: Word, font: Font, is_rtl: bool) -> None:
+    """Puts a word's text in reading order and ordinary characters, and sets the flags that follow from it."""
+    text = readable(word.text[::-1] if is_rtl else word.text, font)
+    word.text, word.right_to_left = text, is_rtl
     word.math |= font.symbol and text != "•"
     word.unreadable = not word.math and any(is_noise(each) and not "\u3400" <= each <= "\u9fff" for each in text)
 
 
-def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Rendering, size: tuple[float, float]) -> list[Word]:
-    """Text ink that no glyph accounts for: PDFium says nothing of a glyph that maps to no character."""
+def unmapped_words(glyphs: Glyphs, words: list[Word], rendering: Rendering, size: tuple[float, float]) -> list[Word]:
+    """Makes words for text ink that no glyph accounts for: a minus sign if it is flat, else an unreadable word.
+
+    PDFium does not report a glyph that maps to no character.
+    """
     if not words:
         return []
-    boxes, rest = pixel_boxes(glyphs, drawn), drawn.text_ink.copy()
+    boxes, rest = pixel_boxes(glyphs, rendering), rendering.text_ink.copy()
     # Glyphs with no room for another between them are wiped together.
     gap = abs(glyphs.start[1:] - glyphs.end[:-1]) / glyphs.size[1:]
     apart = (gap > 0.26) | (abs(np.diff(glyphs.base)) > 1) | (np.diff(glyphs.turns) != 0)
@@ -130,17 +141,17 @@ def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Rendering, size: tu
     rows = np.flatnonzero(rest.any(axis=1))
     if not rows.size:
         return []
-    lumps = label_components(rest[rows[0] : rows[-1] + 1])[2][1:]
+    components = label_components(rest[rows[0] : rows[-1] + 1])[2][1:]
     places = np.array([(word.x0, word.x1, word.base, word.size, word.turns) for word in words])
     found = []
-    for x, y, width, height, pixels in lumps[np.argsort(-lumps[:, 4])][:200].tolist():
-        rect = tuple(value / drawn.scale for value in (x, y + rows[0], x + width, y + rows[0] + height))
+    for x, y, width, height, pixels in components[np.argsort(-components[:, 4])][:200].tolist():
+        rect = tuple(value / rendering.scale for value in (x, y + rows[0], x + width, y + rows[0] + height))
         beside = _word_beside(rect, places, size)
         if beside is not None and pixels >= 3:
             word = words[beside]
             x0, y0, x1, y1 = rect_in_frame(rect, word.turns, size)
-            is_flat, is_level = y1 - y0 < 0.25 * word.size, 0.1 < (word.base - (y0 + y1) / 2) / word.size < 0.5
-            if is_flat and is_level and 0.15 < (x1 - x0) / word.size < 1.1:
+            is_flat, is_mid_height = y1 - y0 < 0.25 * word.size, 0.1 < (word.base - (y0 + y1) / 2) / word.size < 0.5
+            if is_flat and is_mid_height and 0.15 < (x1 - x0) / word.size < 1.1:
                 found.append(word.neighbour("−", x0, x1))
             elif min(x1 - x0, y1 - y0) > 0.2 * word.size and not word.math:
                 found.append(word.neighbour("\ufffd", x0, x1))
@@ -149,6 +160,10 @@ def unmapped_words(glyphs: Glyphs, words: list[Word], drawn: Rendering, size: tu
 
 
 def _word_beside(rect: tuple[float, ...], places: np.ndarray, size: tuple[float, float]) -> int | None:
+    """The index of the nearest word on the rectangle's line, or None if there is none within an em.
+
+    Each row of `places` holds a word's x0, x1, baseline, size and turns.
+    """
     for turns in np.unique(places[:, 4]).astype(int).tolist():
         x0, y0, x1, y1 = rect_in_frame(rect, turns, size)
         on_line = (places[:, 4] == turns) & (abs(places[:, 2] - 0.3 * places[:, 3] - (y0 + y1) / 2) < places[:, 3] / 2)
