@@ -1,1 +1,5 @@
-"""From words and rules to blocks: the readers, the filling and the check. Nothing here touches PDFium."""
+"""Turns a page's words and rules into blocks, whatever kind of file they came from.
+
+A reader (geometry.py, proposed.py) groups a PageContent's words into Regions. check.py marks the regions that may be
+misread, and filling/ makes a Block of each. Distances are in points, or in ems, which are multiples of a font size.
+"""

@@ -1,10 +1,10 @@
-"""What a run of lines is: a heading, a caption, a note, a list's item or plain text."""
+"""Decides what each region of text is: a heading, a caption, a note, a list item or plain text."""
 
 import re
 from dataclasses import replace
 from itertools import pairwise
 
-from mineru_spark.layout.contents import is_contents, page_named_by
+from mineru_spark.layout.contents import entry_page_number, is_table_of_contents
 from mineru_spark.layout.lines import BULLETS, MARKER
 from mineru_spark.layout.parts import Line, Region
 from mineru_spark.words.parts import PageContent
@@ -21,14 +21,17 @@ _MAX_HEADING_WORDS = 22
 
 
 def is_prose(line: Line) -> bool:
-    """Long enough to be a line of running text, and mostly letters."""
+    """Whether a line is long enough to be running text, and is mostly letters."""
     if line.x1 - line.x0 < 10 * line.size or (len(line.words) < 4 and line.text.isascii()):
         return False
     return sum(map(str.isalpha, line.text[:30])) > 0.55 * min(30, len(line.text))
 
 
 def classify(regions: list[Region], page: PageContent, knows_headings: bool) -> None:
-    """Give each region of the type "text" its own type, among its neighbours in reading order."""
+    """Gives each region of the type "text" a more exact type where one fits. The regions are in reading order.
+
+    With `knows_headings`, another reader has already found the headings, so only obvious ones are added.
+    """
     texts = [region for region in regions if region.type == "text"]
     words = [word for region in texts for word in region.words]
     body_is_bold = sum(word.bold for word in words) > 0.6 * len(words) > 30
@@ -36,48 +39,79 @@ def classify(regions: list[Region], page: PageContent, knows_headings: bool) -> 
         if region.type != "text":
             continue
         first = region.lines[0]
-        tag = first.words[-1].tag
-        if tag and tag.heading_level and len(region.lines) <= 4 and not CAPTION.match(first.text):
-            region.type, region.level, region.in_margin = "title", tag.heading_level, False
+        if level := _tagged_heading_level(region):
+            region.type, region.level, region.in_margin = "title", level, False
         elif CAPTION.match(first.text) and len(region.lines) < 12:
             region.type = "caption"
-        elif NOTE.match(first.text) and before and before.type in ("table", "image", "caption", "footnote"):
+        elif _is_source_note(first, before):
             region.type = "footnote"
-        elif (
-            tag
-            and tag.list_depth is not None
-            and MARKER.match(first.text)
-            and first.size < 1.15 * page.em
-            and not first.words[-1].bold
-        ):
+        elif _is_tagged_list_item(first, page.em):
             region.type = "list_item"
         elif _is_heading(region, after, page.em, body_is_bold) and (
-            not knows_headings or is_plainly_heading(region, page.em)
+            not knows_headings or is_obvious_heading(region, page.em)
         ):
             region.type = "title"
-        elif first.size < 0.93 * page.em and region.y0 > 0.6 * page.size[1] and _FOOTNOTE_MARK.match(first.text):
+        elif _looks_like_page_footnote(region, page):
             region.type = "page_footnote" if not _has_body_below(region, texts, page.em) else "text"
-        elif (marker := MARKER.match(first.text)) and not marker[0].startswith("[") and marker.end() < len(first.text):
+        elif _begins_list_item(first):
             region.type = "list_item"
-    for region, after in reversed(list(pairwise(regions))):  # a note may run on from the last page or column
-        if (
-            (region.type, after.type) == ("text", "page_footnote")
-            and abs(region.lines[0].size - after.lines[0].size) < 0.2
-            and 0 < after.y0 - region.y1 < page.em
-        ):
-            region.type = "page_footnote"
+    _mark_continued_footnotes(regions, page.em)
     _demote_false_headings(regions)
     _join_wrapped_headings(regions)
     nest_lists(regions)
 
 
-def is_plainly_heading(region: Region, em: float) -> bool:
+def _tagged_heading_level(region: Region) -> int | None:
+    """The heading level that the file's tags give a region, unless it is too long for a heading or is a caption."""
+    first = region.lines[0]
+    tag = first.words[-1].tag
+    return tag.heading_level if tag and len(region.lines) <= 4 and not CAPTION.match(first.text) else None
+
+
+def _is_source_note(line: Line, before: Region | None) -> bool:
+    """Whether a line such as "Source: ..." follows a table, a figure, a caption or another such note."""
+    return bool(NOTE.match(line.text) and before and before.type in ("table", "image", "caption", "footnote"))
+
+
+def _is_tagged_list_item(line: Line, em: float) -> bool:
+    """Whether the file's tags put the line in a list, and it has a marker and is not set like a heading."""
+    tag = line.words[-1].tag
+    is_tagged = tag is not None and tag.list_depth is not None
+    return is_tagged and bool(MARKER.match(line.text)) and line.size < 1.15 * em and not line.words[-1].bold
+
+
+def _looks_like_page_footnote(region: Region, page: PageContent) -> bool:
+    """Whether a region is small, low on the page, and begins with a footnote's mark."""
+    first = region.lines[0]
+    return first.size < 0.93 * page.em and region.y0 > 0.6 * page.size[1] and bool(_FOOTNOTE_MARK.match(first.text))
+
+
+def _begins_list_item(line: Line) -> bool:
+    """Whether a line is a list's marker and some text. A reference's "[1]" and a tick box do not count."""
+    marker = MARKER.match(line.text)
+    return marker is not None and not marker[0].startswith("[") and marker.end() < len(line.text)
+
+
+def _mark_continued_footnotes(regions: list[Region], em: float) -> None:
+    """Makes a footnote of text in the same size just above one, as a note may run on from the last page or column."""
+    for region, after in reversed(list(pairwise(regions))):
+        if (
+            (region.type, after.type) == ("text", "page_footnote")
+            and abs(region.lines[0].size - after.lines[0].size) < 0.2
+            and 0 < after.y0 - region.y1 < em
+        ):
+            region.type = "page_footnote"
+
+
+def is_obvious_heading(region: Region, em: float) -> bool:
+    """Whether a region is bold, is large or numbered, and lies outside the margins."""
     first = region.lines[0]
     stands_out = first.size > 1.12 * em or bool(SECTION_NUMBER.match(first.text))
     return stands_out and first.share("bold") > 0.5 and not region.in_margin
 
 
 def _join_wrapped_headings(regions: list[Region]) -> None:
+    """Joins a heading that begins in lower case to a heading of the same size just above it."""
     for at in reversed(range(1, len(regions))):
         above, below = regions[at - 1 : at + 1]
         if above.type == below.type == "title" and below.text[:1].islower():
@@ -87,9 +121,11 @@ def _join_wrapped_headings(regions: list[Region]) -> None:
 
 
 def _demote_false_headings(regions: list[Region]) -> None:
-    """The parts within a table of contents, and the two ends of a running line."""
-    entries = [at for at, each in enumerate(regions) if each.lines and not each.cells and page_named_by(each.lines[-1])]
-    is_listed = len(entries) > 3 and is_contents(
+    """Turns back into text the headings within a table of contents, or at one end of a running header."""
+    entries = [
+        at for at, each in enumerate(regions) if each.lines and not each.cells and entry_page_number(each.lines[-1])
+    ]
+    is_listed = len(entries) > 3 and is_table_of_contents(
         [line for each in regions[entries[0] : entries[-1] + 1] for line in each.lines]
     )
     margin = [each for each in regions if each.in_margin]
@@ -103,50 +139,84 @@ def _demote_false_headings(regions: list[Region]) -> None:
 
 
 def _has_body_below(region: Region, texts: list[Region], em: float) -> bool:
+    """Whether there is prose of the body's size below a region, which then is no footnote."""
     below = (each for each in texts if each.y0 > region.y0 and each.x0 < region.x1 and each.x1 > region.x0)
     return any(each.lines[0].size > 0.97 * em and is_prose(each.lines[0]) for each in below)
 
 
 def _is_heading(region: Region, after: Region | None, em: float, body_is_bold: bool) -> bool:
+    """Whether a region's wording and type make it a heading. `after` is the next region in reading order."""
+    if not _is_worded_like_heading(region):
+        return False
     lines, text = region.lines, region.text
-    size, words = lines[0].size, text.count(" ") + 1
-    letters = sum(map(str.isalpha, text))
+    size, words = lines[0].size, _word_count(text)
+    is_one_short_line = len(lines) == 1 and words < 12 and text[0].isupper()
+    if size > 1.15 * em or (size > 1.08 * em and is_one_short_line and after and not region.in_margin):
+        return _is_large_heading(region, em)
+    numbered = SECTION_NUMBER.match(text)
+    if after is None or len(lines) > 2 + bool(numbered) or size < 0.78 * em or text[0].islower() or region.in_margin:
+        return False
+    if _are_bold(lines) and not body_is_bold:
+        return size > 0.88 * em and (not _is_sentence(text) or bool(numbered and words < 9))
+    return _is_subtle_heading(region, em) and _begins_section(after)
+
+
+def _is_worded_like_heading(region: Region) -> bool:
+    """Whether a region is short, mostly letters, and no list item, table row, address or entry of contents."""
+    lines, text = region.lines, region.text
+    words, letters = _word_count(text), sum(map(str.isalpha, text))
     if len(lines) > 4 or words > _MAX_HEADING_WORDS or letters < max(2, 0.4 * len(text)) or text[0] in BULLETS:
         return False
     if text[0].islower() and words > 5:
         return False
     if any(len(line.phrases) > 2 for line in lines) or "...." in text or text[-1] in ",;" or "@" in text:
         return False
-    if len(lines[0].phrases) == 2 and lines[0].phrases[1].text.isdecimal():  # an entry in a table of contents
+    ends_in_page_number = len(lines[0].phrases) == 2 and lines[0].phrases[1].text.isdecimal()
+    return not ends_in_page_number
+
+
+def _is_large_heading(region: Region, em: float) -> bool:
+    """Whether text that is larger than the body is a heading, and not a sentence or a paragraph in large type."""
+    lines, text = region.lines, region.text
+    size, is_bold = lines[0].size, _are_bold(lines)
+    if _is_sentence(text) and (len(lines) > 1 or not is_bold) and (_word_count(text) > 12 or size < 1.3 * em):
         return False
-    is_bold = all(line.share("bold") + line.share("math") > 0.85 for line in lines) and lines[0].share("bold") > 0.4
-    is_sentence = text[-1] in ".。" and words > 4
-    numbered = SECTION_NUMBER.match(text)
-    if size > 1.15 * em or (
-        size > 1.08 * em and len(lines) == 1 and words < 12 and text[0].isupper() and after and not region.in_margin
-    ):
-        return not (is_sentence and (len(lines) > 1 or not is_bold) and (words > 12 or size < 1.3 * em)) and (
-            is_bold or size > 1.3 * em or len(lines) < 3
-        )
-    if after is None or len(lines) > 2 + bool(numbered) or size < 0.78 * em or text[0].islower() or region.in_margin:
-        return False
-    if is_bold and not body_is_bold:
-        return size > 0.88 * em and (not is_sentence or bool(numbered and words < 9))
-    is_capitals = text.isupper() and letters > 4
-    is_italic = all(line.share("italic") + line.share("math") > 0.85 for line in lines)
-    leads_text = after.type == "text" and (is_prose(after.lines[0]) or bool(SECTION_NUMBER.match(after.text)))
-    if numbered and not is_sentence and words < 14:
-        return (
-            is_capitals
-            or is_italic
-            or size > 1.05 * em
-            or (numbered[0].strip(". ").count(".") > 0 and len(lines) == 1 and text[-1] not in ".:")
-        ) and leads_text
-    return len(lines) == 1 and words < 9 and text[-1] not in ".:" and leads_text and (is_capitals or size > 1.07 * em)
+    return is_bold or size > 1.3 * em or len(lines) < 3
+
+
+def _is_subtle_heading(region: Region, em: float) -> bool:
+    """Whether text that neither size nor weight sets apart is a heading by its number, capitals or italics."""
+    lines, text = region.lines, region.text
+    size, words = lines[0].size, _word_count(text)
+    is_capitals = text.isupper() and sum(map(str.isalpha, text)) > 4
+    is_one_open_line = len(lines) == 1 and text[-1] not in ".:"
+    if (numbered := SECTION_NUMBER.match(text)) and not _is_sentence(text) and words < 14:
+        is_italic = all(line.share("italic") + line.share("math") > 0.85 for line in lines)
+        is_subsection = numbered[0].strip(". ").count(".") > 0
+        return is_capitals or is_italic or size > 1.05 * em or (is_subsection and is_one_open_line)
+    return is_one_open_line and words < 9 and (is_capitals or size > 1.07 * em)
+
+
+def _begins_section(region: Region) -> bool:
+    """Whether a region is what follows a heading: running text, or a numbered subheading."""
+    return region.type == "text" and (is_prose(region.lines[0]) or bool(SECTION_NUMBER.match(region.text)))
+
+
+def _are_bold(lines: list[Line]) -> bool:
+    """Whether the lines are bold apart from their formulas."""
+    return all(line.share("bold") + line.share("math") > 0.85 for line in lines) and lines[0].share("bold") > 0.4
+
+
+def _is_sentence(text: str) -> bool:
+    return text[-1] in ".。" and _word_count(text) > 4
+
+
+def _word_count(text: str) -> int:
+    return text.count(" ") + 1
 
 
 def nest_lists(regions: list[Region]) -> None:
-    """An item whose marker and text both stand further in than the last one's lies under it."""
+    """Sets each list item's depth. An item is nested if its marker and text are both indented from the last one's."""
     open_items: list[Region] = []
     for region in regions:
         if region.type != "list_item":
@@ -165,4 +235,5 @@ def nest_lists(regions: list[Region]) -> None:
 
 
 def _text_start(item: Region) -> float:
+    """The x at which a list item's text begins, after its marker."""
     return item.lines[0].words[min(1, len(item.lines[0].words) - 1)].x0

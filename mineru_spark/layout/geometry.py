@@ -1,4 +1,4 @@
-"""The reader that goes by the places of words and rules alone."""
+"""The main layout reader, which finds a page's regions from the positions and styles of its words and rules."""
 
 from dataclasses import replace
 from itertools import groupby
@@ -19,9 +19,10 @@ from mineru_spark.words.parts import PageContent, Rect, Word, bounding_rect, fra
 
 
 def regions_from_geometry(page: PageContent, known: list[Region], *, knows_headings: bool = False) -> list[Region]:
-    """In reading order. Text of each direction is read in its own frame, that of most words first.
+    """Groups a page's words into regions, in reading order.
 
-    `known` are the tables and headings that another reader has found.
+    Text of each direction is read in its own frame, beginning with the direction of most words. `known` are tables and
+    headings that another reader has found, which are kept. `knows_headings` says that they include the page's headings.
     """
     by_turns: dict[int, list[Word]] = {}
     for word in page.words:
@@ -33,18 +34,21 @@ def regions_from_geometry(page: PageContent, known: list[Region], *, knows_headi
             regions = _without_turned_grids(
                 regions, PageContent(frame_size(turns, page.size), by_turns[turns], graphics, page.em)
             )
-        if not (words := _not_within(regions, by_turns[turns], page)):
+        if not (words := _absorb_turned_words(regions, by_turns[turns], page)):
             continue
         frame = PageContent(frame_size(turns, page.size), words, graphics, body_size(words) if regions else page.em)
         found = _read_frame(frame, [] if turns else known, is_main=not regions, knows_headings=knows_headings)
         for region in found:
             region.turns = turns
-        regions = _merged(regions, found, page) if regions else found
+        regions = _insert_turned(regions, found, page) if regions else found
     return regions
 
 
 def _without_turned_grids(regions: list[Region], turned: PageContent) -> list[Region]:
-    """A ruled table on its side looks like a drawing with no words, until it is seen in its own frame."""
+    """Drops each image region that is really the rules of a table in the `turned` frame.
+
+    A ruled table on its side looks like a drawing with no words, until it is seen in its own frame.
+    """
     turns = turned.words[0].turns
     empty = [each for each in regions if each.type == "image" and not each.lines]
     tables = ruled_tables(phrases_of(turned.words), turned) if empty else []
@@ -56,8 +60,8 @@ def _without_turned_grids(regions: list[Region], turned: PageContent) -> list[Re
     ]
 
 
-def _not_within(regions: list[Region], words: list[Word], page: PageContent) -> list[Word]:
-    """The words that remain when tables and figures have taken their turned headings and labels."""
+def _absorb_turned_words(regions: list[Region], words: list[Word], page: PageContent) -> list[Word]:
+    """Adds words of another direction to the tables and figures that they label, and returns the rest."""
     left = []
     holders = [region for region in regions if region.type in ("table", "image")]
     for phrase in phrases_of(words) if holders else []:
@@ -77,6 +81,7 @@ def _not_within(regions: list[Region], words: list[Word], page: PageContent) -> 
 
 
 def _cell_at(table: Region, rect: Rect) -> Cell:
+    """The cell of a table whose row and column are nearest to the rectangle."""
     filled = [
         (cell, bounding_rect(cell.words)) for cell in table.cells if cell.words and cell.words[0].turns == table.turns
     ]
@@ -86,8 +91,8 @@ def _cell_at(table: Region, rect: Rect) -> Cell:
     return next((each for each in in_row if 0 <= nearest.column - each.column < each.column_span), filled[0][0])
 
 
-def _merged(regions: list[Region], turned: list[Region], page: PageContent) -> list[Region]:
-    """Text of another direction goes, as one run, after the last region that begins above it."""
+def _insert_turned(regions: list[Region], turned: list[Region], page: PageContent) -> list[Region]:
+    """Inserts the regions of another direction, together, after the last region that begins above them."""
     main = regions[0].turns
     top = min(rect_in_frame(each.rect, main - each.turns, frame_size(each.turns, page.size))[1] for each in turned)
     at = max((at + 1 for at, each in enumerate(regions) if each.turns == main and each.y0 < top), default=0)
@@ -99,13 +104,13 @@ def _merged(regions: list[Region], turned: list[Region], page: PageContent) -> l
 
 
 def _read_frame(page: PageContent, known: list[Region], *, is_main: bool, knows_headings: bool) -> list[Region]:
+    """Reads the words of one direction: line numbers, ruled tables, margins and figures first, and then the body.
+
+    Figures are looked for only in the page's main direction.
+    """
     taken = {id(word) for region in known for word in region.words}
     words = [word for word in page.words if not word.slanted and id(word) not in taken]
-    if numbers := line_numbers(words, page):
-        words = [word for word in words if word not in numbers.words]
-    elif counted := listing_numbers(words):
-        numbers = Region.of("aside_text", [Line([word]) for word in counted])
-        words = [word for word in words if word not in counted]
+    numbers, words = _split_off_line_numbers(words, page)
     phrases = phrases_of(words)
     tables = known + ruled_tables(phrases, page)
     phrases = _without(phrases, tables)
@@ -114,42 +119,62 @@ def _read_frame(page: PageContent, known: list[Region], *, is_main: bool, knows_
     top, bottom = margin_lines(phrases, tables, page)
     pictures = figures(_without(phrases, top + bottom), tables, page) if is_main else []
     fixed = tables + pictures
-    regions = [*top, *_body([*_without(phrases, top + bottom + pictures), *fixed], page), *bottom]
+    regions = [*top, *_read_body([*_without(phrases, top + bottom + pictures), *fixed], page), *bottom]
     classify(regions, page, knows_headings)
     # The notes of one column would interrupt the sentence that runs on into the next.
     regions.sort(key=lambda each: 2 if each in bottom else each.type == "page_footnote")
-    return regions + _slanted([word for word in page.words if word.slanted], fixed) + ([numbers] if numbers else [])
+    return regions + _place_slanted_words([word for word in page.words if word.slanted], fixed) + numbers
+
+
+def _split_off_line_numbers(words: list[Word], page: PageContent) -> tuple[list[Region], list[Word]]:
+    """Returns the region of the page's or a listing's line numbers, if there is one, and the other words."""
+    if numbers := line_numbers(words, page):
+        return [numbers], [word for word in words if word not in numbers.words]
+    if counted := listing_numbers(words):
+        numbers = Region.of("aside_text", [Line([word]) for word in counted])
+        return [numbers], [word for word in words if word not in counted]
+    return [], words
 
 
 def _without(phrases: list[Line], regions: list[Region]) -> list[Line]:
+    """The phrases that none of the regions holds."""
     taken = {id(phrase) for region in regions for line in region.lines for phrase in line.phrases}
     return [phrase for phrase in phrases if id(phrase) not in taken]
 
 
-def _body(items: list[Item], page: PageContent) -> list[Region]:
-    runs: list[tuple[list[Line], float] | Region] = []
-    for flow in flows(
-        items, page.em, [rule for rule in page.graphics.horizontal_rules if rule.end - rule.start > page.size[0] / 2]
-    ):
-        lines = lines_of([each for each in flow if isinstance(each, Line)])
-        right = max((line.x1 for line in lines), default=0.0)
-        parts: list[Item] = [*lines, *(each for each in flow if isinstance(each, Region))]
-        parts.sort(key=lambda each: each.y0 if isinstance(each, Region) else each.base - 0.7 * each.size)
-        for finder in (equations, lambda lines: aligned_tables(lines, page)):
-            parts = [found for run in _runs(parts) for found in (finder(run) if isinstance(run, list) else [run])]
-        runs += [(run, right) if isinstance(run, list) else run for run in _runs(parts)]
-    pitch = line_pitch([run[0] for run in runs if isinstance(run, tuple)])
-    typed = [line for run in runs if isinstance(run, tuple) for line in run[0] if line.words[0].monospace]
-    is_typed = sum(len(line.words) for line in typed) > 0.9 * len(page.words) - 40 and _is_running_text(typed)
+def _read_body(items: list[Item], page: PageContent) -> list[Region]:
+    """Puts the body's phrases, tables and figures in reading order, and groups the phrases into regions."""
+    wide_rules = [rule for rule in page.graphics.horizontal_rules if rule.end - rule.start > page.size[0] / 2]
+    runs = [run for flow in flows(items, page.em, wide_rules) for run in _read_column(flow, page)]
+    texts = [run[0] for run in runs if isinstance(run, tuple)]
+    pitch = line_pitch(texts)
+    monospace = [line for lines in texts for line in lines if line.words[0].monospace]
+    all_monospace = sum(len(line.words) for line in monospace) > 0.9 * len(page.words) - 40 and _is_running_text(
+        monospace
+    )
     return [
         each
         for run in runs
-        for each in (paragraphs(run[0], pitch, run[1], is_typed) if isinstance(run, tuple) else [run])
+        for each in (paragraphs(run[0], pitch, run[1], all_monospace) if isinstance(run, tuple) else [run])
     ]
 
 
+def _read_column(flow: list[Item], page: PageContent) -> list[tuple[list[Line], float] | Region]:
+    """Finds a column's equations and unruled tables.
+
+    Returns its regions from the top, and between them each run of other lines with the column's right edge.
+    """
+    lines = lines_of([each for each in flow if isinstance(each, Line)])
+    right = max((line.x1 for line in lines), default=0.0)
+    parts: list[Item] = [*lines, *(each for each in flow if isinstance(each, Region))]
+    parts.sort(key=lambda each: each.y0 if isinstance(each, Region) else each.base - 0.7 * each.size)
+    for finder in (equations, lambda lines: aligned_tables(lines, page)):
+        parts = [found for run in _runs(parts) for found in (finder(run) if isinstance(run, list) else [run])]
+    return [(run, right) if isinstance(run, list) else run for run in _runs(parts)]
+
+
 def _is_running_text(lines: list[Line]) -> bool:
-    """Code is full of signs."""
+    """Whether monospace lines are typewritten prose and not code, which has many brackets and operators."""
     text = " ".join(line.text for line in lines)
     return (
         len(lines) > 5
@@ -159,6 +184,7 @@ def _is_running_text(lines: list[Line]) -> bool:
 
 
 def _runs(parts: list[Item]) -> list[list[Line] | Region]:
+    """Gathers consecutive lines into lists, and leaves each region by itself."""
     runs: list[list[Line] | Region] = []
     for _, group in groupby(parts, lambda each: isinstance(each, Line) or id(each)):
         run = list(group)
@@ -166,8 +192,11 @@ def _runs(parts: list[Item]) -> list[list[Line] | Region]:
     return runs
 
 
-def _slanted(words: list[Word], fixed: list[Region]) -> list[Region]:
-    """A chart's slanted labels go to the chart; a stamp or a watermark stands by itself."""
+def _place_slanted_words(words: list[Word], fixed: list[Region]) -> list[Region]:
+    """Adds slanted words to the figure that they label, and returns regions for the rest, such as stamps.
+
+    A table in `fixed` that has slanted words beside it is marked doubtful.
+    """
     regions: list[Region] = []
     for word in words:
         # The slanted names of a table's columns cannot be put into their cells.

@@ -1,4 +1,4 @@
-"""Words to phrases and lines."""
+"""Groups words into phrases, which have no wide gap, and phrases into lines."""
 
 import re
 from collections import Counter
@@ -19,6 +19,7 @@ _FROM_LEFT = attrgetter("x0")
 
 
 def body_size(words: list[Word]) -> float:
+    """The font size of the body text: the largest size that a good share of the letters have."""
     sizes: Counter[float] = Counter()
     for size, alike in groupby(words, attrgetter("size")):
         sizes[round(size, 1)] += sum([len(word.text) for word in alike])
@@ -30,7 +31,7 @@ def body_size(words: list[Word]) -> float:
 
 
 def phrases_of(words: list[Word]) -> list[Line]:
-    """Runs of words with no wide gap, in whatever order they were drawn."""
+    """Groups words into runs on one baseline with no wide gap, in whatever order they were drawn."""
     runs: list[list[Word]] = []
     last, base, size = None, 0.0, 0.0
     for word in words:
@@ -50,7 +51,7 @@ def phrases_of(words: list[Word]) -> list[Line]:
             base, size = word.base, word.size
         last = word
     phrases = []
-    for row in _on_baselines(_with_justified_joined([Line(run) for run in runs])):
+    for row in _group_by_baseline(_with_justified_joined([Line(run) for run in runs])):
         group, end = [row[0]], row[0].x1
         for run in row[1:]:
             before, after = group[-1].words[-1], run.words[0]
@@ -65,7 +66,10 @@ def phrases_of(words: list[Word]) -> list[Line]:
 
 
 def _with_justified_joined(runs: list[Line]) -> list[Line]:
-    """In a narrow column a justified line's spaces are as wide as a table's gaps, but they are all the same."""
+    """Joins single words that equal gaps separate.
+
+    In a narrow column a justified line's spaces are as wide as a table's gaps, but they are all the same.
+    """
     joined, at = [], 0
     while at < len(runs):
         stop, space = at + 1, None
@@ -88,9 +92,9 @@ def _with_justified_joined(runs: list[Line]) -> list[Line]:
 
 
 def lines_of(phrases: list[Line]) -> list[Line]:
-    """From the top, each with its phrases from the left."""
+    """Groups phrases by baseline into lines, from the top, each with its phrases from the left."""
     lines = []
-    for row in _on_baselines(phrases):
+    for row in _group_by_baseline(phrases):
         for phrase in row[1:]:
             phrase.words[0].spaced = True
         lines.append(row[0] if len(row) == 1 else Line([word for phrase in row for word in phrase.words], row))
@@ -98,12 +102,14 @@ def lines_of(phrases: list[Line]) -> list[Line]:
 
 
 def _is_near(before: Word, after: Word, em: float) -> bool:
+    """Whether the gap between two words is narrow enough for one phrase."""
     return (
         after.x0 - before.x1 < 2 * before.tracking + (_MONOSPACE_PHRASE_GAP if before.monospace else _PHRASE_GAP) * em
     )
 
 
-def _on_baselines(phrases: list[Line]) -> list[list[Line]]:
+def _group_by_baseline(phrases: list[Line]) -> list[list[Line]]:
+    """The phrases of each baseline, from the top and from the left. Superscripts stay with their line."""
     rows: list[list[Line]] = []
     main = None
     for phrase in sorted(phrases, key=attrgetter("base")):
@@ -121,12 +127,16 @@ def _on_baselines(phrases: list[Line]) -> list[list[Line]]:
 
 
 def _is_under(phrase: Line, other: Line) -> bool:
-    """Large type beside two lines of small type is near to both, but they are not one line."""
+    """Whether a phrase lies on a line below the other.
+
+    Large type beside two lines of small type is near to both, but they are not one line.
+    """
     is_lower = phrase.base - other.base > 0.75 * max(phrase.size, other.size)
     return is_lower and min(phrase.x1, other.x1) - max(phrase.x0, other.x0) > 2 * phrase.size
 
 
 def _merged(runs: list[Line]) -> Line:
+    """Joins runs into one phrase, and decides anew on the space between words that were not drawn in turn."""
     if len(runs) == 1:
         return runs[0]
     words = sorted((word for run in runs for word in run.words), key=_FROM_LEFT)

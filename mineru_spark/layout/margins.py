@@ -1,4 +1,4 @@
-"""What stands apart from the body: the first and last lines of a page, and numbers down its side."""
+"""Finds what stands apart from the body: possible headers and footers, and line numbers down a side."""
 
 from itertools import pairwise
 
@@ -12,32 +12,30 @@ from mineru_spark.words.parts import PageContent, Word
 _MARGIN_SHARE, _MAX_MARGIN = 0.13, 130
 _MAX_MARGIN_PHRASES = 8
 # Lines are numbered each, or in fives. So many numbers make a column.
-_LEAST_LINE_NUMBERS = {1: 8, 5: 4}
+_MIN_LINE_NUMBERS = {1: 8, 5: 4}
 
 
 def margin_lines(phrases: list[Line], tables: list[Region], page: PageContent) -> tuple[list[Region], list[Region]]:
-    """The phrases at the top and at the bottom that a space parts from the rest."""
+    """The regions at the top, and those at the bottom, that a space parts from the rest of the page."""
     height = page.size[1]
     depth = min(_MARGIN_SHARE * height, _MAX_MARGIN)
     items: list[Line | Region] = [*phrases, *tables]
-    top = _apart([(each.y0, each.y1, each) for each in items], depth, page.em)
-    bottom = _apart([(height - each.y1, height - each.y0, each) for each in items], depth, page.em)
+    top = _lines_near_edge([(each.y0, each.y1, each) for each in items], depth, page.em)
+    bottom = _lines_near_edge([(height - each.y1, height - each.y0, each) for each in items], depth, page.em)
     return _regions(top), _regions(bottom)
 
 
-def _apart(spans: list[tuple[float, float, Line | Region]], depth: float, em: float) -> list[Line]:
-    """`spans` say how far from the edge each item begins and ends."""
+def _lines_near_edge(spans: list[tuple[float, float, Line | Region]], depth: float, em: float) -> list[Line]:
+    """The phrases within `depth` of the page's edge that a space parts from the body.
+
+    `spans` say how far from that edge each item begins and ends.
+    """
     found: list[Line] = []
     waiting: list[Line] = []
     reach = 0.0
     for start, end, item in sorted(spans, key=lambda span: span[0]):
         if waiting and start - reach > 0.8 * em and not _runs_on(waiting[-1], item):
-            # A title stands alone on its line; a running line in large type has a part at each end.
-            if waiting[0].size > 1.25 * em and not (
-                len(waiting) > 1 and abs(waiting[0].base - waiting[1].base) < em / 2
-            ):
-                break
-            if len(waiting) > 2 and sum(is_numeric(each.text) for each in waiting) > 1:  # a table's row
+            if _is_title_or_table_row(waiting, em):
                 break
             found, waiting = found + waiting, []
             if any(len(each.text) > 8 for each in found):  # only a page number stands further out than that
@@ -53,8 +51,15 @@ def _apart(spans: list[tuple[float, float, Line | Region]], depth: float, em: fl
     return found if len({round(each.base) for each in found if is_prose(each)}) < 3 else []
 
 
+def _is_title_or_table_row(phrases: list[Line], em: float) -> bool:
+    # A title stands alone on its line; a running header in large type has a part at each end.
+    has_two_parts = len(phrases) > 1 and abs(phrases[0].base - phrases[1].base) < em / 2
+    is_title = phrases[0].size > 1.25 * em and not has_two_parts
+    return is_title or (len(phrases) > 2 and sum(is_numeric(each.text) for each in phrases) > 1)
+
+
 def _runs_on(line: Line, other: Line | Region) -> bool:
-    """Two lines of a widely spaced paragraph."""
+    """Whether the two are consecutive lines of a widely spaced paragraph."""
     if (
         not isinstance(other, Line)
         or abs(line.size - other.size) > 0.2
@@ -71,6 +76,7 @@ def _runs_on(line: Line, other: Line | Region) -> bool:
 
 
 def _regions(phrases: list[Line]) -> list[Region]:
+    """Groups a margin's phrases into text regions that are marked `in_margin`."""
     regions: list[Region] = []
     for line in lines_of(phrases):
         # A heading's number stands close to its words; a page number far from the running title.
@@ -93,9 +99,9 @@ def _regions(phrases: list[Line]) -> list[Region]:
 
 
 def line_numbers(words: list[Word], page: PageContent) -> Region | None:
-    """Numbers that count the lines, with all the body's text on their other side."""
+    """Finds a column of numbers down the left or right side that count the page's lines, as in a legal filing."""
     numbers = sorted((word for word in words if word.text.isdecimal() and len(word.text) < 5), key=lambda word: word.x1)
-    if len(numbers) < min(_LEAST_LINE_NUMBERS.values()):
+    if len(numbers) < min(_MIN_LINE_NUMBERS.values()):
         return None
     for outermost in (numbers[0], numbers[-1]):
         column = sorted(
@@ -103,42 +109,36 @@ def line_numbers(words: list[Word], page: PageContent) -> Region | None:
             key=lambda each: each.base,
         )
         steps = [int(b.text) - int(a.text) for a, b in pairwise(column)]
-        every = max(_LEAST_LINE_NUMBERS, key=steps.count)
-        if len(column) < _LEAST_LINE_NUMBERS[every] or steps.count(every) < 0.85 * len(steps):
+        every = max(_MIN_LINE_NUMBERS, key=steps.count)
+        if len(column) < _MIN_LINE_NUMBERS[every] or steps.count(every) < 0.85 * len(steps):
             continue
-        x0, x1 = min(each.x0 for each in column), max(each.x1 for each in column)
-        beside = [word for word in words if column[0].y0 < word.base < column[-1].y1 and word not in column]
-        is_outside = all(word.x0 > x1 for word in beside) or all(word.x1 < x0 for word in beside)
-        is_tall = column[-1].base - column[0].base > 0.45 * page.size[1]
-        lines = lines_of(phrases_of(beside))
-        # The rows of a numbered table have cells, and the items of a list begin with capitals.
-        is_running = sum(len(line.phrases) > 1 for line in lines) < 0.4 * len(lines) and any(
-            line.text[0].islower() for line in lines
-        )
-        if (
-            is_outside
-            and is_running
-            and (is_tall or len(lines) <= every * len(column))
-            and len(lines) < 2.2 * every * len(column)
-        ):
+        if _counts_lines(column, every, words, page.size[1]):
             return Region.of("aside_text", [Line([word]) for word in column])
     return None
 
 
+def _counts_lines(column: list[Word], every: int, words: list[Word], page_height: float) -> bool:
+    """Whether a column of numbers has running text on one side only, with about `every` lines for each number."""
+    x0, x1 = min(each.x0 for each in column), max(each.x1 for each in column)
+    beside = [word for word in words if column[0].y0 < word.base < column[-1].y1 and word not in column]
+    is_outside = all(word.x0 > x1 for word in beside) or all(word.x1 < x0 for word in beside)
+    is_tall = column[-1].base - column[0].base > 0.45 * page_height
+    lines = lines_of(phrases_of(beside))
+    # The rows of a numbered table have cells, and the items of a list begin with capitals.
+    is_running = sum(len(line.phrases) > 1 for line in lines) < 0.4 * len(lines) and any(
+        line.text[0].islower() for line in lines
+    )
+    has_right_count = (is_tall or len(lines) <= every * len(column)) and len(lines) < 2.2 * every * len(column)
+    return is_outside and is_running and has_right_count
+
+
 def listing_numbers(words: list[Word]) -> list[Word]:
-    """The small numbers down the side of a listing."""
+    """Finds the small line numbers down the left side of a code listing."""
     largest = max((word.size for word in words if word.monospace), default=0)
     numbers = [word for word in words if word.text.isdecimal() and len(word.text) < 5 and word.size < 0.95 * largest]
     found: list[Word] = []
     for number in sorted(numbers, key=lambda word: word.base):
-        beside = [
-            word
-            for word in words
-            if abs(word.base - number.base) < 0.5 * word.size
-            and word is not number
-            and abs(word.x0 - number.x1) < 20 * word.size
-        ]
-        first = min(beside, key=lambda word: word.x0, default=None)
+        first = _leftmost_beside(number, words)
         follows = bool(found) and int(number.text) == int(found[-1].text) + 1 and abs(number.x1 - found[-1].x1) < 1
         is_small = first and number.size < 0.95 * first.size and first.x0 > number.x1 + 0.3 * first.size
         if (first is None and follows) or (
@@ -146,3 +146,10 @@ def listing_numbers(words: list[Word]) -> list[Word]:
         ):
             found.append(number)
     return found
+
+
+def _leftmost_beside(number: Word, words: list[Word]) -> Word | None:
+    """The leftmost of the other words that are near the number and on its line."""
+    on_line = (word for word in words if abs(word.base - number.base) < 0.5 * word.size and word is not number)
+    near = (word for word in on_line if abs(word.x0 - number.x1) < 20 * word.size)
+    return min(near, key=lambda word: word.x0, default=None)

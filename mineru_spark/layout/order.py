@@ -1,4 +1,4 @@
-"""Cuts a page into flows: runs of lines and regions that are read from top to bottom, in the order of reading."""
+"""Finds a page's columns and their reading order, by cutting it at gutters again and again."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,9 +12,10 @@ from mineru_spark.layout.parts import Line, Region
 from mineru_spark.words.parts import NOT_DRAWN, Rule
 
 Item = Line | Region
+# Items that overlap in height, from the left.
 Strip = list[Item]
 # In ems.
-_LEAST_GUTTER = 0.7
+_MIN_GUTTER = 0.7
 _MAX_GUTTERS_TRIED = 8
 _MAX_DEPTH = 40
 
@@ -30,6 +31,10 @@ class _Gutter:
 
 
 def flows(items: list[Item], em: float, rules: list[Rule], depth: int = 0) -> Iterator[list[Item]]:
+    """Yields the items in reading order, in flows: groups that are each read from top to bottom, as one column is.
+
+    `rules` are the horizontal rules that may end a gutter, and `depth` counts the cuts made so far.
+    """
     if not items:
         return
     strips = _strips(items)
@@ -38,7 +43,7 @@ def flows(items: list[Item], em: float, rules: list[Rule], depth: int = 0) -> It
         sides = _sides(strips[gutter.first : gutter.stop], gutter)
         if not all(sides) or not (_are_columns(*sides) or _break_at_table(strips, gutter)):
             continue
-        if split := _break_between_storeys(strips, gutter, em) or _break_at_table(strips, gutter):
+        if split := _break_between_sections(strips, gutter, em) or _break_at_table(strips, gutter):
             parts = [_flat(strips[:split]), _flat(strips[split:])]
         else:
             if not _sides([strips[gutter.first]], gutter)[1] and _ends_paragraph_above(strips, gutter.first):
@@ -63,7 +68,7 @@ def _flat(strips: list[Strip]) -> list[Item]:
 
 
 def _strips(items: list[Item]) -> list[Strip]:
-    """Items that stand beside each other, from the left."""
+    """Groups items that overlap in height into strips, from the top, each sorted from the left."""
     strips: list[Strip] = []
     bottom = -1e9
     for item in sorted(items, key=lambda each: each.y0):
@@ -75,15 +80,13 @@ def _strips(items: list[Item]) -> list[Strip]:
 
 
 def _gutters(strips: list[Strip], em: float, rules: list[Rule]) -> list[_Gutter]:
-    """The tallest first. A rule across it ends a gutter."""
-    least = _LEAST_GUTTER * em
-    free = []
-    for strip in strips:
-        ends = [-1e9, *accumulate((item.x1 for item in strip), max)]
-        free.append([(a, b) for a, b in zip(ends, [*(item.x0 for item in strip), 1e9], strict=True) if b - a > least])
+    """Finds the vertical runs of white space between items, the tallest first. A rule across a gutter ends it."""
+    min_width = _MIN_GUTTER * em
+    free = [_free_ranges(strip, min_width) for strip in strips]
     found: list[_Gutter] = []
 
     def is_open(gutter: _Gutter, below: int) -> bool:
+        """Whether no rule crosses the gutter between strip `below` and the one above it."""
         top, bottom = max(item.y1 for item in strips[below - 1]), min(item.y0 for item in strips[below])
         return not any(
             top < rule.at < bottom and rule.start < gutter.left - em and rule.end > gutter.right + em for rule in rules
@@ -95,59 +98,77 @@ def _gutters(strips: list[Strip], em: float, rules: list[Rule]) -> list[_Gutter]
                 continue
             gutter = _Gutter(left, right, at, at + 1)
             while (
-                gutter.stop < len(free) and is_open(gutter, gutter.stop) and _narrow(gutter, free[gutter.stop], least)
+                gutter.stop < len(free)
+                and is_open(gutter, gutter.stop)
+                and _narrow(gutter, free[gutter.stop], min_width)
             ):
                 gutter.stop += 1
-            while gutter.first and is_open(gutter, gutter.first) and _narrow(gutter, free[gutter.first - 1], least):
+            while gutter.first and is_open(gutter, gutter.first) and _narrow(gutter, free[gutter.first - 1], min_width):
                 gutter.first -= 1
             found.append(gutter)
     return sorted(found, key=lambda each: strips[each.first][0].y0 - max(item.y1 for item in strips[each.stop - 1]))
 
 
-def _narrow(gutter: _Gutter, gaps: list[tuple[float, float]], least: float) -> bool:
-    """Columns are flush on their left, so of two ways down the right one is kept."""
+def _free_ranges(strip: Strip, min_width: float) -> list[tuple[float, float]]:
+    """The ranges of x that a strip leaves empty. The first and the last are the page's margins."""
+    ends = [-1e9, *accumulate((item.x1 for item in strip), max)]
+    return [(a, b) for a, b in zip(ends, [*(item.x0 for item in strip), 1e9], strict=True) if b - a > min_width]
+
+
+def _narrow(gutter: _Gutter, gaps: list[tuple[float, float]], min_width: float) -> bool:
+    """Narrows a gutter to its overlap with one of a strip's gaps, and returns whether any was wide enough.
+
+    Columns are flush on their left, so of two such gaps the right one is taken.
+    """
     for left, right in reversed(gaps):
-        if min(right, gutter.right) - max(left, gutter.left) > least:
+        if min(right, gutter.right) - max(left, gutter.left) > min_width:
             gutter.left, gutter.right = max(left, gutter.left), min(right, gutter.right)
             return True
     return False
 
 
 def _sides(strips: list[Strip], gutter: _Gutter) -> tuple[list[Item], list[Item]]:
+    """The items to the left of a gutter, and those to its right."""
     items = _flat(strips)
     return [each for each in items if each.x0 < gutter.left], [each for each in items if each.x0 >= gutter.left]
 
 
-def _orders(items: list[Item]) -> list[int]:
+def _drawing_orders(items: list[Item]) -> list[int]:
+    """The items' positions in the order of drawing, for those that have one."""
     lines = [line for each in items for line in ([each] if isinstance(each, Line) else each.lines[:1])]
     return [line.order for line in lines if line.order != NOT_DRAWN]
 
 
 def _trim(gutter: _Gutter, strips: list[Strip], em: float) -> None:
-    """What stands above or below the columns may happen to leave their gutter free. The order of drawing tells."""
+    """Shortens a gutter past the strips above and below the columns that only happen to leave it free.
+
+    The order of drawing tells which those are.
+    """
     two_sided = [at for at in range(gutter.first, gutter.stop) if all(_sides([strips[at]], gutter))]
-    left, right = map(_orders, _sides(strips[two_sided[0] : two_sided[-1] + 1], gutter)) if two_sided else ([], [])
+    left, right = (
+        map(_drawing_orders, _sides(strips[two_sided[0] : two_sided[-1] + 1], gutter)) if two_sided else ([], [])
+    )
     if not (left and right):
         # With no such order, a last line that is nearer to the text below the columns is that text's heading.
         last = gutter.stop - 1
-        is_alone = two_sided and two_sided[-1] < last < len(strips) - 1 and not _orders(strips[last])
+        is_alone = two_sided and two_sided[-1] < last < len(strips) - 1 and not _drawing_orders(strips[last])
         if is_alone and _space_above(strips, last) > _space_above(strips, last + 1) + 0.3 * em:
             gutter.stop = last
         return
     for at in range(two_sided[-1] + 1, gutter.stop):
-        ours = _orders(_sides([strips[at]], gutter)[0])
-        if ours and min(ours) > median(right) and _space_above(strips, at) > 0.6 * em:
+        orders = _drawing_orders(_sides([strips[at]], gutter)[0])
+        if orders and min(orders) > median(right) and _space_above(strips, at) > 0.6 * em:
             gutter.stop = at
             break
     for at in reversed(range(gutter.first, two_sided[0])):
-        ours, space = _orders(_sides([strips[at]], gutter)[1]), _space_above(strips, at + 1)
-        if ours and max(ours) < median(left) and space > 0.6 * em:
+        orders, space = _drawing_orders(_sides([strips[at]], gutter)[1]), _space_above(strips, at + 1)
+        if orders and max(orders) < median(left) and space > 0.6 * em:
             gutter.first = at + 1
             break
 
 
 def _ends_paragraph_above(strips: list[Strip], at: int) -> bool:
-    """A paragraph's short last line leaves a gutter free. It is nearer to the line above than to what follows."""
+    """Whether strip `at` is the short last line of the paragraph above, and so no part of a column."""
     above, line = strips[at - 1][0], strips[at][0]
     if not (at and isinstance(above, Line) and isinstance(line, Line) and is_prose(above)):
         return False
@@ -156,76 +177,114 @@ def _ends_paragraph_above(strips: list[Strip], at: int) -> bool:
 
 
 def _space_above(strips: list[Strip], at: int) -> float:
+    """The height of the white space between strip `at` and the one before it."""
     return min(item.y0 for item in strips[at]) - max(item.y1 for item in strips[at - 1])
 
 
 def _are_columns(left: list[Item], right: list[Item]) -> bool:
-    """Columns are drawn one after the other and hold running text; a table is drawn row by row."""
-    lines = [[each for each in side if isinstance(each, Line)] for side in (left, right)]
-    if not all(lines):
+    """Whether the items on the two sides of a gutter are columns, to be read one after the other.
+
+    Columns are drawn one after the other and hold running text; a table is drawn row by row.
+    """
+    sides = [[each for each in side if isinstance(each, Line)] for side in (left, right)]
+    if not all(sides):
         return True
-    if len(lines[1]) == len(right) and all(EQUATION_NUMBER.fullmatch(line.text) for line in lines[1]):
+    has_regions = len(left) + len(right) > sum(map(len, sides))  # a figure or a table beside text
+    if _one_side_is_labels(left, right, sides) or (not has_regions and _is_gap_within_lines(*sides)):
         return False
-    if sum(bool(MARKER.fullmatch(line.text)) or len(line.text) < 5 for line in lines[0]) > 0.7 * len(left):
-        return False
+    if not _drawing_orders(left + right):  # OCR knows no order of drawing
+        return _look_like_columns(sides, has_regions)
+    return _are_drawn_as_columns(sides, has_regions)
+
+
+def _one_side_is_labels(left: list[Item], right: list[Item], sides: list[list[Line]]) -> bool:
+    """Whether the right side is only equations' numbers, or the left is mostly markers. `sides` are their lines."""
+    if len(sides[1]) == len(right) and all(EQUATION_NUMBER.fullmatch(line.text) for line in sides[1]):
+        return True
+    return sum(bool(MARKER.fullmatch(line.text)) or len(line.text) < 5 for line in sides[0]) > 0.7 * len(left)
+
+
+def _is_gap_within_lines(left: list[Line], right: list[Line]) -> bool:
+    """Whether the gutter is only the wide spaces of a justified line or two, or a gap within formulas."""
     width = min(each.x0 for each in right) - max(each.x1 for each in left)
-    if len(left) + len(right) == sum(map(len, lines)):
-        rows = min(len({round(line.base / line.size) for line in side}) for side in lines)
-        if rows < (2 if width > 2 * lines[0][0].size else 3):  # the wide spaces of a justified line or two
-            return False
-        if not any(map(is_prose, lines[0] + lines[1])) and all(
-            any(line.share("math") for line in side) for side in lines
-        ):
-            return False
-    running = [sum(map(is_prose, side)) for side in lines]
-    is_text = [long >= max(2, 0.4 * len(side)) for long, side in zip(running, lines, strict=True)]
-    crossings, count = _crossings(lines), sum(map(len, lines))
-    fewer, more = sorted(lines, key=len)
-    bases = {round(line.base) + off for line in more for off in (-1, 0, 1)}
-    in_rows = sum(round(line.base) in bases for line in fewer) / len(fewer)
-    if not _orders(left + right):  # OCR knows no order of drawing
-        is_beside_art = len(left) + len(right) > len(fewer) + len(more)
-        is_longer = any(is_text) and min(running) > 1 and len(more) > 4
-        return all(is_text) or is_beside_art or is_longer or (len(fewer) > 1 and in_rows < 0.5)
-    if (
-        min(running) > 1
-        and _crossings([list(filter(is_prose, side)) for side in lines]) <= 3
-        and crossings < 0.6 * len(fewer) + 3
-    ):
+    rows = min(len({round(line.base / line.size) for line in side}) for side in (left, right))
+    if rows < (2 if width > 2 * left[0].size else 3):
+        return True
+    return not any(map(is_prose, left + right)) and all(
+        any(line.share("math") for line in side) for side in (left, right)
+    )
+
+
+def _look_like_columns(sides: list[list[Line]], has_regions: bool) -> bool:
+    """Whether two sides are columns, judged by their text and positions alone."""
+    is_text = list(map(_is_mostly_prose, sides))
+    fewer, more = sorted(map(len, sides))
+    is_longer = any(is_text) and min(map(_prose_count, sides)) > 1 and more > 4
+    return all(is_text) or has_regions or is_longer or (fewer > 1 and _share_in_rows(sides) < 0.5)
+
+
+def _are_drawn_as_columns(sides: list[list[Line]], has_regions: bool) -> bool:
+    """Whether two sides are columns, judged mainly by how seldom the order of drawing crosses between them."""
+    is_text, in_rows = list(map(_is_mostly_prose, sides)), _share_in_rows(sides)
+    crossings, count, fewer = _crossings(sides), sum(map(len, sides)), min(map(len, sides))
+    prose = [list(filter(is_prose, side)) for side in sides]
+    if min(map(len, prose)) > 1 and _crossings(prose) <= 3 and crossings < 0.6 * fewer + 3:
         return True
     if all(is_text):
-        is_solid = all(long > max(4, 0.75 * len(side)) for long, side in zip(running, lines, strict=True))
+        is_solid = all(_prose_count(side) > max(4, 0.75 * len(side)) for side in sides)
         return crossings < 6 or is_solid or crossings < 0.15 * count or in_rows < 0.5
     if crossings > 3 and crossings > 0.12 * count:
         return False
-    if len(left) + len(right) > len(fewer) + len(more):  # a figure or a table beside text
+    if has_regions:
         return True
-    return len(fewer) > 1 and (any(is_text) or in_rows < 0.7 or (crossings == 1 and not _are_values(lines[1])))
+    return fewer > 1 and (any(is_text) or in_rows < 0.7 or (crossings == 1 and not _are_values(sides[1])))
+
+
+def _prose_count(lines: list[Line]) -> int:
+    return sum(map(is_prose, lines))
+
+
+def _is_mostly_prose(lines: list[Line]) -> bool:
+    return _prose_count(lines) >= max(2, 0.4 * len(lines))
+
+
+def _share_in_rows(sides: list[list[Line]]) -> float:
+    """The share of the shorter side's lines that have a line of the other side on their baseline."""
+    fewer, more = sorted(sides, key=len)
+    bases = {round(line.base) + off for line in more for off in (-1, 0, 1)}
+    return sum(round(line.base) in bases for line in fewer) / len(fewer)
 
 
 def _crossings(sides: list[list[Line]]) -> int:
-    """How often the drawing goes from one side to the other."""
+    """How often the order of drawing goes from one side to the other."""
     drawn = [side for _, side in sorted((line.order, at) for at, side in enumerate(sides) for line in side)]
     return sum(a != b for a, b in pairwise(drawn))
 
 
 def _are_values(lines: list[Line]) -> bool:
+    """Whether many of the lines are a word or two with digits, as the values beside labels are."""
     return sum(len(line.words) <= 2 and any(map(str.isdigit, line.text)) for line in lines) > 0.4 * len(lines)
 
 
-def _break_between_storeys(strips: list[Strip], gutter: _Gutter, em: float) -> int | None:
-    """A wide space across all columns, above which everything was drawn earlier."""
+def _break_between_sections(strips: list[Strip], gutter: _Gutter, em: float) -> int | None:
+    """The strip at which a new set of columns begins along the gutter, or None.
+
+    It follows a wide space across all columns, above which everything was drawn earlier.
+    """
     for at in range(gutter.first + 1, gutter.stop):
         if _space_above(strips, at) > 1.2 * em:
             upper = _sides(strips[gutter.first : at], gutter)
-            above, below = _orders(upper[0] + upper[1]), _orders(_flat(strips[at : gutter.stop]))
-            if all(map(_orders, upper)) and below and max(above) < min(below):
+            above, below = _drawing_orders(upper[0] + upper[1]), _drawing_orders(_flat(strips[at : gutter.stop]))
+            if all(map(_drawing_orders, upper)) and below and max(above) < min(below):
                 return at
     return None
 
 
 def _break_at_table(strips: list[Strip], gutter: _Gutter) -> int | None:
-    """A table across the columns may leave their gutter free, but it is drawn row by row and they are not."""
+    """The strip at which columns of prose give way to a table along the gutter, or the reverse, or None.
+
+    A table across the columns may leave their gutter free, but it is drawn row by row and they are not.
+    """
     rows, running = [], []
     for at in range(gutter.first, gutter.stop):
         left, right = ([each for each in side if isinstance(each, Line)] for side in _sides([strips[at]], gutter))

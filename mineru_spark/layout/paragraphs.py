@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from mineru_spark.layout.block_types import CAPTION, NOTE, SECTION_NUMBER, is_prose
-from mineru_spark.layout.contents import is_contents
+from mineru_spark.layout.contents import is_table_of_contents
 from mineru_spark.layout.lines import BULLETS, MARKER
 from mineru_spark.layout.parts import Line, Region
 
@@ -14,27 +14,31 @@ _USUAL_PITCH = 1.25
 
 
 @dataclass
-class _Turn:
-    """The step from a paragraph's last line to the next line."""
+class _LineBreak:
+    """The facts that decide whether `line` continues `paragraph`. `following` is the line after it."""
 
     paragraph: list[Line]
     line: Line
     following: Line | None
-    # The last line ends a sentence; it had no room for another word.
-    closed: bool
+    # Whether the paragraph's last line ends a sentence, and whether it had no room for another word.
+    ends_sentence: bool
     full: bool
+    # The column's right edge.
     right: float
 
     @property
     def before(self) -> Line:
+        """The paragraph's last line so far."""
         return self.paragraph[-1]
 
     @property
     def may_end(self) -> bool:
-        return self.closed or not self.full
+        """Whether the last line ends a sentence or stops short of the column's edge."""
+        return self.ends_sentence or not self.full
 
     @property
     def in_lower_case(self) -> bool:
+        """Whether the new line begins with a lower-case letter."""
         return self.line.text[0].islower()
 
 
@@ -53,10 +57,14 @@ def line_pitch(runs: list[list[Line]]) -> float:
     return pitches[len(pitches) // 2] if pitches and (len(pitches) > 2 or pitches[-1] < 1.8) else _USUAL_PITCH
 
 
-def paragraphs(lines: list[Line], pitch: float, right: float, is_typed: bool) -> list[Region]:
-    """`right` is the column's edge. A page that `is_typed` has all its text in a typewriter's font."""
+def paragraphs(lines: list[Line], pitch: float, right: float, all_monospace: bool) -> list[Region]:
+    """Splits a column's lines into text regions, one for each paragraph, and code regions.
+
+    `pitch` is the usual distance between lines in ems, and `right` is the column's edge. With `all_monospace`, as on a
+    typewritten page, a monospace font is no sign of code.
+    """
     regions = []
-    is_code = [not is_typed and _is_code(line) for line in lines]
+    is_code = [not all_monospace and _is_code(line) for line in lines]
     for at in range(1, len(lines)):  # a paragraph may end in a word of code
         before, line = lines[at - 1], lines[at]
         if is_code[at] and not is_code[at - 1] and before.text[-1] not in _SENTENCE_ENDS:
@@ -64,12 +72,12 @@ def paragraphs(lines: list[Line], pitch: float, right: float, is_typed: bool) ->
     for code, group in groupby(zip(lines, is_code, strict=True), lambda pair: pair[1]):
         run = [line for line, _ in group]
         groups = [[run[0]]]
-        contents = not code and is_contents(run)
+        contents = not code and is_table_of_contents(run)
         for at, (before, line) in enumerate(pairwise(run), 2):
             if code:
                 ends = line.base - before.base > 3.8 * line.size
             else:
-                ends = _ends(groups[-1], line, run[at] if at < len(run) else None, pitch, right)
+                ends = _ends_paragraph(groups[-1], line, run[at] if at < len(run) else None, pitch, right)
             if ends or (contents and before.text[-1].isdigit()):
                 groups.append([])
             groups[-1].append(line)
@@ -78,6 +86,7 @@ def paragraphs(lines: list[Line], pitch: float, right: float, is_typed: bool) ->
 
 
 def _is_code(line: Line) -> bool:
+    """Whether a line is in a monospace font, apart from numbers and signs outside ASCII."""
     words = line.words
     if not (words[0].monospace or words[-1].monospace) or words[0].text in BULLETS:
         return False
@@ -85,97 +94,119 @@ def _is_code(line: Line) -> bool:
 
 
 def _was_full(before: Line, line: Line, right: float) -> bool:
-    """Whether the next line's first word would not have fitted."""
+    """Whether the first word of `line` would not have fitted at the end of `before`."""
     word = line.words[0]
     end = next((each for each in line.words[1:] if each.spaced), None)
     needed = (end.x0 if end else line.x1) - word.x0 if word.text[0] < "\u0e00" else 2 * line.size
     return before.x1 + needed + 0.6 * line.size > right
 
 
-def _ends(paragraph: list[Line], line: Line, following: Line | None, pitch: float, right: float) -> bool:
+def _ends_paragraph(paragraph: list[Line], line: Line, following: Line | None, pitch: float, right: float) -> bool:
     """Whether `line` begins another paragraph."""
     before = paragraph[-1]
     step = (line.base - before.base) / max(line.size, before.size)
     if step < 0.8 and min(line.width, before.width) < 0.5 * max(line.width, before.width):  # an index or a fraction
         return False
-    turn = _Turn(paragraph, line, following, before.text[-1] in _SENTENCE_ENDS, _was_full(before, line, right), right)
-    if (by_tags := _ends_by_tags(turn, step < 1.1 * pitch)) is not None:
+    line_break = _LineBreak(
+        paragraph, line, following, before.text[-1] in _SENTENCE_ENDS, _was_full(before, line, right), right
+    )
+    if (by_tags := _ends_by_tags(line_break, step < 1.1 * pitch)) is not None:
         return by_tags
-    if _changes_size(before, line) or step > _widest_step(turn, step, pitch):
+    if _changes_size(before, line) or step > _widest_step(line_break, step, pitch):
         return True
     if line.words[-1].right_to_left or before.words[-1].right_to_left:
         return before.x0 > min(each.x0 for each in (*paragraph, line)) + 4 * line.size
-    return _opens_item(turn) or _changes_weight(turn) or _ends_by_shape(turn)
+    return _opens_item(line_break) or _changes_weight(line_break) or _ends_by_shape(line_break)
 
 
-def _ends_by_tags(turn: _Turn, is_close: bool) -> bool | None:
-    """Some producers tag each line as a paragraph, and some a whole page, so tags do not always decide."""
-    ours, theirs = turn.before.words[-1].tag, turn.line.words[-1].tag
-    if ours and theirs and ours is not theirs and not (turn.in_lower_case and turn.full):
+def _ends_by_tags(line_break: _LineBreak, is_close: bool) -> bool | None:
+    """Whether the file's tags end the paragraph here, or None if they do not decide.
+
+    Some producers tag each line as a paragraph, and some a whole page.
+    """
+    tag_before, tag = line_break.before.words[-1].tag, line_break.line.words[-1].tag
+    if tag_before and tag and tag_before is not tag and not (line_break.in_lower_case and line_break.full):
         return True
-    is_alike = is_close and abs(turn.line.size - turn.before.size) < 0.5 and not MARKER.match(turn.line.text)
-    return False if ours and ours is theirs and is_alike else None
+    is_alike = (
+        is_close and abs(line_break.line.size - line_break.before.size) < 0.5 and not MARKER.match(line_break.line.text)
+    )
+    return False if tag_before and tag_before is tag and is_alike else None
 
 
 def _changes_size(before: Line, line: Line) -> bool:
-    """Small capitals have two sizes on one line, so the largest letters are compared too."""
+    """Whether two lines differ in font size.
+
+    Small capitals have two sizes on one line, so the largest letters are compared too.
+    """
     least = 0.07 * max(line.size, before.size)
-    return abs(line.size - before.size) > least and abs(_largest(line) - _largest(before)) > least
+    return abs(line.size - before.size) > least and abs(_largest_size(line) - _largest_size(before)) > least
 
 
-def _widest_step(turn: _Turn, step: float, pitch: float) -> float:
+def _widest_step(line_break: _LineBreak, step: float, pitch: float) -> float:
     """In ems, the furthest that the next line of this paragraph can be."""
-    em, usual = turn.line.size, max(pitch, _USUAL_PITCH)
-    if len(turn.paragraph) > 1:
-        usual = (turn.before.base - turn.paragraph[-2].base) / em
-    elif turn.following and turn.in_lower_case and abs((turn.following.base - turn.line.base) / em - step) < 0.05:
+    em, usual = line_break.line.size, max(pitch, _USUAL_PITCH)
+    if len(line_break.paragraph) > 1:
+        usual = (line_break.before.base - line_break.paragraph[-2].base) / em
+    elif (
+        line_break.following
+        and line_break.in_lower_case
+        and abs((line_break.following.base - line_break.line.base) / em - step) < 0.05
+    ):
         usual = min(step, 2.4)
     # A tall formula pushes the lines of a sentence apart.
-    return max(usual, 1.0) + (0.5 if turn.in_lower_case and not turn.may_end else 0.22)
+    return max(usual, 1.0) + (0.5 if line_break.in_lower_case and not line_break.may_end else 0.22)
 
 
-def _opens_item(turn: _Turn) -> bool:
-    """A list's marker, a caption's label or a footnote's mark, where it cannot be the rest of a sentence."""
-    line, first = turn.line, turn.paragraph[0]
+def _opens_item(line_break: _LineBreak) -> bool:
+    """Whether the line begins with a list marker, a caption's label or a footnote's mark, not in mid-sentence."""
+    line, first = line_break.line, line_break.paragraph[0]
     if marker := MARKER.match(line.text):
-        is_outdented = line.x0 < turn.before.x0 - 0.5 * line.size
+        is_outdented = line.x0 < line_break.before.x0 - 0.5 * line.size
         is_next_item = bool(MARKER.match(first.text)) and abs(line.x0 - first.x0) < 0.8 * line.size
         is_tabbed = len(marker[0]) > 1 and len(line.phrases) > 1
-        if line.text[0] in BULLETS or turn.may_end or is_outdented or is_next_item or is_tabbed:
+        if line.text[0] in BULLETS or line_break.may_end or is_outdented or is_next_item or is_tabbed:
             return True
     has_mark = line.words[0].size < 0.8 * line.size and line.words[0].base < line.base - 1
-    return turn.may_end and (has_mark or bool(CAPTION.match(line.text) or NOTE.match(line.text)))
+    return line_break.may_end and (has_mark or bool(CAPTION.match(line.text) or NOTE.match(line.text)))
 
 
-def _changes_weight(turn: _Turn) -> bool:
-    """A bold heading may have no space above or below it."""
-    was_bold, is_bold = (each.share("bold") > 0.85 for each in (turn.before, turn.line))
+def _changes_weight(line_break: _LineBreak) -> bool:
+    """Whether a change to or from bold ends the paragraph, as a heading may have no space above or below it."""
+    was_bold, is_bold = (each.share("bold") > 0.85 for each in (line_break.before, line_break.line))
     if is_bold:
-        return not was_bold and turn.may_end
-    begins_afresh = len(turn.paragraph) < 3 and not (turn.line.words[0].bold or turn.in_lower_case or turn.closed)
-    return was_bold and turn.paragraph[0].share("bold") > 0.85 and (not turn.full or begins_afresh)
+        return not was_bold and line_break.may_end
+    begins_afresh = len(line_break.paragraph) < 3 and not (
+        line_break.line.words[0].bold or line_break.in_lower_case or line_break.ends_sentence
+    )
+    return was_bold and line_break.paragraph[0].share("bold") > 0.85 and (not line_break.full or begins_afresh)
 
 
-def _ends_by_shape(turn: _Turn) -> bool:
-    """An indent, or a line that stops short."""
-    before, line, first, following = turn.before, turn.line, turn.paragraph[0], turn.following
+def _ends_by_shape(line_break: _LineBreak) -> bool:
+    """Whether an indent, or a line that stops short, ends the paragraph."""
+    before, line, first = line_break.before, line_break.line, line_break.paragraph[0]
     indent = (line.x0 - before.x0) / line.size
     if abs(line.x0 + line.x1 - before.x0 - before.x1) < 0.6 * line.size and abs(indent) > 0.3:  # centred
-        return turn.closed and not turn.full and before.width < line.width
-    if turn.in_lower_case and not turn.closed and abs(indent) < 3 and is_prose(before):
+        return line_break.ends_sentence and not line_break.full and before.width < line.width
+    if line_break.in_lower_case and not line_break.ends_sentence and abs(indent) < 3 and is_prose(before):
         return False
     if indent > 0.6:
-        hangs = len(turn.paragraph) == 1 and (turn.full or bool(MARKER.match(first.text)))
-        goes_back = following and following.x0 < line.x0 - 0.6 * line.size and _was_full(line, following, turn.right)
-        return (turn.may_end or indent > 6) and (not hangs or (turn.closed and bool(goes_back)))
-    if indent < -0.6 and len(turn.paragraph) > 1:
-        return turn.may_end
-    if turn.full or turn.in_lower_case:
+        return _is_first_line_indent(line_break, indent)
+    if indent < -0.6 and len(line_break.paragraph) > 1:
+        return line_break.may_end
+    if line_break.full or line_break.in_lower_case:
         return False
-    is_short = before.x1 - first.x0 < 0.7 * (turn.right - first.x0)
+    is_short = before.x1 - first.x0 < 0.7 * (line_break.right - first.x0)
     is_entry = bool(SECTION_NUMBER.match(first.text)) or len(before.phrases) > 1 or len(line.phrases) > 1
-    return turn.closed or (is_short and (is_entry or line.share("bold") <= 0.85))
+    return line_break.ends_sentence or (is_short and (is_entry or line.share("bold") <= 0.85))
 
 
-def _largest(line: Line) -> float:
+def _is_first_line_indent(line_break: _LineBreak, indent: float) -> bool:
+    """Whether a line that is indented by so many ems begins a paragraph, and is not a hanging indent."""
+    line, following = line_break.line, line_break.following
+    hangs = len(line_break.paragraph) == 1 and (line_break.full or bool(MARKER.match(line_break.paragraph[0].text)))
+    goes_back = following and following.x0 < line.x0 - 0.6 * line.size and _was_full(line, following, line_break.right)
+    return (line_break.may_end or indent > 6) and (not hangs or (line_break.ends_sentence and bool(goes_back)))
+
+
+def _largest_size(line: Line) -> float:
     return max(word.size for word in line.words)

@@ -1,4 +1,4 @@
-"""The lines and regions that layout makes of a page's words."""
+"""The records that layout makes of a page's words: lines, table cells and regions."""
 
 from dataclasses import dataclass, field
 from typing import Self, TypeAlias
@@ -12,7 +12,10 @@ Cell: TypeAlias = TableCell[Word]
 
 
 class Line:
-    """Words side by side, from the left: a phrase with no wide gap, or all the phrases on a baseline."""
+    """Words side by side, from the left: either one phrase, which has no wide gap, or all the phrases on a baseline.
+
+    Its baseline, size, top, bottom and order of drawing are those of its widest word.
+    """
 
     __slots__ = ("base", "order", "phrases", "size", "text", "words", "x0", "x1", "y0", "y1")
 
@@ -26,6 +29,7 @@ class Line:
 
     @property
     def middle(self) -> float:
+        """The y halfway between its top and its bottom."""
         return (self.y0 + self.y1) / 2
 
     @property
@@ -33,6 +37,7 @@ class Line:
         return self.x1 - self.x0
 
     def lies_in(self, rect: Rect) -> bool:
+        """Whether the line's centre is inside the rectangle."""
         return 2 * rect[0] <= self.x0 + self.x1 <= 2 * rect[2] and rect[1] <= self.middle <= rect[3]
 
     def share(self, style: str) -> float:
@@ -43,7 +48,7 @@ class Line:
 
 @dataclass(eq=False)
 class Region:
-    """What a reader proposes: a block's type and place, its words in lines, and for a table its cells."""
+    """A future block as a reader proposes it: its type and box, its words in lines, and for a table its cells."""
 
     type: str
     x0: float
@@ -52,15 +57,19 @@ class Region:
     y1: float
     lines: list[Line] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
+    # The direction of its text, in quarter turns clockwise. Its coordinates are in that frame.
     turns: int = 0
+    # A heading's level, where the file states it.
     level: int | None = None
     list_depth: int | None = None
     # It stands apart in a margin, so it is a running header or footer if other pages have it too.
     in_margin: bool = False
+    # Why it may be misread, or None if it passed the checks.
     doubt: Reason | None = None
 
     @classmethod
     def of(cls, type: str, lines: list[Line]) -> Self:
+        """Makes a region whose box just holds the lines."""
         return cls(type, *bounding_rect(lines), lines)
 
     @property

@@ -1,4 +1,4 @@
-"""Fills the boxes that someone else has proposed, such as a library or a model, with the page's own words."""
+"""The layout reader that takes boxes from a model or a library, and fills them with the page's own words."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -18,7 +18,10 @@ _REACH = 1.0
 
 
 def regions_from_proposals(proposals: Sequence[Block], page: PageContent) -> list[Region]:
-    """The proposals' types, boxes, order and grids are used, but none of their text."""
+    """Makes regions of proposed blocks, giving each word to the smallest box around it or a near one.
+
+    The proposals' types, boxes, order and grids are used, but none of their text.
+    """
     width, height = page.size
     boxes = [each for each in proposals if each.type not in CONTAINER_TYPES or each.content]
     rects = [(x0 * width, y0 * height, x1 * width, y1 * height) for x0, y0, x1, y1 in (each.bbox for each in boxes)]
@@ -33,29 +36,28 @@ def regions_from_proposals(proposals: Sequence[Block], page: PageContent) -> lis
         if gap(place, rects[at]) < _REACH * word.size:
             held[at].append(word)
     regions = [
-        each for box, rect, words in zip(boxes, rects, held, strict=True) for each in _filled(box, rect, words, page)
+        each
+        for box, rect, words in zip(boxes, rects, held, strict=True)
+        for each in _regions_for_box(box, rect, words, page)
     ]
     nest_lists(regions)
     return regions
 
 
-def _filled(box: Block, rect: Rect, words: list[Word], page: PageContent) -> list[Region]:
+def _regions_for_box(box: Block, rect: Rect, words: list[Word], page: PageContent) -> list[Region]:
+    """The regions for one proposed box and its words. A list gives several, and an empty text box none."""
     kind = "title" if box.type in HEADING_TYPES else "image" if box.type in FIGURE_TYPES else box.type
     if not words:
         return [Region(kind, *rect)] if kind in ("image", "table", "equation") else []
     directions = [word.turns for word in words]
     turns = max(set(directions), key=directions.count)
-    lines = [
-        line
-        for each in sorted(set(directions), key=lambda each: each != turns)
-        for line in lines_of(phrases_of([word for word in words if word.turns == each]))
-    ]
+    lines = _lines_by_direction(words, turns)
     frame = rect_in_frame(rect, turns, page.size)
     if kind == "table" and len(set(directions)) == 1:
         given = Region(kind, *frame, lines, _cells_as_given(box.content or "", lines))
         found = [given if given.cells else table_of(lines, page.graphics.in_frame(turns, page.size), frame) or given]
     elif kind in ("index", "list"):
-        found = paragraphs(lines, line_pitch([lines]), max(line.x1 for line in lines), is_typed=True)
+        found = paragraphs(lines, line_pitch([lines]), max(line.x1 for line in lines), all_monospace=True)
     else:
         found = [Region(kind, *frame, lines)]
     for region in found:
@@ -67,14 +69,23 @@ def _filled(box: Block, rect: Rect, words: list[Word], page: PageContent) -> lis
     return found
 
 
+def _lines_by_direction(words: list[Word], main_turns: int) -> list[Line]:
+    """Groups words into lines, one direction after another, beginning with `main_turns`."""
+    return [
+        line
+        for turns in sorted({word.turns for word in words}, key=lambda turns: turns != main_turns)
+        for line in lines_of(phrases_of([word for word in words if word.turns == turns]))
+    ]
+
+
 def _cells_as_given(table_html: str, lines: list[Line]) -> list[Cell]:
-    """A proposed grid with our words in it; nothing unless each cell's text is ours, and none of ours is left."""
+    """The proposed table's cells with the page's words in them; empty unless the two texts match exactly."""
     left = [word for line in lines for word in line.words]
     cells = parse_table(table_html, read_words=lambda element: element.itertext()).cells
     for cell in cells:
-        wanted, cell.words = _bare("".join(cell.words)), []
-        while word := next((each for each in left if wanted and wanted.startswith(_bare(each.text))), None):
-            wanted = wanted.removeprefix(_bare(word.text))
+        wanted, cell.words = _comparable("".join(cell.words)), []
+        while word := next((each for each in left if wanted and wanted.startswith(_comparable(each.text))), None):
+            wanted = wanted.removeprefix(_comparable(word.text))
             cell.words.append(word)
             left.remove(word)
         if wanted:
@@ -82,5 +93,6 @@ def _cells_as_given(table_html: str, lines: list[Line]) -> list[Cell]:
     return [] if left else cells
 
 
-def _bare(text: str) -> str:
+def _comparable(text: str) -> str:
+    """The text in normal form and without spaces."""
     return "".join(unicodedata.normalize("NFKC", text).split())

@@ -42,6 +42,7 @@ def _mark_struck(words: list[Word], background: np.ndarray, scale: float) -> Non
     rows = (base[:, None] - em[:, None] * np.linspace(-0.02, 0.72, 16)).astype(int).clip(0, height - 1)
 
     def has_line(x: np.ndarray) -> np.ndarray:
+        """For each word, whether a thin line passes at mid-height through the pixel column `x`."""
         column = background[rows, x.astype(int).clip(0, width - 1)[:, None]].astype(int)
         inner = column[:, 4:13]
         return ((abs(inner - column[:, :1]) > _CONTRAST) & (abs(inner - column[:, -1:]) > _CONTRAST)).any(axis=1)

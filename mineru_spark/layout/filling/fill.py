@@ -25,7 +25,10 @@ _PLAIN: _Style = (False, False, False, False, None)
 
 
 def block_of(region: Region, page_size: tuple[float, float], context: str) -> Block:
-    """`context` is the page's whole text."""
+    """Makes a region's Block, with its plain text and its Markdown.
+
+    `context` is the page's whole text, which helps to tell whether a hyphen at a line's end belongs to its word.
+    """
     x0, y0, x1, y1 = rect_in_frame(region.rect, -region.turns, frame_size(region.turns, page_size))
     width, height = page_size
     block = Block(type=region.type, bbox=clamped((x0 / width, y0 / height, x1 / width, y1 / height)))
@@ -38,11 +41,11 @@ def block_of(region: Region, page_size: tuple[float, float], context: str) -> Bl
     elif region.type == "equation" and len(region.lines) > 1:
         block.content = _formula(region)
     elif region.type in ("image", "table", "equation"):
-        block.content = "\n".join(_text(_spans([line], context, region.type)) for line in region.lines) or None
+        block.content = "\n".join(_plain_text(_spans([line], context, region.type)) for line in region.lines) or None
     elif region.lines:
         block.type = "text" if region.type == "code" else region.type
         spans = _spans(region.lines, context, block.type)
-        block.content, block.markdown = _text(spans), inline_markdown(spans)
+        block.content, block.markdown = _plain_text(spans), inline_markdown(spans)
         if region.type == "title":
             block.font_size = round(
                 max(
@@ -55,41 +58,28 @@ def block_of(region: Region, page_size: tuple[float, float], context: str) -> Bl
     return block
 
 
-def _text(spans: list[Span]) -> str:
-    """Plain text cannot show a strike, so it leaves struck words out."""
+def _plain_text(spans: list[Span]) -> str:
+    """Joins spans without their styles. Struck words are left out, as plain text cannot show a strike."""
     return " ".join("".join([span.text for span in spans if not span.struck]).split())
 
 
 def _spans(lines: list[Line], context: str, kind: str) -> list[Span]:
-    """`kind` is a block's type, or "td" or "th" for a cell."""
-    words = [word for line in lines for word in line.words]
-    backwards = sum([len(word.text) for word in words if word.right_to_left])
-    if backwards:
-        right_to_left = 2 * backwards > sum(len(word.text) for word in words if word.text.isalpha())
-        lines = [Line(in_logical_order(line.words, right_to_left)) for line in lines]
-    # Where everything is bold or in a typewriter's font, that marks nothing.
-    marks_weight, marks_code = kind not in ("title", "th"), not all(word.monospace for word in words)
+    """Joins lines into runs of text in one style each. `kind` is a block's type, or "td" or "th" for a cell."""
+    # Where everything is bold or monospace, that marks nothing.
+    marks_weight = kind not in ("title", "th")
+    marks_code = not all(word.monospace for line in lines for word in line.words)
+    lines = _in_reading_order(lines)
     spans: list[Span] = []
     last_style: _Style | None = None
     for number, line in enumerate(lines):
         for at, word in enumerate(line.words):
-            text, space = _shown(word, line, kind), " " if word.spaced else ""
-            if not at:
+            text, style = _word_text(word, line, kind), _style_of(word, marks_weight, marks_code)
+            if at:
+                space = _separator(line.words[at - 1], word, text)
+            else:
                 space = _break_line(spans[-1], lines[number - 1], line, context) if number else ""
-            elif word.is_value and not word.field_name and line.words[at - 1].text[-1].isalpha():
-                space = ": "
-            elif text[0] in "^_" and text != word.text:
-                space = ""
-            style: _Style = (
-                word.bold and marks_weight,
-                word.italic and marks_weight,
-                word.struck,
-                word.monospace and marks_code,
-                word.link,
-            )
             if kind == "list_item" and not spans and (text[0] in BULLETS or MARKER.fullmatch(text)):
-                is_bullet = text[0] in BULLETS or text in ("o", "§")
-                text, style = f"• {text[1:]}".rstrip() if is_bullet else text, _PLAIN
+                text, style = _with_standard_bullet(text), _PLAIN
             if style == last_style:
                 spans[-1].text += space + text
             else:
@@ -100,15 +90,45 @@ def _spans(lines: list[Line], context: str, kind: str) -> list[Span]:
     return spans
 
 
+def _in_reading_order(lines: list[Line]) -> list[Line]:
+    """The lines with their words in logical order, if any are right-to-left. Most letters set the base direction."""
+    words = [word for line in lines for word in line.words]
+    if not (rtl_letters := sum([len(word.text) for word in words if word.right_to_left])):
+        return lines
+    right_to_left = 2 * rtl_letters > sum(len(word.text) for word in words if word.text.isalpha())
+    return [Line(in_logical_order(line.words, right_to_left)) for line in lines]
+
+
+def _style_of(word: Word, marks_weight: bool, marks_code: bool) -> _Style:
+    """A word's style, without bold and italic unless `marks_weight`, and without code unless `marks_code`."""
+    bold, italic = word.bold and marks_weight, word.italic and marks_weight
+    return bold, italic, word.struck, word.monospace and marks_code, word.link
+
+
+def _separator(before: Word, word: Word, text: str) -> str:
+    """What goes between two words of a line. `text` is the second word as it will be written."""
+    if word.is_value and not word.field_name and before.text[-1].isalpha():  # a form's value after its label
+        return ": "
+    is_script = text[0] in "^_" and text != word.text
+    return " " if word.spaced and not is_script else ""
+
+
+def _with_standard_bullet(marker: str) -> str:
+    """A list item's first word, with any kind of bullet replaced by "•". A number or a letter stays as it is."""
+    is_bullet = marker[0] in BULLETS or marker in ("o", "§")
+    return f"• {marker[1:]}".rstrip() if is_bullet else marker
+
+
 def _break_line(last: Span, above: Line, line: Line, context: str) -> str:
-    """What stands between two lines. A hyphen that only breaks a word is taken off."""
+    """What goes between two lines: a space or nothing. A hyphen that only breaks a word is taken off `last`."""
     joined = line_join(above.text, line.text, context)
     if joined == LineJoin.DROP_HYPHEN:
         last.text = last.text[:-1]
     return " " if joined == LineJoin.SPACE else ""
 
 
-def _shown(word: Word, line: Line, kind: str) -> str:
+def _word_text(word: Word, line: Line, kind: str) -> str:
+    """A word as it is written out: raised or lowered if it is a script, or with its form field's name."""
     if word.size < 0.87 * line.size and abs(word.base - line.base) > 0.12 * line.size and not word.slanted:
         return _as_script(word, line)
     if word.field_name and kind not in _CELLS:
@@ -119,7 +139,10 @@ def _shown(word: Word, line: Line, kind: str) -> str:
 
 
 def _as_script(word: Word, line: Line) -> str:
-    """An exponent or index of a variable is written as in a formula, since few letters can be raised or lowered."""
+    """The text of a superscript or subscript.
+
+    An exponent or index of a variable is written as in a formula, since few letters can be raised or lowered.
+    """
     raised, at = word.base < line.base, line.words.index(word)
     before = line.words[at - 1] if at else None
     if before and (word.math or before.math) and word.x0 - before.x1 < 0.2 * line.size:
@@ -129,7 +152,7 @@ def _as_script(word: Word, line: Line) -> str:
 
 
 def _formula(region: Region) -> str:
-    """Its signs in the order drawn, which for most producers is the order written."""
+    """An equation's words in the order drawn, which for most producers is the order written."""
     words = sorted(region.words, key=lambda word: word.order)
     return " ".join(
         "".join(
@@ -140,7 +163,7 @@ def _formula(region: Region) -> str:
 
 
 def _listing(lines: list[Line]) -> str:
-    """Each word in the column and on the line where a typewriter would have it."""
+    """The text of a code listing, with its indents, alignment and blank lines rebuilt from the words' positions."""
     words = [word for line in lines for word in line.words]
     pitch = max(0.5, median((word.x1 - word.x0) / len(word.text) for word in words))
     left = min(line.x0 for line in lines)
@@ -158,12 +181,12 @@ def _listing(lines: list[Line]) -> str:
 
 
 def _table(cells: list[Cell], context: str) -> tuple[str, str]:
-    """As plain cells, and with headers, styles and links."""
+    """A table's HTML twice: with plain cells, and with headers, styles and links."""
     plain: list[Row] = []
     styled: list[Row] = []
     for _, row in groupby(cells, lambda cell: cell.row):
         read = [(cell, _spans(_cell_lines(cell.words), context, "th" if cell.is_header else "td")) for cell in row]
-        plain.append([cell.holding(html.escape(_text(spans), quote=False)) for cell, spans in read])
+        plain.append([cell.holding(html.escape(_plain_text(spans), quote=False)) for cell, spans in read])
         styled.append([cell.holding(inline_html(spans).strip(), is_header=cell.is_header) for cell, spans in read])
     return table_html(plain), table_html(styled)
 

@@ -1,4 +1,4 @@
-"""The labels and values in a region. They are taken here, where the gaps between phrases are still known."""
+"""Finds the printed "label: value" pairs in a region, while the gaps between its phrases are still known."""
 
 from collections.abc import Callable
 
@@ -12,6 +12,7 @@ from mineru_spark.words.parts import Rect, bounding_rect, frame_size, rect_in_fr
 def printed_fields(
     region: Region, block: Block, page_size: tuple[float, float], box_of: Callable[[Rect], list[float]]
 ) -> list[Field]:
+    """The fields in a text region whose Block is `block`. `box_of` converts a rectangle in points to 0..1."""
     text = block.content or ""
     if region.type not in ("text", "list_item") or not (":" in text or "：" in text):
         return []

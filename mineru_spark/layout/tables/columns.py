@@ -1,4 +1,4 @@
-"""A table's text cut into pieces, and the places between its columns."""
+"""Cuts a table's lines into pieces that each belong to one cell, and finds the boundaries between its columns."""
 
 import re
 from bisect import bisect
@@ -19,11 +19,12 @@ _PIECE_GAP, _MONOSPACE_PIECE_GAP = 0.55, 0.9
 
 
 def is_numeric(text: str) -> bool:
+    """Whether the text is a number as tables print them, or a dash, "n/a" or a tick box in place of one."""
     return bool(_NUMERIC.fullmatch(text))
 
 
 def pieces_of(line: Line, vertical: list[Rule]) -> list[Line]:
-    """The runs of a line's words that cannot be parted further by a column."""
+    """Splits a line wherever a cell may end: at the `vertical` rules, at gaps, and between numbers."""
     rules = sorted(rule.at for rule in vertical if rule.start - 1 < line.middle < rule.end + 1)
     groups = [[line.words[0]]]
     for before, word in pairwise(line.words):
@@ -36,6 +37,7 @@ def pieces_of(line: Line, vertical: list[Rule]) -> list[Line]:
 
 
 def _stands_apart(before: Word, word: Word, before_is_alone: bool) -> bool:
+    """Whether two neighbouring words may be in different cells. `before_is_alone` if it begins its piece."""
     gap = (word.x0 - before.x1) / max(before.size, word.size)
     if gap > 0.3 and word.text in "$€£¥":
         return word.text != "€" or gap > _PIECE_GAP
@@ -53,7 +55,7 @@ def _stands_apart(before: Word, word: Word, before_is_alone: bool) -> bool:
 
 
 def _without_leader(piece: Line) -> Line:
-    """Dots that lead the eye to the next column take up no room."""
+    """Cuts from a piece the dots that lead the eye to the next column, so that they take up no room."""
     if piece.text[-1] in ".·…_" and (leader := _LEADER.search(piece.text)) and leader.start():
         piece.x1 = min(piece.x1, piece.x0 + 0.45 * piece.size * leader.start())
         piece.text = piece.text[: leader.start()]
@@ -61,7 +63,7 @@ def _without_leader(piece: Line) -> Line:
 
 
 def column_bounds(rows: list[list[Line]], vertical: list[Rule]) -> list[float]:
-    """Where one column ends and the next begins: at rules, and at gaps that most rows keep to."""
+    """The x of each boundary between columns: at rules, and at gaps that most rows of pieces keep to."""
     pieces = [piece for row in rows for piece in row]
     left, right, em = min(each.x0 for each in pieces), max(each.x1 for each in pieces), pieces[0].size
     ruled: list[float] = []
@@ -79,6 +81,10 @@ def column_bounds(rows: list[list[Line]], vertical: list[Rule]) -> list[float]:
 
 
 def _gaps(rows: list[list[Line]], *, is_ruled: bool) -> list[float]:
+    """The x of each column boundary that white space alone shows.
+
+    `is_ruled` if the table has vertical rules elsewhere.
+    """
     if sum(len(row) > 1 for row in rows) < 2:
         return []
     x0, x1 = np.array([(piece.x0, piece.x1) for row in rows for piece in row]).T
@@ -95,20 +101,23 @@ def _gaps(rows: list[list[Line]], *, is_ruled: bool) -> list[float]:
         if not (((x0 > before) & (x1 < x)).any() and ((x0 > x) & (x1 < after)).any()):
             continue
         pairs = [(a, b) for row in rows for a, b in pairwise(row) if a.x1 < x < b.x0]
-        if _parts_columns(pairs, int(crossing[index]), len(rows), is_ruled):
+        if _separates_columns(pairs, int(crossing[index]), len(rows), is_ruled):
             found.insert(place, x)
     return found
 
 
-def _parts_columns(pairs: list[tuple[Line, Line]], crossing: int, rows: int, is_ruled: bool) -> bool:
-    """The wide spaces of justified text line up by chance, but not often, and their words are not flush."""
-    figures = sum(is_numeric(a.text) or is_numeric(b.text) for a, b in pairs)
+def _separates_columns(pairs: list[tuple[Line, Line]], crossing: int, rows: int, is_ruled: bool) -> bool:
+    """Whether a gap is a column boundary. `pairs` are the pieces beside it, and `crossing` counts those over it.
+
+    The wide spaces of justified text line up by chance, but not often, and their words are not flush.
+    """
+    numbers = sum(is_numeric(a.text) or is_numeric(b.text) for a, b in pairs)
     wide = sum(b.x0 - a.x1 > 1.2 * b.size for a, b in pairs)
     starts = sorted(b.x0 for _, b in pairs)
     is_flush = len(pairs) >= 3 and sum(b - a < 0.5 for a, b in pairwise(starts)) >= 0.6 * len(pairs)
     if is_ruled:  # whoever rules columns seldom leaves one out
         is_plain = wide >= 0.8 * len(pairs) and not crossing
         return len(pairs) >= max(3, (0.25 if is_flush and is_plain else 0.5) * rows) and (
-            figures >= 0.7 * len(pairs) or is_plain
+            numbers >= 0.7 * len(pairs) or is_plain
         )
-    return wide >= 0.5 * len(pairs) or figures >= 0.7 * len(pairs) or is_flush
+    return wide >= 0.5 * len(pairs) or numbers >= 0.7 * len(pairs) or is_flush

@@ -1,4 +1,4 @@
-"""The cells of a table, from the words in its place and the rules among them."""
+"""Builds a table's cells, with their spans and headers, from its lines and the rules among them."""
 
 from bisect import bisect
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ from mineru_spark.words.parts import Graphics, Rect, Rule, bounding_rect
 
 
 def table_of(lines: list[Line], graphics: Graphics, frame: Rect | None = None) -> Region | None:
-    """None where the lines do not stand in at least two rows and two columns."""
+    """Makes a table region of the lines, or None if they do not stand in at least two rows and two columns.
+
+    `frame` is the table's outline, where rules or a proposed box give one.
+    """
     if len(lines) < 2:
         return None
     x0, y0, x1, y1 = bounding_rect(lines)
@@ -25,7 +28,7 @@ def table_of(lines: list[Line], graphics: Graphics, frame: Rect | None = None) -
     pieces = [pieces_of(line, vertical) for line in lines]
     if not (bounds := column_bounds(pieces, vertical)):
         return None
-    placed = _placed(lines, pieces, bounds, {rule.at for rule in vertical})
+    placed = _place_in_columns(lines, pieces, bounds, {rule.at for rule in vertical})
     grid = _Grid([x0, *bounds, x1], [rule for rule in horizontal if not _underlines(rule, lines)], vertical)
     cells = grid.cells(placed)
     if not bounds or max(cell.row for cell in cells) == 0:
@@ -33,8 +36,13 @@ def table_of(lines: list[Line], graphics: Graphics, frame: Rect | None = None) -
     return Region("table", x0, y0, x1, y1, lines, cells)
 
 
-def _placed(lines: list[Line], pieces: list[list[Line]], bounds: list[float], ruled: set[float]) -> list[TableLine]:
-    """A short heading over two columns may fit the gap between them, and so look like a column of its own."""
+def _place_in_columns(
+    lines: list[Line], pieces: list[list[Line]], bounds: list[float], ruled: set[float]
+) -> list[TableLine]:
+    """Assigns each line's pieces to columns, and removes from `bounds` the columns that only a heading has.
+
+    A short heading over two columns may fit the gap between them, and so look like a column of its own.
+    """
     placed = [table_line(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
     for column in reversed(range(len(bounds) + 1)):
         holders = [at for at, line in enumerate(placed) for each in line.entries if each.first == each.last == column]
@@ -53,7 +61,7 @@ def _placed(lines: list[Line], pieces: list[list[Line]], bounds: list[float], ru
 
 
 def _underlines(rule: Rule, lines: list[Line]) -> bool:
-    """An underline or a strike begins and ends with its words."""
+    """Whether a rule is an underline or a strike, which begins and ends with its words."""
     near = (line for line in lines if line.y0 < rule.at < line.base + 0.3 * line.size)
     words = [word for line in near for word in line.words if rule.start - 2 < word.x0 and word.x1 < rule.end + 4]
     return bool(words) and words[0].x0 - rule.start < 1.5 and rule.end - words[-1].x1 < 3.5 and len(words) < 40
@@ -61,22 +69,19 @@ def _underlines(rule: Rule, lines: list[Line]) -> bool:
 
 @dataclass
 class _Grid:
+    """A table's column edges, from its left side to its right, and its rules."""
+
     edges: list[float]
     horizontal_rules: list[Rule]
     vertical_rules: list[Rule]
 
     def cells(self, lines: list[TableLine]) -> list[Cell]:
+        """Groups the lines into rows, and returns the cells in reading order."""
         columns = len(self.edges) - 1
         self._middles = self._column_middles(lines)
         for line, below in pairwise(lines[:3]):
             _span_centred_headings(line, below, self._ruled_edges(line.line.middle))
-        # For each height at which there is a rule, the columns that it crosses.
-        crossed: list[tuple[float, set[int]]] = []
-        for rule in sorted(self.horizontal_rules):
-            if not crossed or rule.at - crossed[-1][0] > 2.5:
-                crossed.append((rule.at, set()))
-            crossed[-1][1].update(at for at, middle in enumerate(self._middles) if rule.start < middle < rule.end)
-        self._crossed = crossed = [(at, found) for at, found in crossed if found]
+        self._crossed = crossed = self._crossed_columns()
         full = [at for at, found in crossed if 0 in found and len(found) >= 0.7 * columns]
         self._has_rule = [any(abs(rule.at - x) < 3 for rule in self.vertical_rules) for x in self.edges]
         self._is_boxed = sum(self._has_rule[1:-1]) >= 0.5 * (columns - 1)
@@ -87,16 +92,29 @@ class _Grid:
         for number in range(1, len(rows)):
             self._join_down(places, rows, number, number < header_rows)
         cells = list({id(cell): cell for row in places for cell in row}.values())
-        names_columns = header_rows and not (rows[0][0].label and rows[0][0].figures and len(rows[0][0].entries) < 3)
+        names_columns = header_rows and not (
+            rows[0][0].label and rows[0][0].numeric_columns and len(rows[0][0].entries) < 3
+        )
         for cell in cells:
             cell.is_header = bool(names_columns) and cell.row < header_rows
         return _without_empty_rows(cells)
 
+    def _crossed_columns(self) -> list[tuple[float, set[int]]]:
+        """Each y at which there is a horizontal rule, with the columns that it crosses."""
+        crossed: list[tuple[float, set[int]]] = []
+        for rule in sorted(self.horizontal_rules):
+            if not crossed or rule.at - crossed[-1][0] > 2.5:
+                crossed.append((rule.at, set()))
+            crossed[-1][1].update(at for at, middle in enumerate(self._middles) if rule.start < middle < rule.end)
+        return [(at, found) for at, found in crossed if found]
+
     def _ruled_edges(self, y: float) -> list[bool]:
+        """For each column edge, whether a vertical rule runs along it at this height."""
         rules = [rule.at for rule in self.vertical_rules if rule.start < y < rule.end]
         return [any(abs(at - x) < 3 for at in rules) for x in self.edges]
 
     def _column_middles(self, lines: list[TableLine]) -> list[float]:
+        """The x of the middle of each column's text. Also keeps that text's left and right in `_extents`."""
         middles = [(left + right) / 2 for left, right in pairwise(self.edges)]
         self._extents = [[middle, middle] for middle in middles]
         own: dict[int, list[Entry]] = {}
@@ -107,7 +125,7 @@ class _Grid:
         return [(left + right) / 2 for left, right in self._extents]
 
     def _row_cells(self, number: int, row: Row, is_header: bool) -> list[Cell]:
-        """The cell that stands in each column."""
+        """A row's cell for each column. A cell that spans several columns is repeated."""
         columns = len(self.edges) - 1
         entries = [entry for line in row for entry in line.entries]
         joined = [False] * columns  # with the column before
@@ -131,7 +149,7 @@ class _Grid:
         return cells
 
     def _join_within_rules(self, joined: list[bool], filled: list[bool], ruled: list[bool], is_header: bool) -> None:
-        """Where a rule that parts other rows is missing, one text has all the columns up to the next rules."""
+        """Lets a lone text span all the columns between two rules, where other rows have more rules."""
         stops = [0, *(at for at in range(1, len(joined)) if ruled[at]), len(joined)]
         for first, stop in pairwise(stops):
             texts = sum(filled[at] and not joined[at] for at in range(first, stop))
@@ -139,7 +157,7 @@ class _Grid:
                 joined[first + 1 : stop] = [True] * (stop - first - 1)
 
     def _widen_heading(self, entry: Entry, row: Row, joined: list[bool], filled: list[bool], ruled: list[bool]) -> None:
-        """A heading has the columns that the short rule under it has, or else those over which it is centred."""
+        """Lets a heading span the columns of the short rule under it, or else those that it is centred over."""
         first, last = entry.first, entry.last
         while first > 1 and not filled[first - 1] and not ruled[first]:
             first -= 1
@@ -164,7 +182,7 @@ class _Grid:
         filled[first : last + 1] = [True] * (last + 1 - first)
 
     def _join_down(self, places: list[list[Cell]], rows: list[Row], number: int, is_header: bool) -> None:
-        """Two cells are one where the rule between their rows leaves them out, and in a header where there is none."""
+        """Merges cells of row `number` into those above where no rule parts them, in a header or a boxed table."""
         top, bottom = rows[number - 1][-1].line.middle, rows[number][0].line.middle
         crossed = {column for at, found in self._crossed if top <= at <= bottom for column in found}
         if not (is_header or (crossed and self._is_boxed)):
@@ -176,22 +194,25 @@ class _Grid:
                 or (upper.column, upper.column_span) != (lower.column, lower.column_span)
             ):
                 continue
-            are_figures = all(cell.words and not any(map(str.isalpha, cell.words[0].text)) for cell in (upper, lower))
-            # A column of labels may be left unruled beside ruled figures.
+            are_numbers = all(cell.words and not any(map(str.isalpha, cell.words[0].text)) for cell in (upper, lower))
+            # A column of labels may be left unruled beside ruled numbers.
             is_own_label = (
                 not is_header
                 and upper.words
                 and lower.words
                 and lower.words[0].text[0].isupper()
-                and _is_in_line_with_figures(lower, rows[number])
+                and _is_in_line_with_numbers(lower, rows[number])
             )
-            if not are_figures and not is_own_label and not crossed & set(range(column, column + lower.column_span)):
+            if not are_numbers and not is_own_label and not crossed & set(range(column, column + lower.column_span)):
                 upper.words, upper.row_span = upper.words + lower.words, upper.row_span + 1
                 places[number][column : column + lower.column_span] = [upper] * lower.column_span
 
 
 def _span_centred_headings(line: TableLine, below: TableLine, ruled: list[bool]) -> None:
-    """A short heading over two names may reach over only one of them, but it is flush with neither."""
+    """Lets a short heading span the two column names below it, if it is centred between them.
+
+    It may reach over only one of them, but it is flush with neither.
+    """
     names = {entry.first: entry for entry in below.entries if entry.first == entry.last}
     taken = {column for entry in line.entries for column in range(entry.first, entry.last + 1)}
     for entry in line.entries:
@@ -206,12 +227,13 @@ def _span_centred_headings(line: TableLine, below: TableLine, ruled: list[bool])
             taken.add(other)
 
 
-def _is_in_line_with_figures(cell: Cell, row: Row) -> bool:
-    return any(line.figures and cell.words[0] in line.line.words for line in row)
+def _is_in_line_with_numbers(cell: Cell, row: Row) -> bool:
+    """Whether the cell's text begins on one of the row's lines that have numbers."""
+    return any(line.numeric_columns and cell.words[0] in line.line.words for line in row)
 
 
 def _without_empty_rows(cells: list[Cell]) -> list[Cell]:
-    """A row in which no text begins is only the lower part of the cells above."""
+    """Drops and renumbers past each row in which no text begins, as it is only the foot of the cells above."""
     kept = sorted({cell.row for cell in cells if cell.words})
     for cell in cells:
         first, stop = bisect(kept, cell.row - 1), bisect(kept, cell.row + cell.row_span - 1)

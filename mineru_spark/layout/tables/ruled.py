@@ -1,4 +1,4 @@
-"""Finds the tables that rules mark out: grids, and stacks of level rules."""
+"""Finds the tables that rules mark out: grids, and stacks of horizontal rules."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ import numpy as np
 
 from mineru_spark.core.boxes import share_inside
 from mineru_spark.layout.block_types import CAPTION, NOTE, is_prose
-from mineru_spark.layout.contents import is_contents, page_named_by
+from mineru_spark.layout.contents import entry_page_number, is_table_of_contents
 from mineru_spark.layout.lines import MARKER, lines_of
 from mineru_spark.layout.parts import Line, Region
 from mineru_spark.layout.tables.columns import is_numeric, pieces_of
@@ -18,15 +18,17 @@ from mineru_spark.words.parts import Graphics, PageContent, Rect, Rule
 
 # In points: how near two rules must come to touch.
 _TOUCH = 3.5
-_MOST_CHART_LABELS = 60
+_MAX_CHART_LABELS = 60
 
 
 def ruled_tables(phrases: list[Line], page: PageContent) -> list[Region]:
+    """The page's ruled tables, as regions. Charts, framed passages and tables of contents are left out."""
     graphics, found = page.graphics, []
     if len(graphics.horizontal_rules) < 2:
         return []
 
     def take(table: Region | None) -> None:
+        """Keeps a candidate that is a real table, and removes its phrases from those still to be placed."""
         nonlocal phrases
         if (
             table
@@ -42,7 +44,7 @@ def ruled_tables(phrases: list[Line], page: PageContent) -> list[Region]:
     for at, frame in enumerate(frames):
         later = [each for each in frames[at + 1 :] if share_inside(frame, each) < 0.5]
         take(_table_in_grid(frame, [each for each in phrases if not any(map(each.lies_in, later))], graphics))
-    free = [rule for rule in graphics.horizontal_rules if not any(_holds(table.rect, rule) for table in found)]
+    free = [rule for rule in graphics.horizontal_rules if not any(_contains_rule(table.rect, rule) for table in found)]
     for stack in _stacks(free, page.em):
         for frame in list(_tabular_runs(stack, phrases, graphics)):
             take(_table_in_stack(frame, phrases, graphics))
@@ -50,7 +52,7 @@ def ruled_tables(phrases: list[Line], page: PageContent) -> list[Region]:
 
 
 def _are_cards(table: Region, em: float) -> bool:
-    """Framed passages side by side, each under a heading of its own."""
+    """Whether a grid is really framed passages side by side, each under a heading of its own."""
     headed = [
         cell
         for cell in table.cells
@@ -62,19 +64,20 @@ def _are_cards(table: Region, em: float) -> bool:
 
 
 def _lists_contents(table: Region, phrases: list[Line]) -> bool:
+    """Whether a narrow table is part of a table of contents that the page's phrases make up."""
     return (
         all(cell.column < 3 for cell in table.cells)
-        and any(map(page_named_by, table.lines))
-        and is_contents(lines_of(phrases))
+        and any(map(entry_page_number, table.lines))
+        and is_table_of_contents(lines_of(phrases))
     )
 
 
-def _holds(rect: Rect, rule: Rule) -> bool:
+def _contains_rule(rect: Rect, rule: Rule) -> bool:
     return rect[1] - _TOUCH < rule.at < rect[3] + _TOUCH and rect[0] < (rule.start + rule.end) / 2 < rect[2]
 
 
 def _grids(graphics: Graphics, phrases: list[Line]) -> list[Rect]:
-    """The frames of rules that hang together, with an upright one inside; the smallest first."""
+    """The outline of each set of touching rules that has a vertical rule inside it, the smallest first."""
     if not graphics.vertical_rules:
         return []
     horizontal, vertical = np.array(graphics.horizontal_rules)[:, :3], np.array(graphics.vertical_rules)[:, :3]
@@ -82,27 +85,29 @@ def _grids(graphics: Graphics, phrases: list[Line]) -> list[Rect]:
     touches &= (vertical[:, 1] - _TOUCH < horizontal[:, 0, None]) & (horizontal[:, 0, None] < vertical[:, 2] + _TOUCH)
     frames, left = [], touches.any(axis=1)
     while left.any():
-        ours = np.arange(len(horizontal)) == left.argmax()
-        while ((grown := touches[:, touches[ours].any(axis=0)].any(axis=1)) != ours).any():
-            ours = grown
-        left &= ~ours
-        across, down = horizontal[ours], vertical[touches[ours].any(axis=0)]
+        connected = np.arange(len(horizontal)) == left.argmax()
+        while ((grown := touches[:, touches[connected].any(axis=0)].any(axis=1)) != connected).any():
+            connected = grown
+        left &= ~connected
+        across, down = horizontal[connected], vertical[touches[connected].any(axis=0)]
         x0, x1 = min(across[:, 1].min(), down[:, 0].min()), max(across[:, 2].max(), down[:, 0].max())
         y0, y1 = min(across[:, 0].min(), down[:, 1].min()), max(across[:, 0].max(), down[:, 2].max())
         if ((down[:, 0] > x0 + 2 * _TOUCH) & (down[:, 0] < x1 - 2 * _TOUCH)).any():
             frames.append((float(x0), float(y0), float(x1), float(y1)))
-    return sorted(_stacked(frames, phrases), key=lambda frame: (frame[2] - frame[0]) * (frame[3] - frame[1]))
+    return sorted(
+        _join_stacked_frames(frames, phrases), key=lambda frame: (frame[2] - frame[0]) * (frame[3] - frame[1])
+    )
 
 
-def _stacked(frames: list[Rect], phrases: list[Line]) -> list[Rect]:
-    """Rows that are boxed one by one, with a strip of paper or a subheading between them, are one grid."""
+def _join_stacked_frames(frames: list[Rect], phrases: list[Line]) -> list[Rect]:
+    """Merges frames of one width that lie above each other, as rows that are boxed one by one do."""
     merged: list[Rect] = []
     for x0, y0, x1, y1 in sorted(frames, key=lambda frame: frame[1]):
         for at, above in enumerate(merged):
             if (
                 abs(above[0] - x0) < _TOUCH
                 and abs(above[2] - x1) < _TOUCH
-                and _is_within_a_table((x0, above[3], x1, y0), phrases)
+                and _is_space_between_rows((x0, above[3], x1, y0), phrases)
             ):
                 merged[at] = (x0, above[1], x1, max(y1, above[3]))
                 break
@@ -111,7 +116,8 @@ def _stacked(frames: list[Rect], phrases: list[Line]) -> list[Rect]:
     return merged
 
 
-def _is_within_a_table(strip: Rect, phrases: list[Line]) -> bool:
+def _is_space_between_rows(strip: Rect, phrases: list[Line]) -> bool:
+    """Whether the strip between two frames is thin, or holds only a line such as a subheading."""
     height = strip[3] - strip[1]
     if height < 2 * _TOUCH:
         return True
@@ -120,28 +126,44 @@ def _is_within_a_table(strip: Rect, phrases: list[Line]) -> bool:
 
 
 def _table_in_grid(frame: Rect, phrases: list[Line], graphics: Graphics) -> Region | None:
-    x0, y0, x1, y1 = frame
+    """Reads the table in a grid of rules. None if the grid is empty or holds columns of text."""
     lines = lines_of([phrase for phrase in phrases if phrase.lies_in(frame)])
-    inner = [rule for rule in graphics.vertical_rules if x0 + 2 * _TOUCH < rule.at < x1 - 2 * _TOUCH]
-    inner = [rule for rule in inner if rule.start < y1 and rule.end > y0]
-    top, bottom = min(rule.start for rule in inner), max(rule.end for rule in inner)
-    # A frame may also hold the caption and the notes.
+    lines, rect = _without_caption_and_notes(lines, frame, graphics)
+    rules = sum(
+        rect[1] + _TOUCH < rule.at < rect[3] - _TOUCH
+        for rule in graphics.horizontal_rules
+        if _contains_rule(frame, rule)
+    )
+    if not lines or (
+        rules < 2 and sum(map(is_prose, (each for line in lines for each in line.phrases))) > len(lines) > 5
+    ):
+        return None  # columns of text with a rule between them
+    return table_of(_with_outer_rows(lines, rect, phrases, graphics), graphics, rect)
+
+
+def _without_caption_and_notes(lines: list[Line], frame: Rect, graphics: Graphics) -> tuple[list[Line], Rect]:
+    """Cuts a caption above the inner vertical rules, and notes below them, from a grid's lines and its frame."""
+    x0, y0, x1, y1 = frame
+    top, bottom = _extent_of_inner_rules(frame, graphics)
     above, below = [line for line in lines if line.middle < top], [line for line in lines if line.middle > bottom]
     if above and (CAPTION.match(above[0].text) or len(above) > 2) and all(len(line.phrases) < 3 for line in above):
         lines, y0 = lines[len(above) :], top
     are_rows = sum(len(line.phrases) > 2 for line in below) > 0.3 * len(below)
     if below and not are_rows and (NOTE.match(below[0].text) or any(map(is_prose, below))):
         lines, y1 = lines[: -len(below)], bottom
-    rules = sum(y0 + _TOUCH < rule.at < y1 - _TOUCH for rule in graphics.horizontal_rules if _holds(frame, rule))
-    if not lines or (
-        rules < 2 and sum(map(is_prose, (each for line in lines for each in line.phrases))) > len(lines) > 5
-    ):
-        return None  # columns of text with a rule between them
-    return table_of(_grown(lines, (x0, y0, x1, y1), phrases, graphics), graphics, (x0, y0, x1, y1))
+    return lines, (x0, y0, x1, y1)
+
+
+def _extent_of_inner_rules(frame: Rect, graphics: Graphics) -> tuple[float, float]:
+    """The top and the bottom of the vertical rules inside a frame, apart from its sides."""
+    x0, y0, x1, y1 = frame
+    inner = [rule for rule in graphics.vertical_rules if x0 + 2 * _TOUCH < rule.at < x1 - 2 * _TOUCH]
+    inner = [rule for rule in inner if rule.start < y1 and rule.end > y0]
+    return min(rule.start for rule in inner), max(rule.end for rule in inner)
 
 
 def _stacks(rules: list[Rule], em: float) -> list[list[Rule]]:
-    """Rules of one length above each other; the longest first."""
+    """Groups long horizontal rules that have the same ends, the longest first. Pieces of one rule are joined first."""
     joined: list[Rule] = []
     for rule in sorted(rules, key=lambda each: (round(each.at / 2), each.start)):
         if joined and abs(rule.at - joined[-1].at) < 2 and rule.start - joined[-1].end < em:
@@ -159,6 +181,7 @@ def _stacks(rules: list[Rule], em: float) -> list[list[Rule]]:
 
 
 def _tabular_runs(stack: list[Rule], phrases: list[Line], graphics: Graphics) -> Iterator[Rect]:
+    """Yields the outline of each stretch of a stack in which the text between the rules looks like table rows."""
     x0, x1 = min(rule.start for rule in stack), max(rule.end for rule in stack)
     top, rows = None, 0
     for upper, lower in pairwise([*stack, stack[-1]._replace(at=stack[-1].at + 0.01)]):
@@ -176,6 +199,7 @@ def _tabular_runs(stack: list[Rule], phrases: list[Line], graphics: Graphics) ->
 
 
 def _is_tabular(lines: list[Line], height: float, width: float, graphics: Graphics) -> bool:
+    """Whether the lines between two rules, in a space of this height and width, may be rows of a table."""
     if not lines:
         return height < 12
     if (
@@ -184,19 +208,20 @@ def _is_tabular(lines: list[Line], height: float, width: float, graphics: Graphi
         or height > 4 * sum(each.size for each in lines) + 20
     ):
         return False
-    parted = [line for line in lines if _is_parted(line)]
+    with_cells = [line for line in lines if _has_cells(line)]
     wide = sum(any(each.width > 0.75 * width and is_prose(each) for each in line.phrases) for line in lines)
     if len(lines) <= 2:
-        return bool(parted) or not wide
+        return bool(with_cells) or not wide
     in_columns = sum(sum(map(is_prose, line.phrases)) > 1 and len(line.phrases) <= 3 for line in lines)
     return (
         wide <= 0.15 * len(lines)
-        and len(parted) >= 0.12 * len(lines)
+        and len(with_cells) >= 0.12 * len(lines)
         and (in_columns < 0.4 * len(lines) or len(lines) < 8)
     )
 
 
-def _is_parted(line: Line) -> bool:
+def _has_cells(line: Line) -> bool:
+    """Whether a line has several phrases or several numbers, and is not a list item."""
     pieces = line.phrases if len(line.phrases) > 1 else pieces_of(line, [])
     if len(pieces) == 2 and MARKER.fullmatch(pieces[0].text):
         return False
@@ -204,55 +229,55 @@ def _is_parted(line: Line) -> bool:
 
 
 def _table_in_stack(frame: Rect, phrases: list[Line], graphics: Graphics) -> Region | None:
+    """Reads the table between horizontal rules. None if the lines are contents, code, or too sparse."""
     lines = lines_of([phrase for phrase in phrases if phrase.lies_in(frame)])
     if (
         not lines
-        or is_contents(lines)
-        or sum(line.share("monospace") > 0.9 and not _is_parted(line) for line in lines) > 0.3 * len(lines)
+        or is_table_of_contents(lines)
+        or sum(line.share("monospace") > 0.9 and not _has_cells(line) for line in lines) > 0.3 * len(lines)
     ):
         return None
-    lines = _grown(lines, frame, phrases, graphics)
-    table = table_of(lines, graphics, frame) if sum(map(_is_parted, lines)) >= 2 else None
+    lines = _with_outer_rows(lines, frame, phrases, graphics)
+    table = table_of(lines, graphics, frame) if sum(map(_has_cells, lines)) >= 2 else None
     return table if table and is_filled(table) else None
 
 
-def _grown(lines: list[Line], frame: Rect, phrases: list[Line], graphics: Graphics) -> list[Line]:
-    """The header may stand above the first rule, and rows may follow the last."""
+def _with_outer_rows(lines: list[Line], frame: Rect, phrases: list[Line], graphics: Graphics) -> list[Line]:
+    """A table's lines, with a header that stands above its first rule and any rows that follow its last."""
     x0, y0, x1, y1 = frame
     widest = max((pieces_of(line, graphics.vertical_rules) for line in lines), key=len)
     gaps = [(a.x1, b.x0) for a, b in pairwise(widest)]
     outside = lines_of([each for each in phrases if each.x1 > x0 and each.x0 < x1 and not y0 <= each.middle <= y1])
-    grown = list(lines)
-    for step, others in (
-        (-1, [each for each in outside if each.middle < y0][::-1]),
-        (1, [each for each in outside if each.middle > y1]),
-    ):
-        edge = y0 if step < 0 else y1
-        for line in others:
-            distance = edge - line.y1 if step < 0 else line.y0 - edge
-            kept = sum(not any(each.x0 < a and each.x1 > b for each in line.phrases) for a, b in gaps)
-            is_inside = line.x0 > x0 - line.size and line.x1 < x1 + line.size
-            is_row = _is_parted(line) and len(line.phrases) >= len(widest) / 2 and kept >= 0.7 * len(gaps)
-            is_row &= (
-                sum(each.text[0].islower() and len(each.words) > 3 for each in line.phrases) < 2
-            )  # columns of text
-            is_row |= (
-                len(grown) > len(lines)
-                and step > 0
-                and kept == len(gaps) > 1
-                and line.x0 > gaps[0][0]
-                and distance < 0.6 * line.size
-            )
-            if (
-                distance > (2.2 if kept == len(gaps) > 1 else 1.2) * line.size
-                or not (is_inside and is_row)
-                or CAPTION.match(line.text)
-                or NOTE.match(line.text)
-            ):
-                break
-            grown.insert(0 if step < 0 else len(grown), line)
-            edge = line.y0 if step < 0 else line.y1
-    return grown
+    above: list[Line] = []
+    below: list[Line] = []
+    for line in [each for each in outside if each.middle < y0][::-1]:
+        if not _is_outer_row(line, (above[0].y0 if above else y0) - line.y1, frame, gaps, may_be_wrapped=False):
+            break
+        above.insert(0, line)
+    for line in [each for each in outside if each.middle > y1]:
+        distance = line.y0 - (below[-1].y1 if below else y1)
+        if not _is_outer_row(line, distance, frame, gaps, may_be_wrapped=bool(above or below)):
+            break
+        below.append(line)
+    return above + lines + below
+
+
+def _is_outer_row(
+    line: Line, distance: float, frame: Rect, gaps: list[tuple[float, float]], *, may_be_wrapped: bool
+) -> bool:
+    """Whether a line at `distance` from a table belongs to it, by leaving the gaps between its columns free.
+
+    With `may_be_wrapped`, the line may also be the rest of a cell in the row above.
+    """
+    kept = sum(not any(each.x0 < a and each.x1 > b for each in line.phrases) for a, b in gaps)
+    keeps_all = kept == len(gaps) > 1
+    if distance > (2.2 if keeps_all else 1.2) * line.size or CAPTION.match(line.text) or NOTE.match(line.text):
+        return False
+    is_inside = line.x0 > frame[0] - line.size and line.x1 < frame[2] + line.size
+    is_row = _has_cells(line) and len(line.phrases) >= (len(gaps) + 1) / 2 and kept >= 0.7 * len(gaps)
+    is_columns_of_text = sum(each.text[0].islower() and len(each.words) > 3 for each in line.phrases) >= 2
+    is_wrapped = may_be_wrapped and keeps_all and line.x0 > gaps[0][0] and distance < 0.6 * line.size
+    return is_inside and ((is_row and not is_columns_of_text) or is_wrapped)
 
 
 def is_filled(table: Region) -> bool:
@@ -264,7 +289,7 @@ def is_filled(table: Region) -> bool:
 
 
 def _is_chart(table: Region, page: PageContent) -> bool:
-    """A chart has grid lines and labels too, but curves or bars among them, and most of its room is empty."""
+    """Whether a table is really a chart, which has grid lines and labels too, but an axis, curves or few full cells."""
     x0, y0, x1, y1 = table.rect
     inside = [
         each
@@ -278,12 +303,12 @@ def _is_chart(table: Region, page: PageContent) -> bool:
     if _has_axis(table) or (filled < 0.75 and _is_ragged(table)):
         return True
     if curves > 0.5 * (x1 - x0 + y1 - y0):
-        return (filled < 0.7 and filled * len(table.cells) < _MOST_CHART_LABELS) or not is_headed
+        return (filled < 0.7 and filled * len(table.cells) < _MAX_CHART_LABELS) or not is_headed
     return filled < 0.4 and not is_headed and not (filled > 0.2 and is_filled(table))
 
 
 def _has_axis(table: Region) -> bool:
-    """Figures that fall in equal steps, with little beside them."""
+    """Whether the lines begin with numbers that fall in equal steps, with little beside them."""
     labels = [line.phrases[0].text.rstrip("%").replace(",", "").replace("−", "-") for line in table.lines]
     values = [float(text) for text in labels if re.fullmatch(r"-?\d+(\.\d+)?", text)]
     steps = [round(a - b, 6) for a, b in pairwise(values)]
@@ -292,7 +317,7 @@ def _has_axis(table: Region) -> bool:
 
 
 def _is_ragged(table: Region) -> bool:
-    """Bars, or the boxes of a diagram: no row has most columns filled, and many cells span."""
+    """Whether no row has most columns filled and many cells span, as with bars or the boxes of a diagram."""
     columns = max(cell.column + cell.column_span for cell in table.cells)
     fullest = max(Counter(cell.row for cell in table.cells if cell.words).values())
     return fullest < 0.7 * columns and sum(cell.row_span * cell.column_span > 1 for cell in table.cells) > 0.25 * len(

@@ -27,6 +27,7 @@ def skew_of(grey: np.ndarray) -> float:
     y, x = (inked[random.integers(0, len(inked), _MAX_POINTS)] + random.random((_MAX_POINTS, 2))).T
 
     def sharpness(degrees: float, band: int) -> float:
+        """How sharply the ink falls into rows or columns of `band` pixels when it is turned by this angle."""
         sin, cos = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
         counts = (np.bincount(((at - at.min()) / band).astype(int)) for at in (y * cos - x * sin, x * cos + y * sin))
         return max(float(np.square(np.diff(each)).sum()) for each in counts)

@@ -236,6 +236,7 @@ def _words(inked: list[_MeasuredToken], turns: int, size: float, bold: list[bool
     has_math = any(_MATH.search(each.token.text) for each in inked)
 
     def add(text: str, x0: float, x1: float, foot: float, em: float, spaced: bool) -> Word:
+        """Appends a word, converting from pixels to points."""
         x0, x1, foot, em = (float(value / scale) for value in (x0 - 0.03 * em, x1 + 0.03 * em, foot, em))
         words.append(Word(text, x0, foot - ASCENT * em, x1, foot + DESCENT * em, foot, em, spaced=spaced, turns=turns))
         return words[-1]

@@ -84,6 +84,7 @@ def _read(text_page: pdfium.PdfTextPage, space: PageSpace) -> Glyphs:
     is_guess[is_space] = bulk.return_values(raw.FPDFText_IsGenerated, text_page, np.flatnonzero(is_space).tolist())
 
     def since_last_glyph(marked: np.ndarray) -> np.ndarray:
+        """For each glyph, whether a marked character lies between it and the glyph before."""
         return np.diff(np.cumsum(marked)[kept], prepend=0) > 0
 
     edges = bulk.out_parameters(raw.FPDFText_GetCharBox, text_page, places, doubles=4).T

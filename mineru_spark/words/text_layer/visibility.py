@@ -92,6 +92,7 @@ def pixel_boxes(glyphs: Glyphs, rendering: Rendering) -> np.ndarray:
 
 
 def _differs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """True where two renderings differ visibly."""
     return np.maximum(one, other) - np.minimum(one, other) > _MIN_CHANGE
 
 
