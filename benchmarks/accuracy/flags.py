@@ -6,8 +6,8 @@ from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 from mineru_spark.core.pipelines import TEXT_PIPELINE
 from mineru_spark.core.records import Document, PageRow
+from mineru_spark.worker.file_steps import split_file
 from mineru_spark.worker.pages.forecast import routes
-from mineru_spark.worker.pdf_steps import split_file
 
 
 def is_flagged(page: PageRow) -> bool:

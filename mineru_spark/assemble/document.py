@@ -13,7 +13,7 @@ from mineru_spark.assemble.tables import ParsedTables
 from mineru_spark.assemble.values.cells import cells_of
 from mineru_spark.assemble.values.fields import fields_of
 from mineru_spark.core.errors import LedgerError
-from mineru_spark.core.labels import Reason, Status
+from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options, digest
 from mineru_spark.core.records import (
     CROPPED_TYPES,
@@ -51,7 +51,7 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
             f"but {len(pages)} came back, {distinct} of them distinct. Is its id repeated?"
         )
     blocks = [block for page in pages for block in page.blocks]
-    undrawn = {page.page_index for page in pages if page.route_reason == Reason.OFFICE}
+    undrawn = {page.page_index for page in pages if not page.has_layout}
     for block in blocks:
         block.block_id = f"{(source.content_sha256 or '')[:16]}-p{block.page_index}-b{block.block_index}"
         if options.images and block.type in (FIGURE_TYPES if block.page_index in undrawn else CROPPED_TYPES):

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from mineru_spark.assemble import table_joins, tables
 from mineru_spark.assemble.sentences import ends_sentence
 from mineru_spark.core.boxes import share_inside
-from mineru_spark.core.labels import Reason
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Page
 from mineru_spark.core.table import Row
 
@@ -50,8 +49,8 @@ def passages_of(pages: list[Page], parsed: tables.ParsedTables | None = None, *,
     for page in pages:
         for passage in _page_passages(page.blocks, parsed):
             block = passage.parts[0]
-            # In an Office file nothing runs on from one slide or sheet to the next.
-            earlier = _continued(passages, passage) if join and page.route_reason != Reason.OFFICE else None
+            # Only layout breaks a passage: nothing runs on from one slide or sheet to the next.
+            earlier = _continued(passages, passage) if join and page.has_layout else None
             if earlier is None:
                 passages.append(passage)
             else:

@@ -65,11 +65,20 @@ class Reason(StrEnum):
     PICTURE_OF_TEXT = auto()
     LABELLED_PICTURE = auto()
     LOW_CONFIDENCE = auto()
-    OFFICE = auto()
+    OFFICE = auto()  # see FormatReason; it stays here because saved text layers are versioned by these members
     MINERU4 = auto()
     MODEL_LOOPED = auto()
     DRAWN_ROUGHLY = auto()
     CPU_FALLBACK = auto()
+
+
+class FormatReason(StrEnum):
+    """The reason of a page whose file states its blocks outright. Such a page has no boxes and cannot be drawn.
+
+    These are kept apart from `Reason`, where a new member would outdate the text layers that users have saved.
+    """
+
+    OFFICE = auto()
 
 
 def route_reason_of(reasons: Iterable[Reason]) -> str:

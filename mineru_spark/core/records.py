@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.labels import BlockSource, FieldKind, Reason, Route, Status
+from mineru_spark.core.labels import BlockSource, FieldKind, FormatReason, Reason, Route, Status
 
 FORMAT_VERSION = 4
 # Raise this when pages are read better, so that `refresh` finds those stored before. It is in no fingerprint.
@@ -112,6 +112,11 @@ class PageRow:
     reader_version: int | None = None
     # Of the worker and its supervised child. Unlike `seconds`, it adds up over pages that were read at once.
     cpu_seconds: float | None = None
+
+    @property
+    def has_layout(self) -> bool:
+        """Whether the page can be drawn and its blocks have boxes, as in a PDF or a scan."""
+        return self.route_reason not in tuple(FormatReason)
 
 
 @dataclass

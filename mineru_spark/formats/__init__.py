@@ -1,1 +1,1 @@
-"""The kinds of input file."""
+"""The kinds of input file. `registry` lists them, and `windows` reads the pieces that they are split into."""

@@ -1,4 +1,4 @@
-"""Calls and answers on a socket. Arrays go beside the pickle, so that a page's pixels are not copied twice."""
+"""Sends calls and their results over a socket. Arrays go beside the pickle, so that they are not copied twice."""
 
 import pickle
 import socket
@@ -11,22 +11,25 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Limits:
+    """The time and memory that one call may use."""
+
     seconds: float
     memory_mb: int
 
 
 @dataclass(frozen=True)
 class Call:
-    """`function(pdf, *args, **kwargs)`. With no `pdf`, that of the last call is meant."""
+    """Asks for `function(data, *args, **kwargs)`. If `data` is None, the child uses that of the previous call."""
 
     function: Callable[..., object]
-    pdf: bytes | None
+    data: bytes | None
     args: tuple[object, ...]
     kwargs: Mapping[str, object]
     limits: Limits
 
 
 def send(connection: socket.socket, value: Any) -> None:
+    """Writes a value as a list of sizes, its pickle, and the raw memory of its arrays."""
     arrays: list[pickle.PickleBuffer] = []
     parts = [memoryview(pickle.dumps(value, 5, buffer_callback=arrays.append)), *(each.raw() for each in arrays)]
     sizes = pickle.dumps([len(part) for part in parts])
@@ -36,13 +39,14 @@ def send(connection: socket.socket, value: Any) -> None:
 
 
 def receive(connection: socket.socket) -> Any:
-    sizes = pickle.loads(_exactly(connection, int.from_bytes(_exactly(connection, 4))))
-    value, *arrays = (_exactly(connection, size) for size in sizes)
+    """Reads a value that `send` wrote. Raises EOFError if the other end has closed."""
+    sizes = pickle.loads(_receive_exactly(connection, int.from_bytes(_receive_exactly(connection, 4))))
+    value, *arrays = (_receive_exactly(connection, size) for size in sizes)
     return pickle.loads(value, buffers=arrays)
 
 
-def _exactly(connection: socket.socket, size: int) -> memoryview:
-    # numpy asks for huge pages. In ordinary ones, faulting a page's pixels in costs as much as drawing them.
+def _receive_exactly(connection: socket.socket, size: int) -> memoryview:
+    # numpy asks for huge pages. In ordinary ones, faulting a large array in costs as much as computing it.
     data, filled = np.empty(size, np.uint8).data, 0
     while filled < size:
         if not (more := connection.recv_into(data[filled:], 0, socket.MSG_WAITALL)):

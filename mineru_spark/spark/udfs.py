@@ -18,7 +18,8 @@ from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Document, Figure, Page, Source, Split, Window
 from mineru_spark.engine.devices import accelerator_addresses
 from mineru_spark.spark.schemas import adapter, batches_of, spark_type
-from mineru_spark.worker import page_rows, pdf_steps
+from mineru_spark.worker import file_steps as file_steps
+from mineru_spark.worker import page_rows
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 
@@ -52,7 +53,7 @@ def split(options: Options, content: Column, password: Column, size: Column, nam
 
     def work(rows: Rows) -> Iterator[Split]:
         for data, secret, length, path in rows:
-            yield pdf_steps.split_file(data, secret, options, name=path, size=int(length))
+            yield file_steps.split_file(data, secret, options, name=path, size=int(length))
 
     return row_udf("split_file", Split, work)(content, password, size, F.coalesce(name, F.lit("")))
 
@@ -114,7 +115,9 @@ def crop_figures(options: Options, window: Column, blocks: Column) -> Column:
 
     def work(rows: Rows) -> Iterator[list[Figure]]:
         for pdf, first_page, blocks_json in rows:
-            yield pdf_steps.crop_figures(pdf, int(first_page), adapter(list[Block]).validate_json(blocks_json), options)
+            yield file_steps.crop_figures(
+                pdf, int(first_page), adapter(list[Block]).validate_json(blocks_json), options
+            )
 
     return row_udf("crop_figures", list[Figure], work)(window["pdf"], window["first_page"], F.to_json(blocks))
 

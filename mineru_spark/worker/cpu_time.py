@@ -14,7 +14,8 @@ from dataclasses import dataclass
 
 import psutil
 
-_CHILD_MODULE = "mineru_spark.sandbox.child"
+from mineru_spark.formats.process import SANDBOX
+from mineru_spark.sandbox.supervisor import Sandbox
 
 
 @dataclass(eq=False)
@@ -40,9 +41,9 @@ def child_cost() -> Iterator[Cost]:
 class ChildMeter:
     """Reads the supervised child's CPU time, which includes that of the programs it runs, such as Tesseract."""
 
-    def __init__(self) -> None:
+    def __init__(self, sandbox: Sandbox) -> None:
         self._lock = threading.Lock()
-        self._child: psutil.Process | None = None
+        self._sandbox = sandbox
 
     @contextmanager
     def call(self) -> Iterator[None]:
@@ -60,18 +61,10 @@ class ChildMeter:
         own = os.times()
         seconds = own.children_user + own.children_system
         with suppress(psutil.Error):
-            if not (self._child and self._child.is_running()):
-                self._child = next(filter(_is_supervised_child, psutil.Process().children()), None)
-            if self._child:
-                live = self._child.cpu_times()
+            if pid := self._sandbox.pid:
+                live = psutil.Process(pid).cpu_times()
                 seconds += live.user + live.system + live.children_user + live.children_system
         return seconds
-
-
-def _is_supervised_child(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return _CHILD_MODULE in process.cmdline()
-    return False
 
 
 class WorkerMeter:
@@ -114,5 +107,5 @@ class WorkerMeter:
 
 
 # One of each for a process, as a query may run several UDFs in one worker.
-CHILD_METER = ChildMeter()
+CHILD_METER = ChildMeter(SANDBOX)
 WORKER_METER = WorkerMeter()

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Cell, Document, Error
 from mineru_spark.worker import ai_parse
+from mineru_spark.worker.child_calls import window_content
+from mineru_spark.worker.file_steps import split_file
 from mineru_spark.worker.job import Job
-from mineru_spark.worker.page_rows import page_pdfs
+from mineru_spark.worker.page_rows import PdfPage, page_pdfs
 from mineru_spark.worker.parser import Parser
-from mineru_spark.worker.pdf_steps import split_file
 
 
 @dataclass
@@ -20,13 +20,6 @@ class Info:
     title: str | None
     content_sha256: str | None
     error: Error | None
-
-
-@dataclass
-class PdfPage:
-    page_index: int | None
-    page_pdf: bytes | None
-    error: Error | None = None
 
 
 async def document(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[Document]:
@@ -73,9 +66,7 @@ def info(content: bytes, password: str | None, options: Options) -> list[Info]:
 
 def pages(content: bytes, password: str | None, options: Options) -> list[PdfPage]:
     split = split_file(content, password, options)
-    if any(ready_pages.are_ready(window.pdf) for window in split.windows):
-        return [PdfPage(None, None, Error.of(Code.NOT_PDF, "It is an Office file, whose pages are no PDFs."))]
-    uncut = Error.of(Code.CORRUPT, "The page could not be cut from its file.")
-    cut = [page for window in split.windows for page in page_pdfs(window, options)]
-    rows = [PdfPage(page.page_index, page.pdf, None if page.pdf else uncut) for page in cut]
+    if not all(window_content(window.pdf, options).is_pdf for window in split.windows):
+        return [PdfPage(None, None, Error.of(Code.NOT_PDF, "The pages of this kind of file are no PDFs."))]
+    rows = [page for window in split.windows for page in page_pdfs(window, options)]
     return rows or [PdfPage(None, None, split.source.error)]

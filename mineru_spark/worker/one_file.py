@@ -9,7 +9,7 @@ from mineru_spark.core.keywords import Keywords
 from mineru_spark.core.options import Options, options_without_output
 from mineru_spark.core.records import Document, Page
 from mineru_spark.engine.revision import resolve_revision
-from mineru_spark.sandbox.supervisor import PDF_PROCESS
+from mineru_spark.formats.process import SANDBOX
 
 
 def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]) -> Document:
@@ -30,7 +30,7 @@ def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]
     checked = options_without_output(options)
     content = file if isinstance(file, bytes) else _content(file, checked)
     # The child takes as long to start as the rest takes to import.
-    PDF_PROCESS.start()
+    SANDBOX.start()
     from mineru_spark.worker.job import Job
     from mineru_spark.worker.parser import Parser
 
@@ -48,7 +48,7 @@ def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]
 def save_preview(file: str, document: Document, options: Options, target: str) -> None:
     """Each page with its blocks boxed, beside its Markdown, as HTML."""
     from mineru_spark.assemble.exports.preview import page_preview
-    from mineru_spark.worker.pdf_steps import page_pictures, split_file
+    from mineru_spark.worker.file_steps import page_pictures, split_file
 
     windows = split_file(_content(file, options), None, options, name=file).windows
     jpegs = (jpeg for window in windows for jpeg in page_pictures(window, options))

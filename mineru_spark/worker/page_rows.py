@@ -2,45 +2,45 @@
 
 from dataclasses import dataclass
 
-from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import PageFacts
 from mineru_spark.core.records import Error, Page, Window
-from mineru_spark.formats.pdf import split
 from mineru_spark.worker.carried_layer import CarriedLayer, layer_json
+from mineru_spark.worker.child_calls import window_content
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.pages.furniture import mark_furniture
 from mineru_spark.worker.pages.ocr_steps import with_ocr
 from mineru_spark.worker.pages.window_text import WindowText
 from mineru_spark.worker.parser import Parser, charge
-from mineru_spark.worker.pdf_steps import in_child
+
+_NOT_CUT = Error.of(Code.CORRUPT, "The page could not be cut from its file.")
 
 
 @dataclass
-class PagePdf:
-    page_index: int
-    pdf: bytes | None
+class PdfPage:
+    """One page as a file of its own, or the error that took its place. These are the rows of SQL's `pdf_pages`."""
+
+    page_index: int | None
+    page_pdf: bytes | None
+    error: Error | None = None
 
 
-def page_pdfs(window: Window, options: Options) -> list[PagePdf]:
-    if ready_pages.are_ready(window.pdf):
-        ready = ready_pages.unpacked(window.pdf)
-        return [PagePdf(index, ready_pages.packed([ready[index - window.first_page]])) for index in window.pages]
-    pages = []
+def page_pdfs(window: Window, options: Options) -> list[PdfPage]:
+    """Cuts a window into its wanted pages."""
+    content, pages = window_content(window.pdf, options), []
     for index in window.pages:
         try:
-            pdf = in_child(options, split.some_pages)(window.pdf, [index - window.first_page])
+            pages.append(PdfPage(index, content.single_page(index - window.first_page)))
         except InputError:
-            pdf = None
-        pages.append(PagePdf(index, pdf))
+            pages.append(PdfPage(index, None, _NOT_CUT))
     return pages
 
 
 def text_layers(window: Window, options: Options) -> list[str]:
-    """The column `_text_layer` for each page of a window. An Office file has none."""
-    if ready_pages.are_ready(window.pdf):
+    """Returns the column `_text_layer` for each page of a window. Only PDF pages have one."""
+    if not window_content(window.pdf, options).is_pdf:
         return []
     # The step that parses may have another mode.
     text = WindowText(window, options.model_copy(update={"mode": "text"}))
@@ -58,7 +58,7 @@ def text_layers(window: Window, options: Options) -> list[str]:
 
 async def parse_page_row(parser: Parser, job: Job, pdf: bytes | None, index: int, text_layer: str | None) -> Page:
     if pdf is None:
-        return Page(int(index), Status.FAILED, Error.of(Code.CORRUPT, "The page could not be cut from its file."))
+        return Page(int(index), Status.FAILED, _NOT_CUT)
     carried = CarriedLayer(text_layer)
 
     def facts() -> PageFacts:

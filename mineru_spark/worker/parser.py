@@ -13,8 +13,7 @@ from typing import Any
 from PIL import Image
 
 from mineru_spark.assemble.document import assemble, finish_page
-from mineru_spark.core import ready_pages
-from mineru_spark.core.labels import Reason, Route, Status
+from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import PageFacts
 from mineru_spark.core.records import READER_VERSION, Document, Page, Window
@@ -25,14 +24,17 @@ from mineru_spark.engine.client.remote_endpoint import RemoteEndpoint
 from mineru_spark.engine.devices import task_devices
 from mineru_spark.engine.host.local_endpoint import LocalEndpoint
 from mineru_spark.engine.host.resident import ResidentEngine
+from mineru_spark.formats.windows import WindowContent
 from mineru_spark.models.protocol import Ask, ModelProtocol, protocol_for
+from mineru_spark.worker.child_calls import ChildThread, window_content
 from mineru_spark.worker.cpu_time import WORKER_METER
+from mineru_spark.worker.file_steps import split_file
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.pages.page_reader import PageReader
-from mineru_spark.worker.pages.routing import PageRouter
+from mineru_spark.worker.pages.preparation import PagePreparer
+from mineru_spark.worker.pages.routing import choose_route
 from mineru_spark.worker.pages.section_reader import SectionReader
 from mineru_spark.worker.pages.window_text import WindowText
-from mineru_spark.worker.pdf_steps import PdfiumThread, split_file
 from mineru_spark.worker.read_ahead import Item, Result, read_ahead
 
 REQUESTS_PER_PAGE = 4
@@ -46,7 +48,7 @@ class Parser:
         self._max_in_flight = max_in_flight
         self._gpu_addresses = gpu_addresses
         self._page_slots = asyncio.Semaphore(max_in_flight)
-        self._pdfium = PdfiumThread()
+        self._child = ChildThread()
         self._first_page_at: float | None = None
         self._clients: dict[tuple[object, ...], ChatClient] = {}
 
@@ -56,15 +58,15 @@ class Parser:
         return read_ahead(work, items, self._max_in_flight, self.close)
 
     async def document(self, job: Job, content: bytes, password: str | None = None, name: str = "") -> Document:
-        split = await self._pdfium.run(split_file, content, password, job.options, name=name)
+        split = await self._child.run(split_file, content, password, job.options, name=name)
         windows = await asyncio.gather(*(self.window(job, window) for window in split.windows))
         return assemble(split.source, [page for pages in windows for page in pages], job.options)
 
     async def window(self, job: Job, window: Window) -> list[Page]:
         """Its pages, except those whose turn comes after the job's `seconds_to_start_pages`."""
-        text = WindowText(window, job.options)
-        if ready_pages.are_ready(window.pdf):
-            pages = _ready(job, window.pdf, window.first_page, window.pages)
+        text, content = WindowText(window, job.options), window_content(window.pdf, job.options)
+        if not content.is_pdf:
+            pages = _finished_pages(job, content, window.first_page, window.pages)
         else:
             done = await asyncio.gather(*(self._in_turn(job, step) for step in self._steps(job, window, text)))
             pages = [page for some in done for page in some]
@@ -81,8 +83,8 @@ class Parser:
         return [partial(self._page, job, pdf, first_page, at, partial(text.facts, at)) for at in window.pages]
 
     async def page(self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]) -> Page:
-        if ready_pages.are_ready(pdf):
-            return _ready(job, pdf, first_page, [index])[0]
+        if not (content := window_content(pdf, job.options)).is_pdf:
+            return _finished_pages(job, content, first_page, [index])[0]
         async with self._page_slots:
             if job.options.package:
                 return (await self._section(job, pdf, first_page, [index]))[0]
@@ -96,16 +98,16 @@ class Parser:
     async def _page(
         self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]
     ) -> list[Page]:
-        router = PageRouter(job.options, pdf, index - first_page, facts)
+        preparer = PagePreparer(job.options, pdf, index - first_page, facts)
         with WORKER_METER.cost() as cost:
-            page = await PageReader(index, router, self._pdfium, partial(self.model, job)).read()
-        return charge([_finished(page, job)], cost.seconds)
+            page = await PageReader(index, preparer, self._child, partial(self.model, job)).read()
+        return charge([_record_done(page, job)], cost.seconds)
 
     async def _section(self, job: Job, pdf: bytes, first_page: int, indexes: list[int]) -> list[Page]:
-        reader = SectionReader(job.options, pdf, first_page, self._pdfium, lambda each: self._client(job).ask(each))
+        reader = SectionReader(job.options, pdf, first_page, self._child, lambda each: self._client(job).ask(each))
         with WORKER_METER.cost() as cost:
             pages = await reader.read(indexes)
-        return charge([_finished(page, job) for page in pages], cost.seconds)
+        return charge([_record_done(page, job) for page in pages], cost.seconds)
 
     def model(self, job: Job) -> tuple[ModelProtocol, Ask]:
         """Nothing is started, downloaded or contacted until a page asks for this."""
@@ -130,7 +132,7 @@ class Parser:
         return [LocalEndpoint(ResidentEngine(options, job.revision, device, job.id)) for device in devices]
 
     async def close(self) -> None:
-        self._pdfium.shutdown(wait=False, cancel_futures=True)
+        self._child.shutdown(wait=False, cancel_futures=True)
         for client in self._clients.values():
             await client.close()
         # Spark keeps idle workers, and glibc would keep in each the gigabytes that its pages' pixels once took.
@@ -138,15 +140,16 @@ class Parser:
             trim(0)
 
 
-def _ready(job: Job, packed: bytes, first_page: int, indexes: list[int]) -> list[Page]:
-    """The pages of an Office file, which was read when it was split."""
+def _finished_pages(job: Job, content: WindowContent, first_page: int, indexes: list[int]) -> list[Page]:
+    """Returns the results of pages that were already read when their file was split."""
     with WORKER_METER.cost() as cost:
-        ready, pages = ready_pages.unpacked(packed), []
+        pages = []
         for index in indexes:
-            blocks = ready[index - first_page].blocks
-            status = Status.OK if blocks else Status.BLANK
-            page = Page(index, status, None, Route.TEXT, Reason.OFFICE.value, blocks=blocks)
-            pages.append(_finished(finish_page(page), job))
+            finished = content.finished[index - first_page]
+            route = choose_route(finished, job.options).route
+            status = Status.OK if finished.blocks else Status.BLANK
+            page = Page(index, status, None, route, finished.reason.value, blocks=finished.blocks)
+            pages.append(_record_done(finish_page(page), job))
     return charge(pages, cost.seconds)
 
 
@@ -157,7 +160,7 @@ def charge(pages: list[Page], cpu_seconds: float) -> list[Page]:
     return pages
 
 
-def _finished(page: Page, job: Job) -> Page:
+def _record_done(page: Page, job: Job) -> Page:
     page.reader_version = READER_VERSION
     if page.route.uses_model or page.prompt_tokens:
         page.model_revision = job.revision

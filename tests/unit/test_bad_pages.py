@@ -13,11 +13,12 @@ from mineru_spark.core.page_facts import SurveyDrawing
 from mineru_spark.formats.pdf import render
 from mineru_spark.formats.pdf.survey import survey
 from mineru_spark.formats.pdf.text_layer import read_text
+from mineru_spark.formats.process import SANDBOX
 from mineru_spark.sandbox import supervisor
 from mineru_spark.sandbox.wire import Limits
+from mineru_spark.worker.file_steps import split_file
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
-from mineru_spark.worker.pdf_steps import split_file
 from tests.support.kinds import printed
 from tests.support.pdfs import PROSE, changed, drawn, marked_pdf, text_pdf, write_lines
 from tests.support.running import codes_of, parse_file
@@ -38,7 +39,7 @@ def assert_costs_one_page(parsed, code):
 
 
 def pdfium_child():
-    return psutil.Process(supervisor.PDF_PROCESS._running_child()[0].pid)
+    return psutil.Process(SANDBOX._running_child()[0].pid)
 
 
 def test_a_page_that_hangs():
@@ -127,7 +128,7 @@ def test_a_page_that_is_read_again_after_another_uses_nothing_that_was_freed(mon
     monkeypatch.setenv("MALLOC_PERTURB_", "165")  # glibc then overwrites freed memory
     text = "<p>The trees are planted in <b>March</b>, and watered for a year.</p>" * 20
     pdf = printed(f"<h2>Planting</h2>{text}<div style='break-before:page'>{text}</div>", "chromium", tagged=True)
-    child = supervisor.PdfProcess()
+    child = supervisor.Sandbox("mineru_spark.formats.process:initialize")
 
     def call(function, index):
         return child.call(Limits(60, 4096), function, pdf, index, SurveyDrawing(1000))

@@ -7,7 +7,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 
 from mineru_spark import Options
-from mineru_spark.worker.pdf_steps import split_file
+from mineru_spark.worker.file_steps import split_file
 from tests.support.pdfs import PROSE, changed, drawn, marked_markdown, marked_pdf, picture_of, text_pdf, write_lines
 from tests.support.running import parse_file, parse_files
 

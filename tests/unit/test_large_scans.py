@@ -7,9 +7,11 @@ from PIL import Image, ImageFile
 
 from mineru_spark import Options
 from mineru_spark.core.errors import InputError
+from mineru_spark.formats.image import as_pdf
 from mineru_spark.formats.pdf import render
-from mineru_spark.formats.pdf.opening import FileLimits, as_pdf
-from mineru_spark.worker.pdf_steps import in_child, split_file
+from mineru_spark.formats.reader import FileLimits
+from mineru_spark.worker.child_calls import in_child
+from mineru_spark.worker.file_steps import split_file
 from tests.support.running import parse_file
 
 

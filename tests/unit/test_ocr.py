@@ -10,8 +10,8 @@ from reportlab.lib.utils import ImageReader
 from benchmarks.accuracy.scans import scanned
 from mineru_spark import EngineError, UsageError
 from mineru_spark.core.options import Options
+from mineru_spark.worker.file_steps import split_file
 from mineru_spark.worker.pages.forecast import routes
-from mineru_spark.worker.pdf_steps import split_file
 from tests.support.pdfs import PROSE, drawn, marked_pdf, picture_of, scan_of, text_pdf, write_lines
 from tests.support.running import parse_file, parse_files
 from tests.support.server import doctags

@@ -12,7 +12,7 @@ from msoffcrypto.format.ooxml import OOXMLFile
 
 import mineru_spark as ms
 from mineru_spark.assemble.block_text import spans_of
-from mineru_spark.core.file_types import PDF_AND_SCANS, extensions_of
+from mineru_spark.formats.file_types import DEFAULT_EXTENSIONS, extensions_of
 from tests.support.office import deck, word_file, workbook
 from tests.support.pdfs import PROSE, picture_of, text_pdf
 from tests.support.running import parse_file
@@ -155,7 +155,7 @@ def test_an_office_files_text_stays_text(text):
 
 
 def test_file_types_as_people_type_them():
-    assert extensions_of(None) == PDF_AND_SCANS and "epub" in extensions_of("ALL")
+    assert extensions_of(None) == DEFAULT_EXTENSIONS and "epub" in extensions_of("ALL")
     assert extensions_of(".PDF, *.docx") == extensions_of(["pdf", "docx"]) == ("pdf", "docx")
     with pytest.raises(ms.UsageError, match="'all', or some of"):
         extensions_of("pages")

@@ -9,10 +9,10 @@ import pytest
 from mineru_spark import Options
 from mineru_spark.core.labels import Route, Status
 from mineru_spark.worker import carried_layer
+from mineru_spark.worker.file_steps import split_file
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.page_rows import page_pdfs, parse_page_row, text_layers
 from mineru_spark.worker.parser import Parser
-from mineru_spark.worker.pdf_steps import split_file
 from tests.support.page_rows import RUNNING_HEADER, SAVED, files
 from tests.support.pdfs import PROSE, drawn, text_pdf, write_lines
 from tests.support.running import parse_file
@@ -26,7 +26,7 @@ def parsed(rows, **options):
 def exploded(content):
     (window,) = split_file(content, None, Options()).windows
     pages, layers = page_pdfs(window, Options()), text_layers(window, Options())
-    return [(page.pdf, page.page_index, layer) for page, layer in zip(pages, layers, strict=True)]
+    return [(page.page_pdf, page.page_index, layer) for page, layer in zip(pages, layers, strict=True)]
 
 
 def reading(page):

@@ -10,7 +10,7 @@ from operator import attrgetter
 from mineru_spark.assemble.values.cells import names_a_code
 from mineru_spark.assemble.values.numbers import decimal_sign_of, parse_number
 from mineru_spark.core.boxes import gap, share_inside, union
-from mineru_spark.core.labels import BlockSource, FieldKind, Reason
+from mineru_spark.core.labels import BlockSource, FieldKind
 from mineru_spark.core.records import Block, Cell, Field, Page
 from mineru_spark.core.text.labelled import MAX_VALUE_CHARACTERS, TOTAL_LABEL, is_label, name_of, pairs_in
 
@@ -97,7 +97,7 @@ def _tick(label: str, mark: str, bbox: list[float] | None = None) -> Field:
 
 
 def _fields_in_text(page: Page) -> Iterator[Field]:
-    has_pairs = (page.reader_version or 1) >= _READER_WITH_FIELDS and page.route_reason != Reason.OFFICE
+    has_pairs = (page.reader_version or 1) >= _READER_WITH_FIELDS and page.has_layout
     texts = [
         (block, block.content)
         for block in page.blocks

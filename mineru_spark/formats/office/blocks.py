@@ -14,11 +14,11 @@ from PIL import Image
 
 from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import BlockSource
-from mineru_spark.core.ready_pages import ReadyPage
 from mineru_spark.core.records import Block, Error
 from mineru_spark.core.table import TableCell, parse_table, table_html
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, display_math, inline_html, inline_markdown
+from mineru_spark.formats.finished_pages import FinishedPage
 from mineru_spark.words import ink
 
 Entry = dict[str, Any]
@@ -37,8 +37,8 @@ class Converter:
     # The number of the last heading at each level, for those that the file numbers by itself.
     _numbers: list[int] = field(default_factory=list)
 
-    def page(self, entries: list[Entry]) -> ReadyPage:
-        page = ReadyPage()
+    def page(self, entries: list[Entry]) -> FinishedPage:
+        page = FinishedPage()
         for entry in entries:
             for block in self._blocks(entry):
                 block.source, last = BlockSource.TEXT, page.blocks[-1] if page.blocks else None
@@ -91,7 +91,7 @@ class Converter:
                 number += 1
                 yield from _text_block("list_item", [Span(marker), *spans], list_depth=depth)
 
-    def _add_picture(self, page: ReadyPage, block: Block, data_url: str) -> None:
+    def _add_picture(self, page: FinishedPage, block: Block, data_url: str) -> None:
         try:
             picture = Image.open(io.BytesIO(pybase64.b64decode(data_url.partition(",")[2]))).convert("RGBA")
         except OSError:  # a drawing in a format that has no pixels

@@ -4,18 +4,15 @@ import itertools
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.page_range import selected_pages
 from mineru_spark.core.records import Bookmark, Source, Split, Window
 from mineru_spark.core.sections import section_number, section_of
-from mineru_spark.formats.office.kinds import office_kind
-from mineru_spark.formats.office.reading import split_office
-from mineru_spark.formats.pdf.opening import FileLimits, as_pdf, open_pdf, open_window, saved, unpacked
+from mineru_spark.formats.pdf.opening import open_pdf, open_window, to_bytes
+from mineru_spark.formats.reader import FileLimits, SplitRequest
 
 # Pages that share resources make each cut nearly as large as the file. Then windows are widened.
 MAX_GROWTH = 2.5
@@ -24,28 +21,15 @@ MAX_CUT_BYTES = 2000 << 20
 MAX_BOOKMARKS = 20_000
 
 
-@dataclass(frozen=True)
-class Splitting:
-    password: str | None
-    page_range: str | None
-    limits: FileLimits
-    # The file's name, or "". It only tells a web page from the one that a server gave in a PDF's place.
-    name: str
-    keeps_pictures: bool
-    # Without it, the file is only described.
-    cut: bool
-
-
-def split(content: bytes, asked: Splitting) -> Split:
-    password, page_range, limits = asked.password, asked.page_range, asked.limits
-    if kind := office_kind(content, asked.name):
-        return split_office(content, kind, page_range, limits, asked.keeps_pictures)
-    pdf = unpacked(as_pdf(content, limits), password, limits)
+def split_pdf(pdf: bytes, request: SplitRequest) -> Split:
+    """Describes a PDF, and cuts the wanted pages into windows, each with the bookmarks that point into it."""
+    password = request.password
     with open_pdf(pdf, password) as document:
-        source, width = _source(document, pdf, page_range, limits), 1
-        if not asked.cut:
+        _check_readable(document, pdf, request.limits)
+        pages, width = request.wanted_pages(len(document)), 1
+        source = Source(page_count=len(document), pages_wanted=len(pages), title=_title(document))
+        if not request.wants_windows:
             return Split(source)
-        pages = selected_pages(page_range, source.page_count)
         while (windows := _windows(document, pdf, password, pages, width)) is None:
             width *= 2
         for bookmark in _bookmarks(document):
@@ -55,19 +39,15 @@ def split(content: bytes, asked: Splitting) -> Split:
         return Split(source, windows)
 
 
-def some_pages(pdf: bytes, indexes: list[int]) -> bytes:
+def extract_pages(pdf: bytes, indexes: list[int]) -> bytes:
     return cut(open_window(pdf), pdf, None, indexes)
 
 
-def _source(document: pdfium.PdfDocument, pdf: bytes, page_range: str | None, limits: FileLimits) -> Source:
+def _check_readable(document: pdfium.PdfDocument, pdf: bytes, limits: FileLimits) -> None:
     count = len(document)
     limits.check_pages(count)
     if document.get_formtype() == raw.FORMTYPE_XFA_FULL or (count == 1 and b"/NeedsRendering true" in pdf):
         raise InputError(Code.XFA_FORM, "The file is an XFA form with no real pages. Print it to PDF first.")
-    pages = selected_pages(page_range, count)
-    if not pages:
-        raise InputError(Code.EMPTY, f"page_range {page_range!r} picks none of the file's {count} pages.")
-    return Source(page_count=count, pages_wanted=len(pages), title=_title(document))
 
 
 def _title(document: pdfium.PdfDocument) -> str | None:
@@ -113,7 +93,7 @@ def cut(
         try:
             part.import_pages(document, list(span))
             # Importing is quick, but it loses filled-in values and reveals hidden layers.
-            if not keeps_tags and b"/Widget" not in (imported := saved(part)) and b"/OCG" not in imported:
+            if not keeps_tags and b"/Widget" not in (imported := to_bytes(part)) and b"/OCG" not in imported:
                 return imported
         except pdfium.PdfiumError:  # a broken page is reported when it is read, and spares its neighbours
             pass
@@ -121,4 +101,4 @@ def cut(
         for index in reversed(range(len(part))):
             if index not in span:
                 part.del_page(index)
-        return saved(part)
+        return to_bytes(part)

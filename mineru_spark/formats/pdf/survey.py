@@ -13,7 +13,7 @@ from mineru_spark.core.labels import Reason
 from mineru_spark.core.page_facts import Survey, SurveyDrawing
 from mineru_spark.formats.pdf.annotations import undrawn_typed_words, with_typed_text
 from mineru_spark.formats.pdf.forms import Widget, widgets_of
-from mineru_spark.formats.pdf.opening import WHEN_THE_PAGE_CLOSES, open_page, open_window
+from mineru_spark.formats.pdf.opening import ON_PAGE_CLOSE, open_page, open_window
 from mineru_spark.formats.pdf.render import draw
 from mineru_spark.layout.lines import body_size
 from mineru_spark.words import ink
@@ -93,7 +93,7 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     return Evidence(page, size, objects, drawn, glyphs, int((~visible).sum()), garbled, is_vertical, words, em, widgets)
 
 
-WHEN_THE_PAGE_CLOSES.append(evidence.cache_clear)
+ON_PAGE_CLOSE.append(evidence.cache_clear)
 
 
 def _scale(size: tuple[float, float], glyphs: Glyphs) -> float:

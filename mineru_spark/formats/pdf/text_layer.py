@@ -10,7 +10,7 @@ from mineru_spark.core.page_facts import Draft, Layer, SurveyDrawing
 from mineru_spark.core.records import Block
 from mineru_spark.formats.pdf.annotations import add_links
 from mineru_spark.formats.pdf.forms import word_of
-from mineru_spark.formats.pdf.opening import WHEN_THE_PAGE_CLOSES, open_page, open_window
+from mineru_spark.formats.pdf.opening import ON_PAGE_CLOSE, open_page, open_window
 from mineru_spark.formats.pdf.pictured_text import mark_pictured_text
 from mineru_spark.formats.pdf.split import cut
 from mineru_spark.formats.pdf.survey import Evidence, evidence
@@ -93,7 +93,7 @@ def _page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent
     return PageContent(seen.size, words, graphics, em)
 
 
-WHEN_THE_PAGE_CLOSES.append(_page_content.cache_clear)
+ON_PAGE_CLOSE.append(_page_content.cache_clear)
 
 
 def _disorder(regions: list[Region]) -> bool:

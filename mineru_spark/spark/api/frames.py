@@ -60,7 +60,7 @@ def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
     cut = spread.select(
         *inputs.kept,
         PAGE_ROW_SOURCE,
-        udfs.window_function(page_rows.page_pdfs, list[page_rows.PagePdf], checked, window).alias(PAGES),
+        udfs.window_function(page_rows.page_pdfs, list[page_rows.PdfPage], checked, window).alias(PAGES),
         udfs.window_function(page_rows.text_layers, list[str], checked, window).alias(TEXT_LAYERS),
     )
     return cut.select(
@@ -68,7 +68,7 @@ def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
     ).select(
         *inputs.kept,
         F.col(f"{PAGE}.page_index").alias("page_index"),
-        F.col(f"{PAGE}.pdf").alias("page_pdf"),
+        F.col(f"{PAGE}.page_pdf").alias("page_pdf"),
         PAGE_ROW_SOURCE,
         F.get(TEXT_LAYERS, F.col(POSITION)).alias(TEXT_LAYER),
     )

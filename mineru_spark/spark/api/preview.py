@@ -15,7 +15,7 @@ from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.inputs import Inputs
 from mineru_spark.spark.schemas import adapter, named
 from mineru_spark.spark.storage.output import Output
-from mineru_spark.worker.pdf_steps import page_picture
+from mineru_spark.worker.file_steps import page_picture
 
 
 def preview(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pyspark.sql import DataFrame, SparkSession
 
 from mineru_spark.core.errors import UsageError
-from mineru_spark.core.file_types import extensions_of, passed_over_text
+from mineru_spark.formats.file_types import extensions_of, passed_over_text
 from mineru_spark.spark.cluster import task_slots
 from mineru_spark.spark.files import listing
 from mineru_spark.spark.files.access import for_executors, locate

@@ -17,7 +17,7 @@ from mineru_spark.core.records import Block, Cell, Document
 from mineru_spark.spark import udfs
 from mineru_spark.spark.schemas import adapter, as_builtins, named, spark_type
 from mineru_spark.spark.versions import has_sql_functions
-from mineru_spark.worker import ai_parse, file_values
+from mineru_spark.worker import ai_parse, file_values, page_rows
 from mineru_spark.worker.job import Job
 
 # A key would stand in the query's plan, and the others choose which program runs on the executors.
@@ -97,7 +97,7 @@ def _functions(defaults: _Defaults) -> dict[str, _Function]:
         "mineru_blocks": _Function(Block, parsing(file_values.blocks), is_table=True),
         "mineru_cells": _Function(Cell, parsing(file_values.cells), is_table=True),
         "pdf_info": _Function(file_values.Info, opening(file_values.info)),
-        "pdf_pages": _Function(file_values.PdfPage, opening(file_values.pages), is_table=True),
+        "pdf_pages": _Function(page_rows.PdfPage, opening(file_values.pages), is_table=True),
     }
 
 

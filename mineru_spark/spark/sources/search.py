@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
-from mineru_spark.core.file_types import OFFICE
+from mineru_spark.formats.file_types import EXTENSIONS
 from mineru_spark.spark.files import listing
 from mineru_spark.spark.files.base import Files, Listed
 from mineru_spark.spark.sources.globs import Glob, fixed_folder
@@ -106,5 +106,5 @@ class Findings:
 
     def _count_other(self, path: str) -> None:
         kind = os.path.splitext(path)[1][1:].lower()
-        is_named = kind in (*OFFICE, *self.other_types) or len(self.other_types) < _MOST_TYPES_NAMED
+        is_named = kind in (*EXTENSIONS, *self.other_types) or len(self.other_types) < _MOST_TYPES_NAMED
         self.other_types[kind if kind and is_named and not re.search(COMPANION, path) else "other"] += 1

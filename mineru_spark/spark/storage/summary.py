@@ -12,10 +12,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import Code
-from mineru_spark.core.file_types import passed_over_text
 from mineru_spark.core.labels import RunStatus, Status
 from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.core.records import FORMAT_VERSION
+from mineru_spark.formats.file_types import passed_over_text
 
 
 @dataclass

@@ -1,31 +1,32 @@
-"""The routes that pages would take, found as a parse finds them but with no model."""
+"""Finds the routes that pages would take in a parse, without running a model or OCR."""
 
-from functools import partial
-
-from mineru_spark.core import ready_pages
 from mineru_spark.core.errors import InputError
 from mineru_spark.core.labels import Route
 from mineru_spark.core.options import Options
+from mineru_spark.core.page_facts import PageFacts
 from mineru_spark.core.records import Window
-from mineru_spark.worker.pages.ocr_steps import route_with_ocr
-from mineru_spark.worker.pages.routing import PageRouter
-from mineru_spark.worker.pages.section_reader import survey_page
+from mineru_spark.formats.finished_pages import FinishedPage
+from mineru_spark.worker.child_calls import window_content
+from mineru_spark.worker.pages.routing import choose_route
+from mineru_spark.worker.pages.section_reader import survey_facts
 from mineru_spark.worker.pages.window_text import WindowText
 
 
 def routes(window: Window, options: Options) -> list[Route]:
-    if ready_pages.are_ready(window.pdf):
-        return [Route.TEXT] * len(window.pages)
+    """Returns the route of each wanted page of a window. A page that cannot be opened has the route `none`."""
+    content = window_content(window.pdf, options)
+    # In the mode "text", the facts are gathered without OCR.
     text = WindowText(window, options.model_copy(update={"mode": "text"}) if options.uses_ocr else options)
 
+    def facts(index: int) -> PageFacts | FinishedPage:
+        position = index - window.first_page
+        if content.finished:
+            return content.finished[position]
+        return survey_facts(options, window.pdf, position) if options.package else text.facts(index)
+
     def route(index: int) -> Route:
-        if options.package:
-            return survey_page(index, options, window.pdf, window.first_page).page.route
-        router = PageRouter(options, window.pdf, index - window.first_page, partial(text.facts, index))
         try:
-            if options.uses_ocr:
-                return route_with_ocr(text.facts(index), options)
-            return router.route(draw=False).route
+            return choose_route(facts(index), options).route
         except InputError:
             return Route.NONE
 

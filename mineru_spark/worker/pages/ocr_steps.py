@@ -12,10 +12,9 @@ from mineru_spark.core.page_facts import Draft, Layer, OcrSettings, PageFacts
 from mineru_spark.core.records import FIGURE_TYPES
 from mineru_spark.formats.pdf import ocr
 from mineru_spark.words.ocr import tesseract
-from mineru_spark.worker.pdf_steps import in_child
+from mineru_spark.worker.child_calls import in_child
+from mineru_spark.worker.pages.routing import DOUBTS_FOR_OCR, choose_route
 
-# The doubts that are about words. OCR is no better than the text layer at a table, an equation or the order.
-FOR_OCR = (Reason.PICTURE_OF_TEXT, Reason.LABELLED_PICTURE, Reason.BROKEN_ENCODING)
 _DEFAULT_LANGUAGE = "eng"
 
 
@@ -26,35 +25,19 @@ def check_installed(options: Options) -> None:
         tesseract.check_languages(options.ocr_languages or _DEFAULT_LANGUAGE)
 
 
-def reason_for_whole_page(facts: PageFacts, options: Options) -> Reason | None:
-    if facts.survey.blank:
-        return None
-    if options.mode == "vlm":
-        return Reason.MODE_VLM
-    return facts.survey.unsound or (None if facts.drafts else Reason.TEXT_LAYER_FAILED)
-
-
-def route_with_ocr(facts: PageFacts, options: Options) -> Route:
-    """The route that `with_ocr` would give, found without it."""
-    if reason_for_whole_page(facts, options):
-        return Route.OCR
-    if any(draft.doubt in FOR_OCR for draft in facts.drafts):
-        return Route.HYBRID
-    return Route.NONE if facts.survey.blank else Route.TEXT
-
-
 def with_ocr(facts: PageFacts, options: Options, pdf: bytes, position: int) -> PageFacts:
     """A page that OCR fails on whole raises InputError. A region keeps its doubt."""
 
     def run(function: Callable[..., list[Draft]], *box: Any) -> list[Draft]:
         return in_child(options, function)(pdf, position, _settings(options, facts.rough), *box)
 
-    if reason := reason_for_whole_page(facts, options):
-        return replace(facts, drafts=run(ocr.read), ocr_reasons=[reason], is_ocr_alone=True)
-    drafts = [settled for draft in facts.drafts for settled in _settled(draft, run)]
-    return replace(
-        facts, drafts=drafts, ocr_reasons=sorted({each.doubt for each in facts.drafts if each.doubt in FOR_OCR})
-    )
+    decision = choose_route(facts, options)
+    if decision.route == Route.OCR:
+        return replace(facts, drafts=run(ocr.read), ocr_reasons=decision.reasons, is_ocr_alone=True)
+    if decision.route == Route.HYBRID:
+        drafts = [settled for draft in facts.drafts for settled in _settled(draft, run)]
+        return replace(facts, drafts=drafts, ocr_reasons=decision.reasons)
+    return facts
 
 
 def ocr_layer(options: Options, pdf: bytes, position: int, rough: bool) -> Layer | None:
@@ -72,7 +55,7 @@ def _settings(options: Options, rough: bool) -> OcrSettings:
 
 def _settled(draft: Draft, run: Callable[..., list[Draft]]) -> list[Draft]:
     block = draft.block
-    if draft.doubt not in FOR_OCR:
+    if draft.doubt not in DOUBTS_FOR_OCR:
         return [draft]
     try:
         found = run(ocr.read_labels if draft.doubt == Reason.LABELLED_PICTURE else ocr.read, block.bbox)

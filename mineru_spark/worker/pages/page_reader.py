@@ -15,6 +15,7 @@ from mineru_spark.core.page_facts import Draft, Layer
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, Block, Error, Page
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.models.protocol import Ask, ModelProtocol, Reading, is_cut_off
+from mineru_spark.worker.child_calls import ChildThread
 from mineru_spark.worker.pages.agreement import (
     check_against_layer,
     check_as_a_whole,
@@ -24,8 +25,8 @@ from mineru_spark.worker.pages.agreement import (
     says_the_same,
 )
 from mineru_spark.worker.pages.form_values import add_form_values
-from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, PageRouter, Routed, needs_model
-from mineru_spark.worker.pdf_steps import PdfiumThread
+from mineru_spark.worker.pages.preparation import PagePreparer, PreparedPage
+from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, needs_model, route_of_drafts
 
 CROP_MARGIN_PIXELS = 4
 _MISREAD = Error.of(Code.MODEL_OUTPUT, "The model's table does not have the words and figures that the page has.")
@@ -35,51 +36,51 @@ class PageReader:
     def __init__(
         self,
         page_index: int,
-        router: PageRouter,
-        pdfium: PdfiumThread,
+        preparer: PagePreparer,
+        child: ChildThread,
         model: Callable[[], tuple[ModelProtocol, Ask]],
     ) -> None:
         """`model` is only called if it is needed."""
         self.page = Page(page_index)
-        self._router = router
-        self._pdfium = pdfium
+        self._preparer = preparer
+        self._child = child
         self._model = model
-        self._has_boxes = router.options.registered.gives_boxes
+        self._has_boxes = preparer.options.registered.gives_boxes
         self._reasons = [Reason.UNREADABLE]
 
     async def read(self) -> Page:
         started, page = time.monotonic(), self.page
         try:
-            await self._follow(await self._pdfium.run(self._router.route))
+            await self._follow(await self._child.run(self._preparer.prepare))
         except InputError as error:
             page.error = Error.caught(error)
         page.route_reason = route_reason_of(self._reasons)
         page.seconds = round(time.monotonic() - started, 3)
         return finish_page(page)
 
-    async def _follow(self, routed: Routed) -> None:
-        page, survey = self.page, routed.survey
-        page.width, page.height, page.route = survey.width, survey.height, routed.route
-        self._reasons, page.form_fields = routed.reasons, list(survey.fields)
-        if routed.error:
-            raise routed.error
-        if routed.drafts:
-            await self._complete(routed.drafts, routed.image, routed.layer)
-        elif routed.image:
-            await self._read_whole(routed, routed.image)
+    async def _follow(self, prepared: PreparedPage) -> None:
+        page, survey, decision = self.page, prepared.survey, prepared.decision
+        page.width, page.height, page.route = survey.width, survey.height, decision.route
+        self._reasons, page.form_fields = decision.reasons, list(survey.fields)
+        if decision.error:
+            raise decision.error
+        if decision.drafts:
+            await self._complete(decision.drafts, prepared.image, prepared.layer)
+        elif prepared.image:
+            await self._read_whole(prepared, prepared.image)
         else:
             page.status = Status.BLANK
-        if routed.layer and page.route == Route.VLM and not self._has_boxes:
-            self._check_without_boxes(routed.layer.text_in([0, 0, 1, 1]))
-        elif routed.layer:
+        if prepared.layer and page.route == Route.VLM and not self._has_boxes:
+            self._check_without_boxes(prepared.layer.text_in([0, 0, 1, 1]))
+        elif prepared.layer:
             for block in page.blocks:
                 if block.source == BlockSource.VLM:
-                    check_against_layer(block, routed.layer.text_in(block.bbox))
-        elif routed.ocr_layer and not self._has_boxes:
-            check_as_a_whole(page.blocks, routed.ocr_layer.text_in([0, 0, 1, 1]))
-        elif routed.ocr_layer:
+                    check_against_layer(block, prepared.layer.text_in(block.bbox))
+        elif prepared.ocr_layer and not self._has_boxes:
+            check_as_a_whole(page.blocks, prepared.ocr_layer.text_in([0, 0, 1, 1]))
+        elif prepared.ocr_layer:
             for block in page.blocks:
-                compare(block, routed.ocr_layer.text_in(block.bbox))
+                compare(block, prepared.ocr_layer.text_in(block.bbox))
         if page.route in (Route.VLM, Route.OCR):
             add_form_values(page.blocks, survey.fields)
 
@@ -89,22 +90,22 @@ class PageReader:
             if block.type == "table" and not has_only_the_pages_numbers(block, page_text):
                 block.error = block.error or _MISREAD
 
-    async def _read_whole(self, routed: Routed, image: Image.Image) -> None:
-        page, angle = self.page, routed.angle
+    async def _read_whole(self, prepared: PreparedPage, image: Image.Image) -> None:
+        page, angle = self.page, prepared.angle
         reading = await self._model()[0].read_page(image, self._ask)
-        if is_cut_off(reading.error) and not routed.survey.unsound:
+        if is_cut_off(reading.error) and not prepared.survey.unsound:
             with suppress(InputError):
-                if drafts := await self._pdfium.run(self._router.text_alone):
-                    page.route = Route.HYBRID if any(draft.doubt for draft in drafts) else Route.TEXT
+                if drafts := await self._child.run(self._preparer.text_layer_drafts):
+                    page.route = route_of_drafts(drafts, self._preparer.options)
                     self._reasons[0] = Reason.MODEL_LOOPED
-                    return await self._complete(drafts, image.rotate(-angle, expand=True), routed.layer)
+                    return await self._complete(drafts, image.rotate(-angle, expand=True), prepared.layer)
         page.blocks, page.error = reading.blocks, reading.error
         for block in page.blocks:
             block.bbox, block.angle = turned(block.bbox, angle), (block.angle + angle) % 360
-        if routed.layer and self._has_boxes:
-            await self._keep_tables_that_hold(routed.layer)
+        if prepared.layer and self._has_boxes:
+            await self._keep_tables_that_hold(prepared.layer)
         if not page.blocks and not page.error:
-            if routed.survey.ink_share > SPECKS_INK_SHARE:
+            if prepared.survey.ink_share > SPECKS_INK_SHARE:
                 raise InputError(Code.MODEL_OUTPUT, "The model found nothing on a page that is not blank.")
             page.status = Status.BLANK
 
@@ -116,7 +117,7 @@ class PageReader:
             for at, each in enumerate(blocks)
             if each.type == "table" and not says_the_same([each], layer.text_in(each.bbox))
         ]
-        drafts = await self._pdfium.run(self._router.text_alone) if misread else []
+        drafts = await self._child.run(self._preparer.text_layer_drafts) if misread else []
         for at in misread:
             same = [each for each in drafts if share_inside(blocks[at].bbox, each.block.bbox) > 0.7]
             if same and same[0].doubt == Reason.PICTURE_OF_TEXT:
@@ -149,7 +150,7 @@ class PageReader:
         """Only the model's layout is asked for; the words stay the layer's. Ours is kept unless that one holds."""
         with suppress(InputError):
             layout = await self._model()[0].read_layout(image, self._ask)
-            filled = [] if layout.error else await self._pdfium.run(self._router.filled, layout.blocks)
+            filled = [] if layout.error else await self._child.run(self._preparer.fill_layout, layout.blocks)
             if filled and not any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in filled):
                 furniture = {
                     each.block.content: each.block.type for each in drafts if each.block.type in FURNITURE_TYPES

@@ -9,15 +9,15 @@ from mineru_spark.assemble.document import finish_page
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Reason, Route, Status, route_reason_of
 from mineru_spark.core.options import Options
-from mineru_spark.core.page_facts import Survey, SurveyDrawing
+from mineru_spark.core.page_facts import PageFacts, Survey, SurveyDrawing
 from mineru_spark.core.records import Block, Error, Page
 from mineru_spark.engine.chat import Reply, Request
 from mineru_spark.formats.pdf import split
 from mineru_spark.formats.pdf.survey import survey
 from mineru_spark.models.protocol import Ask, PackageProtocol, protocol_for
+from mineru_spark.worker.child_calls import ChildThread, in_child
 from mineru_spark.worker.pages.form_values import add_form_values
-from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE
-from mineru_spark.worker.pdf_steps import PdfiumThread, in_child
+from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, choose_route
 
 
 @dataclass
@@ -32,13 +32,13 @@ class SectionReader:
     options: Options
     pdf: bytes
     first_page: int
-    pdfium: PdfiumThread
+    child: ChildThread
     ask: Ask
 
     async def read(self, indexes: list[int]) -> list[Page]:
         """We judge each page's text layer, since a parser package gives one verdict for a whole PDF."""
         started = time.monotonic()
-        surveyed = [await self.pdfium.run(survey_page, at, self.options, self.pdf, self.first_page) for at in indexes]
+        surveyed = [await self.child.run(_survey_page, at, self.options, self.pdf, self.first_page) for at in indexes]
         groups = ([each for each in surveyed if each.page.route == route] for route in (Route.HYBRID, Route.VLM))
         await asyncio.gather(*map(self._read_together, filter(None, groups)))
         for each in surveyed:
@@ -52,7 +52,7 @@ class SectionReader:
         protocol: PackageProtocol = protocol_for(self.options)
         first, positions = group[0].page, [each.page.page_index - self.first_page for each in group]
         try:
-            pdf = await self.pdfium.run(in_child(self.options, split.some_pages), self.pdf, positions)
+            pdf = await self.child.run(in_child(self.options, split.extract_pages), self.pdf, positions)
             found = await protocol.read_pages(pdf, first.route == Route.HYBRID, partial(self._ask_for, group))
             if len(found) != len(group):
                 raise InputError(Code.MODEL_OUTPUT, f"The model gave {len(found)} pages for {len(group)}.")
@@ -73,22 +73,21 @@ class SectionReader:
         return reply
 
 
-def survey_page(index: int, options: Options, pdf: bytes, first_page: int) -> SurveyedPage:
-    """A page with its size and route, or its error."""
+def survey_facts(options: Options, pdf: bytes, position: int) -> PageFacts:
+    """Surveys a page, which is all that the router needs for a parser package. Raises InputError if that fails."""
+    return PageFacts(in_child(options, survey)(pdf, position, SurveyDrawing(options.max_image_megapixels)))
+
+
+def _survey_page(index: int, options: Options, pdf: bytes, first_page: int) -> SurveyedPage:
+    """Returns a page with its size and route, or with its error."""
     try:
-        found = in_child(options, survey)(pdf, index - first_page, SurveyDrawing(options.max_image_megapixels))
+        facts = survey_facts(options, pdf, index - first_page)
     except InputError as error:
         return SurveyedPage(Page(index, error=Error.caught(error)))
-    page = Page(index, width=found.width, height=found.height)
-    if found.blank:
-        page.status, reason = Status.BLANK, Reason.BLANK
-    elif options.mode == "vlm":
-        page.route, reason = Route.VLM, Reason.MODE_VLM
-    elif found.unsound:
-        page.route, reason = Route.VLM, found.unsound
-    else:
-        page.route, reason = Route.HYBRID, protocol_for(options).reason
-    return SurveyedPage(page, found, [reason])
+    found, decision = facts.survey, choose_route(facts, options)
+    status = Status.BLANK if found.blank else Status.OK
+    page = Page(index, status, route=decision.route, width=found.width, height=found.height)
+    return SurveyedPage(page, found, decision.reasons)
 
 
 def _fill(page: Page, found: Survey, blocks: list[Block]) -> None:

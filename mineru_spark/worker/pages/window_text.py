@@ -15,13 +15,13 @@ from mineru_spark.core.sections import section_of
 from mineru_spark.core.text.inline import escape_text
 from mineru_spark.formats.pdf.survey import survey
 from mineru_spark.formats.pdf.text_layer import read_text
+from mineru_spark.worker.child_calls import in_child
 from mineru_spark.worker.cpu_time import child_cost
 from mineru_spark.worker.pages.furniture import mark_furniture
 from mineru_spark.worker.pages.ocr_steps import with_ocr
-from mineru_spark.worker.pdf_steps import in_child
 
-# What a cheaper drawing may get round.
-CURABLE = (Code.CRASHED, Code.TIMEOUT, Code.TOO_LARGE)
+# After these faults a page is tried once more, with a cheaper drawing.
+RETRIED_ROUGHLY = (Code.CRASHED, Code.TIMEOUT, Code.TOO_LARGE)
 _BOLD_LEAD = re.compile(r"\*\*([^*]+)\*\* ")
 _NUMBERING = re.compile(r"^\s*(?:[\d.]+|[A-Z][\d.]*|[IVX]+\.?)\s+")
 
@@ -32,7 +32,7 @@ def facts_of(options: Options, pdf: bytes, position: int, *, with_text: bool, ro
     try:
         facts = PageFacts(in_child(options, survey)(pdf, position, drawing), rough)
     except InputError as error:
-        if rough or error.code not in CURABLE:
+        if rough or error.code not in RETRIED_ROUGHLY:
             raise
         return facts_of(options, pdf, position, with_text=with_text, rough=True)
     if with_text and not facts.survey.blank and not facts.survey.unsound:

@@ -6,7 +6,8 @@ import re
 import zipfile
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.file_types import OFFICE, PDF_AND_SCANS
+from mineru_spark.formats.file_types import DEFAULT_EXTENSIONS
+from mineru_spark.formats.registry import OFFICE
 
 # The readers of docvortex stop there too, but only after they have unpacked that much.
 MAX_UNPACKED_MB = 512
@@ -22,7 +23,7 @@ _ERROR_TITLE = re.compile(
 _HEAD_BYTES = 4096
 
 
-def office_kind(content: bytes, name: str) -> str | None:
+def identify(content: bytes, extension: str) -> str | None:
     """The extension that it should have; None for any other file. `name` may be empty."""
     if content.startswith(_ZIP):
         _check_archive(content)
@@ -36,10 +37,10 @@ def office_kind(content: bytes, name: str) -> str | None:
             raise InputError(Code.CORRUPT, "The RTF file is cut short.")
         return "rtf"
     else:
-        return "html" if _is_web_page(content, name.rpartition(".")[2].lower()) else None
+        return "html" if _is_web_page(content, extension) else None
     from docvortex.document.detection import guess_suffix_by_bytes
 
-    return kind if (kind := guess_suffix_by_bytes(content)) in OFFICE else None
+    return kind if (kind := guess_suffix_by_bytes(content)) in OFFICE.extensions else None
 
 
 def _check_archive(content: bytes) -> None:
@@ -54,7 +55,7 @@ def _check_archive(content: bytes) -> None:
     if (size := sum(entry.file_size for entry in entries) >> 20) > MAX_UNPACKED_MB:
         raise InputError(Code.TOO_LARGE, f"The archive unpacks to {size} MB; the limit is {MAX_UNPACKED_MB}.")
     if any(entry.flag_bits & 1 or entry.filename == "encrypted-package" for entry in entries):
-        raise encrypted()
+        raise encrypted_error()
 
 
 def _check_compound_file(content: bytes) -> None:
@@ -62,10 +63,10 @@ def _check_compound_file(content: bytes) -> None:
 
     with olefile.OleFileIO(io.BytesIO(content)) as streams:
         if streams.exists("EncryptedPackage"):
-            raise encrypted()
+            raise encrypted_error()
 
 
-def encrypted() -> InputError:
+def encrypted_error() -> InputError:
     return InputError(Code.ENCRYPTED, "The file is encrypted, and only a PDF's password is taken. Save it without one.")
 
 
@@ -75,5 +76,5 @@ def _is_web_page(content: bytes, extension: str) -> bool:
     head = content[:_HEAD_BYTES].decode("utf-16" if is_wide else "utf-8-sig", "replace")
     if extension in ("html", "htm", "xhtml"):
         return "<" in head and not head.startswith("%PDF-") and "\0" not in head
-    is_in_place_of_one = extension in PDF_AND_SCANS or _ERROR_TITLE.search(head) or b"%PDF-" in content
+    is_in_place_of_one = extension in DEFAULT_EXTENSIONS or _ERROR_TITLE.search(head) or b"%PDF-" in content
     return bool(_HTML.match(head) and (is_wide or _TEXT_TAG.search(content))) and not is_in_place_of_one

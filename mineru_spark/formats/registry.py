@@ -1,0 +1,52 @@
+"""The list of the kinds of file. A kind's reader is imported only when a file is opened, so this is cheap to import."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import cast
+
+from mineru_spark.core.records import Split
+from mineru_spark.formats.reader import FileReader, SplitRequest
+
+
+@dataclass(frozen=True)
+class FileKind:
+    """One kind of input file."""
+
+    # The module below `formats` that implements `FileReader`.
+    module: str
+    extensions: tuple[str, ...]
+    # Whether a folder is searched for it when `file_types` is not given.
+    is_default: bool = False
+
+    @property
+    def reader(self) -> FileReader:
+        return cast(FileReader, import_module(f"mineru_spark.formats.{self.module}"))
+
+
+PDF = FileKind("pdf.reading", ("pdf",), is_default=True)
+IMAGE = FileKind("image", ("png", "jpg", "jpeg", "tif", "tiff"), is_default=True)
+OFFICE = FileKind(
+    "office.reading",
+    (
+        *("doc", "docx", "docm", "odt", "rtf"),
+        *("ppt", "pptx", "pptm", "odp"),
+        *("xls", "xlsx", "xlsm", "ods"),
+        *("html", "htm", "xhtml", "epub"),
+    ),
+)
+# The first kind that identifies a file reads it. So those that only a name can tell come last.
+KINDS = (
+    PDF,
+    IMAGE,
+    OFFICE,
+)
+
+
+def split(content: bytes, name: str, request: SplitRequest) -> Split:
+    """Cuts a file of any kind into windows. `name` may be empty. Raises InputError if the file cannot be read."""
+    extension = name.rpartition(".")[2].lower() if "." in name else ""
+    for kind in KINDS:
+        if file_type := kind.reader.identify(content, extension):
+            return kind.reader.split(content, file_type, request)
+    # PDFium repairs many a file that hardly looks like a PDF, and this reader says what is wrong with the rest.
+    return PDF.reader.split(content, "pdf", request)
