@@ -78,6 +78,7 @@ def with_option_flags(command: Callable[..., None], only: Container[str] = Optio
 
 @contextmanager
 def exit_codes() -> Iterator[None]:
+    """Turns the package's exceptions into a message on standard error and an exit code."""
     try:
         yield
     except MineruSparkError as error:
@@ -86,16 +87,18 @@ def exit_codes() -> Iterator[None]:
 
 
 def printable(text: str) -> str:
-    """A document's control codes must not reach a terminal."""
+    """The text without control codes, which a document could otherwise send to the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
 def checked_options(options: dict[str, Any]) -> Options:
+    """The flags' values as Options. It also joins the repeated `server_url` flags in the given dict."""
     options["server_url"] = ",".join(options.get("server_url") or ()) or None
     return Options.of(options)
 
 
 def spark_settings(conf: list[str] | None) -> dict[str, str]:
+    """The values of `--conf` as a dict. Raises UsageError for one that is not KEY=VALUE."""
     settings = {}
     for position, text in enumerate(conf or (), 1):
         if not (setting := re.fullmatch(r"([^\s=]+)=(.*)", text, re.DOTALL)):
@@ -109,7 +112,7 @@ def spark_settings(conf: list[str] | None) -> dict[str, str]:
 def session(
     remote: str | None, conf: list[str] | None, output: str | None, options: dict[str, Any], *paths: str | None
 ) -> Iterator[Any]:
-    """The options are checked before Spark starts."""
+    """A command's Spark session. The options are checked first, so that a mistake does not wait for Spark to start."""
     with exit_codes():
         format, settings = checked_options(options).format, spark_settings(conf)
         from mineru_spark.spark.api.session import command_session

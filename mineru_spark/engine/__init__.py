@@ -1,1 +1,1 @@
-"""The chat client, and the resident engines behind it."""
+"""Running a model: the chat client, the engine that stays loaded on each device, and its back ends."""

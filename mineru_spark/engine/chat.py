@@ -1,4 +1,4 @@
-"""Requests and replies, and their form in OpenAI's chat API."""
+"""A request to a model and its reply, and their conversion to and from OpenAI's chat API."""
 
 import io
 import json
@@ -22,7 +22,9 @@ MOST_CREDIBLE_TOKENS = 250_000
 
 @dataclass(frozen=True)
 class Request:
-    # A PDF, for MinerU 4.
+    """One image and prompt for a model, with its sampling settings."""
+
+    # Bytes are a PDF, which MinerU 4 takes in place of an image.
     image: Image.Image | bytes
     prompt: str
     system: str | None = None
@@ -34,17 +36,20 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
+    """A model's answer to one request, and the tokens that it cost."""
+
     text: str
     truncated: bool = False
     prompt_tokens: int = 0
     completion_tokens: int = 0
-    # It repeated itself. Such a reply is also truncated.
+    # The model was stopped because it repeated itself. Such a reply is also truncated.
     looped: bool = False
     # Its engine was given a device, but runs on the CPU.
     cpu_fallback: bool = False
 
 
 def request_body(request: Request, model: str, *, for_our_engine: bool) -> bytes:
+    """The JSON body of a chat request, with the image inlined as a data URL."""
     if isinstance(request.image, bytes):
         encoded, media_type = request.image, "application/pdf"
         attachment = {"type": "file", "file": {"file_data": "<image>"}}
@@ -83,7 +88,7 @@ def parse_reply(text: str, key: str | None = None) -> Reply:
         answer = json.loads(text)
         choice, usage = answer["choices"][0], answer.get("usage")
         reason = choice["finish_reason"]
-        # Gemini adds its ground, as in "content_filter: RECITATION". A filtered answer may have no message.
+        # Gemini adds its reason, as in "content_filter: RECITATION". A filtered answer may have no message.
         if str(reason).startswith("content_filter") or choice["message"].get("refusal"):
             raise InputError(Code.CONTENT_FILTER, "The server's content filter or its model withheld the answer.")
         # A lone surrogate is valid JSON, but no table can store it.
@@ -102,7 +107,7 @@ def parse_reply(text: str, key: str | None = None) -> Reply:
 
 
 def _message_text(message: dict[str, Any]) -> str:
-    """A message's content is a string, or a list of parts among which are a reasoning model's thoughts."""
+    """The text of a message, whose content is a string or a list of parts. A model's thinking is left out."""
     content = message.get("content") or ""
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part["type"] in ("text", "output_text"))
@@ -110,7 +115,7 @@ def _message_text(message: dict[str, Any]) -> str:
 
 
 def _token_count(usage: Any, name: str) -> int:
-    """A count that cannot be true is taken as not given, since the answer itself may be good."""
+    """A count from the answer's `usage`, or 0 if it is missing or absurd: the answer itself may be good."""
     try:
         count = int(usage[name])
     except (ValueError, LookupError, TypeError, OverflowError):
@@ -119,19 +124,22 @@ def _token_count(usage: Any, name: str) -> int:
 
 
 def mask_key(text: str, key: str | None) -> str:
-    """Call it before cutting a server's text, or a part of the key would stay."""
+    """Replaces the API key in a server's text. Call it before shortening the text, or a part of the key would stay."""
     return re.sub(_key_pattern(key), MASK, text) if key else text
 
 
 def mask_key_in_answer(content: str, key: str | None) -> str:
-    """Spares a document's own words: a short key counts only as part of an echoed header."""
+    """Replaces the API key in a model's answer.
+
+    A short key may also be a word of the document, so it is replaced only in an echoed Authorization header.
+    """
     if key and len(key) < SHORTEST_UNMISTAKABLE_KEY:
         return content.replace(f"Bearer {key}", f"Bearer {MASK}")
     return mask_key(content, key)
 
 
 def _key_pattern(key: str) -> str:
-    """A pattern for the key as it is, and as JSON, URLs and HTML escape its signs."""
+    """A regular expression for the key, plain or with its punctuation escaped as in JSON, URLs or HTML."""
     return "".join(
         each
         if each.isascii() and each.isalnum()

@@ -1,4 +1,4 @@
-"""Checkpoints in a folder: fetched ahead of time, and checked for what copying breaks."""
+"""Downloads a model's checkpoint into a folder ahead of time, and checks that no file is missing or cut short."""
 
 import json
 import os
@@ -55,6 +55,7 @@ def prepare_pipeline(
 
 
 def checkpoint_faults(folder: Path) -> list[str]:
+    """What is missing or damaged in a checkpoint's folder, as phrases. Empty if it is complete."""
     if ggufs := sorted(folder.glob("*.gguf")):
         kinds = {"mmproj" in file.name for file in ggufs}
         faults = [] if len(kinds) == 2 else ["it needs both a model's .gguf file and its mmproj"]
@@ -76,11 +77,13 @@ def checkpoint_faults(folder: Path) -> list[str]:
 
 
 def _start(file: Path, size: int) -> bytes:
+    """The first `size` bytes of a file."""
     with file.open("rb") as opened:
         return opened.read(size)
 
 
 def _is_complete(weights: Path) -> bool:
+    """Whether a safetensors file exists and is as long as its header says."""
     try:
         with safe_open(weights, "numpy"):
             return True
@@ -89,7 +92,10 @@ def _is_complete(weights: Path) -> bool:
 
 
 def _pinned_revision(options: Options, folder: Path) -> str | None:
-    """Running jobs may use the folder, so one model is never laid over another."""
+    """The commit that an earlier download put in the folder, if any.
+
+    Raises UsageError if the options ask for another model or revision, since running jobs may use the folder.
+    """
     if not (folder / _SOURCE_FILE).exists():
         return None
     name, commit, asked = json.loads((folder / _SOURCE_FILE).read_text())
@@ -99,6 +105,7 @@ def _pinned_revision(options: Options, folder: Path) -> str | None:
 
 
 def _download(name: str, revision: str | None, folder: Path) -> None:
+    """Downloads a checkpoint, and records in the folder which model and commit it holds."""
     import huggingface_hub
 
     try:
@@ -112,7 +119,7 @@ def _download(name: str, revision: str | None, folder: Path) -> None:
 
 
 def _prepare_package(package: ParserPackage, options: Options, folder: Path, download: bool) -> list[str]:
-    """Its own file does it, in the engine's environment."""
+    """Has a package such as MinerU 4 fetch or check its own models, in the engine's environment. Returns its faults."""
     python, vlm_backend = options.engine_python or sys.executable, "" if options.server_url else options.backend
     module = f"mineru_spark.engine.backends.{package.backend}"
     command = [python, "-m", module, str(folder), package.tier, vlm_backend, "download" if download else ""]

@@ -10,7 +10,10 @@ from mineru_spark.engine.vendors import VENDORS, named_device
 
 
 def accelerator_addresses(resources: Mapping[str, Sequence[str]], preferred: str) -> Sequence[str]:
-    """A cluster may call its accelerators anything."""
+    """The addresses of the task's resource named `preferred`, or else of its first resource by name.
+
+    A cluster may give its accelerators any name.
+    """
     return resources.get(preferred) or next((resources[name] for name in sorted(resources)), ())
 
 
@@ -31,7 +34,7 @@ def task_devices(spark_addresses: Sequence[str]) -> list[str | None]:
 
 
 def _resolve_address(visible: list[str], address: str) -> str:
-    """Under a mask, an address is either one of the mask's entries or a position in it."""
+    """The device that a Spark address means: an entry of a list such as CUDA_VISIBLE_DEVICES, or a position in it."""
     if address not in visible and address.isdigit() and int(address) < len(visible):
         return visible[int(address)]
     return address
@@ -39,6 +42,7 @@ def _resolve_address(visible: list[str], address: str) -> str:
 
 @cache
 def _installed_gpus() -> list[str]:
+    """The indexes of the GPUs that nvidia-smi lists."""
     if not shutil.which("nvidia-smi"):
         return []
     query = ["nvidia-smi", "--query-gpu=index", "--format=csv,noheader"]

@@ -1,4 +1,4 @@
-"""Why an engine ended, from its log. The engine's own environment imports this too."""
+"""Explains from an engine's log why it ended. The engine's environment imports this, so it uses no library."""
 
 import re
 import socket
@@ -36,7 +36,7 @@ def ran_out_of_memory(log: Path) -> bool:
 
 
 def failure_report(log: Path, redact: Callable[[str], str]) -> str:
-    """The root cause, or else the log's end; the remedy if one is known; and where the log is."""
+    """Text for an error message: the root cause or else the log's end, a remedy if one is known, and the log's path."""
     lines = list(map(redact, _last_lines(log)))
     shown = lines[-_LINES_SHOWN:]
     if any(map(_REFERS_TO_CAUSE.search, lines)):

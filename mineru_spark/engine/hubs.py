@@ -9,7 +9,7 @@ def uses_modelscope() -> bool:
 
 
 def download(name: str, revision: str | None, folder: Path | None = None) -> str:
-    """Returns the checkpoint's folder: the one given, or one in the hub's cache."""
+    """Downloads a checkpoint, and returns its folder: the one given, or one in the hub's cache."""
     if not uses_modelscope():
         import huggingface_hub
 

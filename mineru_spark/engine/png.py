@@ -1,4 +1,7 @@
-"""PNG for a server, in a seventh of Pillow's time: that tries five filters on each row, and cannot be told not to."""
+"""A PNG encoder for the images that go to a server.
+
+It takes a seventh of the time of Pillow's, which tries five filters on each row and cannot be told not to.
+"""
 
 import struct
 
@@ -10,6 +13,7 @@ _GREY, _RGB, _FILTER_UP = 0, 2, 2
 
 
 def encode_png(image: Image.Image) -> bytes:
+    """The image as an 8-bit PNG file: greyscale if it has no colour, else RGB."""
     rgb = image if image.mode == "RGB" else image.convert("RGB")
     red, green, blue = (rgb.tobytes("raw", band) for band in "RGB")
     is_grey = red == green == blue

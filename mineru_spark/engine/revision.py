@@ -9,7 +9,10 @@ from mineru_spark.engine.hubs import uses_modelscope
 
 
 def resolve_revision(options: Options) -> str | None:
-    """Downloads nothing. None where it cannot be known: a server's model, or a hub out of reach."""
+    """The model's revision, found without downloading it.
+
+    None if it cannot be known, as for a server's model or when the hub is out of reach.
+    """
     if not options.uses_model:
         return None
     if options.server_url:

@@ -1,19 +1,22 @@
-"""What an engine is to run, and the private folder through which its processes meet.
+"""An engine's settings, the private folder that its processes share, and its environment variables.
 
-The engine's own environment imports this module, so it needs the standard library only.
+The engine's own environment imports this module, so it may use no library that `environment_for` does not link.
 """
 
 import fcntl
 import json
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import lazy_loader
 
 from mineru_spark.core.environment.folders import home_variables
 
 SERVED_NAME = "mineru-spark"
-# Images and activations are large and short-lived. Without these, each is paged in from the kernel anew.
+# These make malloc keep freed memory. Otherwise each large image or activation is paged in from the kernel anew.
 _ALLOCATOR_DEFAULTS = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
@@ -23,6 +26,8 @@ _ALLOCATOR_DEFAULTS = {
 
 @dataclass(frozen=True)
 class EngineSpec:
+    """The settings of one engine. The task that starts the engine saves them as JSON in the engine's folder."""
+
     backend: str
     checkpoint: str
     revision: str | None
@@ -46,6 +51,8 @@ class EngineSpec:
 
 
 class EngineFolder:
+    """The files through which tasks, an engine and its host (the process that supervises it) communicate."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.spec = path / "spec.json"
@@ -64,7 +71,7 @@ class EngineFolder:
         self.failure = path / "failure.json"
         # Exists while an engine that was given a device runs on the CPU.
         self.cpu_fallback = path / "cpu-fallback"
-        # Left by an engine that starts on the CPU. The task that removes it says what that will cost.
+        # Left by an engine that starts on the CPU. One task removes it, and warns that this is slow.
         self.cpu_notice = path / "cpu-notice"
 
     def host_is_alive(self) -> bool:
@@ -78,7 +85,7 @@ class EngineFolder:
 
 
 def _is_locked(path: Path, kind: int) -> bool:
-    """Whether another holds a lock on the file that excludes one of this kind."""
+    """Whether another holder's lock on the file would block a lock of this kind."""
     with path.open("a") as lock:
         try:
             fcntl.flock(lock, kind | fcntl.LOCK_NB)
@@ -88,11 +95,16 @@ def _is_locked(path: Path, kind: int) -> bool:
 
 
 def environment_for(python: str, scratch: Path) -> dict[str, str]:
-    """The variables for an engine's Python. Another environment gets this package alone, not its neighbours."""
+    """The environment variables with which `python` runs an engine. Creates the folder `lib` in `scratch`.
+
+    That folder goes on PYTHONPATH, and links this package and lazy_loader, which importing it needs. Our whole site-
+    packages would hide the other environment's own versions of libraries.
+    """
     library = scratch / "lib"
-    if not library.exists():
-        library.mkdir()
-        (library / "mineru_spark").symlink_to(Path(__file__).parents[1])
+    library.mkdir(exist_ok=True)
+    for package in (Path(__file__).parents[1], Path(lazy_loader.__file__).parent):
+        with suppress(FileExistsError):
+            (library / package.name).symlink_to(package)
     inherited = os.environ.get("PYTHONPATH") if python == sys.executable else None
     path = os.pathsep.join(filter(None, [str(library), inherited]))
     # An environment that is not activated does not find its own programs, such as ninja.

@@ -1,4 +1,7 @@
-"""The accelerators that PyTorch knows, in MinerU's order. Only an engine's process may probe them."""
+"""Finds and measures the accelerators that PyTorch supports, trying vendors in the order that MinerU does.
+
+Probing loads a vendor's library, so only an engine's process may do it.
+"""
 
 import contextlib
 import math
@@ -15,7 +18,11 @@ _BATCH_RATIOS = ((32, 16), (16, 8), (8, 4), (6, 2), (0, 1))
 
 @dataclass(frozen=True)
 class Vendor:
-    """`torch.<name>` is its module, once `plugin` is imported. The first of its `variables` is the usual one."""
+    """One kind of accelerator.
+
+    Its module is `torch.<name>`, once `plugin` is imported. `variables` choose the visible devices, and the first is
+    the usual one.
+    """
 
     name: str
     variables: tuple[str, ...]
@@ -48,14 +55,17 @@ VENDORS = {
 
 @dataclass(frozen=True)
 class Device:
+    """The processor or accelerator that an engine runs on."""
+
     kind: str = "cpu"
-    # What the card has, and what is free for us of it.
+    # The card's total memory, and how much of it this engine may use.
     card_gb: float = 0
     memory_gb: float = 0
     has_bfloat16: bool = True
 
     @property
     def batch_ratio(self) -> int:
+        """A factor from 1 to 16 that grows with the free memory. Each back end scales its batch size by it."""
         return next(ratio for least, ratio in _BATCH_RATIOS if math.ceil(self.memory_gb) >= least)
 
     def release_cache_if_small(self) -> None:
@@ -74,6 +84,7 @@ def named_device() -> tuple[str, str]:
 
 
 def detect_kind() -> str:
+    """The kind of device in MINERU_DEVICE_MODE, else the first that PyTorch finds, else "cpu"."""
     if kind := named_device()[0]:
         if kind not in (*VENDORS, "cpu"):
             sys.exit(f"MINERU_DEVICE_MODE is {kind!r}, which is not one of {', '.join(VENDORS)}, cpu.")
@@ -86,6 +97,7 @@ def detect_kind() -> str:
 
 
 def measure(kind: str) -> Device:
+    """Asks the first visible device of this kind for its memory, and whether it has bfloat16."""
     if kind == "cpu":
         return Device()
     virtual = os.environ.get("MINERU_VIRTUAL_VRAM_SIZE", "").strip()
@@ -105,7 +117,7 @@ def measure(kind: str) -> Device:
 
 
 def binding(kind: str, address: str) -> dict[str, str]:
-    """The variables that leave a process this one device."""
+    """The environment variables that make only this device visible to a process."""
     variables = VENDORS.get(kind, VENDORS["cuda"]).variables
     if os.environ.get("MINERU_VLLM_DEVICE", "").lower() == "kxpu":
         variables = ("XPU_VISIBLE_DEVICES", *variables)

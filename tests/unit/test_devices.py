@@ -13,6 +13,7 @@ from mineru_spark import EngineError
 from mineru_spark.core.options import Options
 from mineru_spark.engine import vendors
 from mineru_spark.engine.backends import llama_cpp
+from mineru_spark.engine.backends.chat_server import ChatServer
 from mineru_spark.engine.devices import accelerator_addresses, task_devices
 from mineru_spark.engine.spec import EngineSpec
 from mineru_spark.worker import checkup
@@ -202,3 +203,12 @@ def test_llama_cpp_gets_a_grammar_that_keeps_its_answers_whole_characters(tmp_pa
     with pytest.raises(SystemExit, match="7"):
         llama_cpp.serve(str(tmp_path), tmp_path / "engine.sock", vendors.Device(), spec)
     assert "--grammar\nroot ::= .*\n" in (tmp_path / "arguments").read_text()
+
+
+def test_llama_cpp_is_ready_once_its_socket_answers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # a socket's path must be short
+    assert not llama_cpp._is_ready("load.sock")
+    with ChatServer("load.sock") as server:
+        server.start()
+        assert llama_cpp._is_ready("load.sock")
+        server.shutdown()

@@ -12,6 +12,7 @@ import pytest
 from mineru_spark import EngineError
 from mineru_spark.engine.devices import task_devices
 from mineru_spark.engine.host.local_endpoint import MAX_RESTARTS
+from mineru_spark.engine.spec import environment_for
 from tests.support.pdfs import ROOT, marked_pdf
 from tests.support.running import codes_of, parse_file, parse_files, wait_until
 
@@ -128,3 +129,9 @@ def test_a_folder_that_other_users_can_enter_is_not_used(vllm, tmp_path, monkeyp
     folder.chmod(0o755)
     with pytest.raises(EngineError, match="open to other users"):
         parse_file(marked_pdf(1, 1), **vllm.options)
+
+
+def test_an_environment_with_no_libraries_can_launch_an_engine(tmp_path):
+    # With -S, Python sees no site-packages.
+    command = [sys.executable, "-S", "-c", "import mineru_spark.engine.host.launch"]
+    subprocess.run(command, env=environment_for("/another/bin/python", tmp_path), cwd=tmp_path, check=True)

@@ -18,6 +18,7 @@ def backend_module(name: str) -> Any:
 
 
 def choose(asked: str, checkpoint: str) -> tuple[str, Device]:
+    """The name of the back end to use, and its device. `asked` is a name or "auto". Exits if none can run."""
     if asked == "auto" and any(Path(checkpoint).glob("*.gguf")) and not Path(checkpoint, "config.json").exists():
         asked = "llama-cpp"
     if asked != "auto":

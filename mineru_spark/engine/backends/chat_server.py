@@ -1,4 +1,7 @@
-"""A small OpenAI chat server on a Unix socket, for back ends that bring none."""
+"""A small OpenAI chat server on a Unix socket, for back ends that bring none.
+
+It is built on http.server, since an engine's environment need not have a web framework.
+"""
 
 import base64
 import io
@@ -46,10 +49,11 @@ class Completion:
     response: tuple[int, dict[str, Any]] = (500, {})
 
     def sampling(self, *names: str) -> dict[str, Any]:
+        """Those of the named sampling settings that the request gives."""
         return {name: self.body[name] for name in names if self.body.get(name) is not None}
 
     def loops(self, tokens: list[int]) -> bool:
-        """vLLM's `repetition_detection`: the answer ends in one pattern, several times over."""
+        """Whether the answer ends in one pattern repeated, as vLLM's setting `repetition_detection` defines it."""
         if not (loop := self.body.get("repetition_detection")):
             return False
         count = loop["min_count"]
@@ -57,17 +61,21 @@ class Completion:
         return any(tokens[-1] == tokens[-1 - n] and tokens[-n * count :] == tokens[-n:] * count for n in sizes)
 
     def finish(self, text: str, reason: str, prompt_tokens: int, completion_tokens: int) -> None:
+        """Answers the request with the model's text."""
         choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": reason}
         usage = {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}
         self.response = 200, {"object": "chat.completion", "model": SERVED_NAME, "choices": [choice], "usage": usage}
         self.done.set()
 
     def refuse(self, message: str) -> None:
+        """Answers the request with HTTP 400."""
         self.response = 400, {"error": {"message": message}}
         self.done.set()
 
 
 class ChatServer(socketserver.ThreadingUnixStreamServer):
+    """Queues chat requests for a back end to answer, and counts its progress for `/metrics`."""
+
     daemon_threads = True
     request_queue_size = 1024
 
@@ -82,13 +90,14 @@ class ChatServer(socketserver.ThreadingUnixStreamServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def answer_each(self, answer: Callable[[Completion], None], threads: int = 1) -> NoReturn:
-        """Serve, answering requests on this thread and on as many more as it takes."""
+        """Serves for ever, calling `answer` for each request on one of `threads` threads."""
         self.start()
         for _ in range(threads - 1):
             threading.Thread(target=self._keep_answering, args=[answer], daemon=True).start()
         self._keep_answering(answer)
 
     def _keep_answering(self, answer: Callable[[Completion], None]) -> NoReturn:
+        """Answers requests in turn. A ValueError refuses one request, and any other exception ends the process."""
         while completion := self.next_completion(wait=True):
             with self._counting:
                 self.running += 1
@@ -104,6 +113,7 @@ class ChatServer(socketserver.ThreadingUnixStreamServer):
         os._exit(1)
 
     def next_completion(self, *, wait: bool) -> Completion | None:
+        """The next request whose client still waits. Without `wait`, None if there is none."""
         try:
             while (completion := self.waiting.get(wait)).abandoned:
                 pass
@@ -113,6 +123,8 @@ class ChatServer(socketserver.ThreadingUnixStreamServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """Handles one connection. A POST is a chat request, and a GET gives the metrics or the list of models."""
+
     protocol_version = "HTTP/1.1"
     server: ChatServer
 
@@ -146,11 +158,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The log is kept for faults."""
+        """Logs no requests, so that the engine's log holds only faults."""
 
 
 def _check_numbers(given: dict[str, Any], ranges: Mapping[str, tuple[type, int, int]]) -> None:
-    """A bad one would raise in the middle of a batch, and end the engine."""
+    """Raises ValueError for a setting out of range, which would otherwise fail in mid-batch and end the engine."""
     for name, value in given.items():
         if name in ranges:
             kind, least, most = ranges[name]
@@ -159,6 +171,7 @@ def _check_numbers(given: dict[str, Any], ranges: Mapping[str, tuple[type, int, 
 
 
 def _completion(body: dict[str, Any]) -> Completion:
+    """Checks a request's body, and decodes its images."""
     body = {name: value for name, value in body.items() if value is not None}
     _check_numbers(body, _RANGES)
     _check_numbers(body.get("vllm_xargs", {}), {"no_repeat_ngram_size": (int, 0, _INT64_MAX)})

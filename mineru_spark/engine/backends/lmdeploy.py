@@ -20,6 +20,7 @@ def usable_device() -> Device | None:
 
 
 def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> NoReturn:
+    """Loads the model, and answers requests on the socket for ever."""
     from lmdeploy import GenerationConfig, pipeline
 
     config = _engine_config(device, spec)
@@ -45,6 +46,7 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
 
 
 def _engine_config(device: Device, spec: EngineSpec) -> Any:
+    """LMDeploy's configuration, from the device and `engine_args`."""
     from lmdeploy import PytorchEngineConfig, TurbomindEngineConfig
 
     device_type = os.environ.get("MINERU_LMDEPLOY_DEVICE", "").strip().lower() or _DEVICE_TYPES[device.kind]
@@ -67,6 +69,7 @@ def _engine_config(device: Device, spec: EngineSpec) -> Any:
 
 
 def _with_pixels(completion: Completion) -> list[dict[str, Any]]:
+    """The request's messages, with the decoded images in the form that LMDeploy takes."""
     images = iter(completion.images)
     for message in completion.messages:
         for part in [] if isinstance(message["content"], str) else message["content"]:

@@ -7,7 +7,6 @@ import json
 import os
 import sys
 import time
-import urllib.request
 from http import HTTPStatus
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,13 +27,14 @@ def usable_device() -> Device | None:
 
 
 def _configure(models_root: str) -> None:
-    """MinerU reads these when it is imported. Left to itself, it would probe for a hub."""
+    """Tells MinerU where its models are, so that it does not probe for a hub. Call it before importing MinerU."""
     os.environ.setdefault("MINERU_MODEL_SOURCE", "huggingface")
     if models_root:
         os.environ.update(MINERU_MODEL_BASE_DIR=models_root, MINERU_MODEL_SOURCE="local")
 
 
 def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> NoReturn:
+    """Loads MinerU's models by reading a test page, and then answers requests on the socket for ever."""
     parser = argparse.ArgumentParser(prog="engine_args")
     parser.add_argument("--effort", choices=["flash", "medium", "high", "xhigh"], default=spec.tier)
     parser.add_argument("--windows", type=int, default=max(2, device.batch_ratio // 2))
@@ -82,15 +82,16 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
 
 def wait_while_loading(server_url: str, key: str) -> None:
     """Returns once the VLM's server stops answering 503. The task ends the wait after `engine_start_timeout`."""
-    request = urllib.request.Request(f"{server_url}/v1/models")
-    if key:
-        request.add_unredirected_header("Authorization", f"Bearer {key}")
+    import httpx  # it comes with mineru, whose absence `usable_device` must be able to report
+
+    url, headers = f"{server_url}/v1/models", {"Authorization": f"Bearer {key}"} if key else {}
     while True:
         try:
-            return urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS).close()
-        except Exception as error:
-            if getattr(error, "code", None) != HTTPStatus.SERVICE_UNAVAILABLE:
-                return  # MinerU's own client reports any other fault
+            status = httpx.get(url, headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=True).status_code
+        except Exception:
+            return  # MinerU's own client reports the fault
+        if status != HTTPStatus.SERVICE_UNAVAILABLE:
+            return
         print(f"{server_url} answers 503, as a server does while it loads.")
         time.sleep(_POLL_SECONDS)
 
@@ -103,7 +104,10 @@ def _test_page() -> bytes:
 
 
 def _prepare(models_root: str, tier: str, vlm_backend: str, download: str) -> None:
-    """With no `vlm_backend`, and at the lowest tier, only the small models are needed."""
+    """Downloads or checks MinerU's models, for `prepare_pipeline`. Exits with a message if one is missing.
+
+    With no `vlm_backend`, and at the lowest tier, only the small models are needed.
+    """
     vlm_backend = "" if tier == "medium" else vlm_backend
     if not find_spec("mineru"):
         sys.exit(f"mineru is not installed in {sys.executable}; install the extra 'mineru4'")

@@ -31,6 +31,7 @@ def usable_device() -> Device | None:
 
 
 def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> NoReturn:
+    """Loads the model, and answers requests on the socket for ever."""
     import mlx.core as mx
     from mlx_vlm import stream_generate
 
@@ -64,6 +65,7 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
 
 
 def _load(checkpoint: str) -> tuple[Any, Any]:
+    """The model and its processor."""
     from mineru_vl_utils.mlx_compat import load_mlx_model
 
     config = json.loads(Path(checkpoint, "config.json").read_text())

@@ -18,7 +18,7 @@ SEQUENCES_PER_RATIO = 16
 # Left free for the image encoder's peaks and the driver.
 HEADROOM_GB = 2
 MAX_MEMORY_SHARE = 0.9
-# A small model takes under half of a card, so that a second engine fits. With less than these GB its batches shrink.
+# A small model takes under half of a card, so that a second engine fits, but may take 8 GB to keep its batches large.
 SMALL_MODELS_SHARE, SMALL_MODELS_GB = 0.45, 8
 _CPU_DEFAULTS = {
     "VLLM_CPU_KVCACHE_SPACE": "2",
@@ -40,7 +40,7 @@ _PORT_FLAGS = {
 
 
 def usable_device() -> Device | None:
-    """A CUDA build on a machine with no GPU has none."""
+    """The device that vLLM would run on, or None if it cannot run, as with a CUDA build on a machine with no GPU."""
     if not find_spec("vllm"):
         return None
     os.environ["VLLM_HOST_IP"] = "127.0.0.1"
@@ -64,6 +64,7 @@ def usable_device() -> Device | None:
 
 
 def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> NoReturn:
+    """Replaces this process with vLLM's server."""
     if not find_spec("mineru_vl_utils"):
         sys.exit(f"mineru-vl-utils, which has MinerU's logits processor, is not installed in {sys.executable}.")
     args = ["--model", checkpoint, "--served-model-name", SERVED_NAME, "--uds", str(socket)]
@@ -88,6 +89,7 @@ def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> No
 
 
 def _flags_for(device: Device, spec: EngineSpec) -> list[str]:
+    """vLLM's flags for this device: the number type, the batch size and the share of memory."""
     if device.kind == "cpu":
         return ["--enforce-eager", "--max-num-seqs", "16", "--dtype", cpu_dtype()]
     if (port := os.environ.get("MINERU_VLLM_DEVICE", "").strip().lower()) not in _PORT_FLAGS:
@@ -106,7 +108,7 @@ def _flags_for(device: Device, spec: EngineSpec) -> list[str]:
 
 
 def _reduced_load_flags(args: list[str], halvings: int, device: Device) -> list[str]:
-    """Flags that override `args`: fewer requests at once, and more of a GPU left for the image encoder."""
+    """Flags that override `args` after running out of memory: fewer requests, and more room for the image encoder."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--max-num-seqs", "--max_num_seqs", type=int, default=256)
     parser.add_argument("--gpu-memory-utilization", "--gpu_memory_utilization", type=float, default=MAX_MEMORY_SHARE)

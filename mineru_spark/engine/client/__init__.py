@@ -1,1 +1,1 @@
-"""Asking an engine: endpoints and retries."""
+"""Sends chat requests to engines and servers, with retries."""

@@ -1,4 +1,4 @@
-"""One chat client for every engine. It tells a bad request, which costs a block, from a bad engine."""
+"""The chat client for all engines and servers. A bad request fails one block or page; a bad engine fails the task."""
 
 import asyncio
 import logging
@@ -36,6 +36,7 @@ class ChatClient:
         self._fatal_pages_in_a_row = 0
 
     async def ask(self, request: Request) -> Reply:
+        """The model's reply. Raises InputError if this request is at fault, and EngineError if the engine is."""
         async with self._slots:
             try:
                 reply = await self._send_with_retries(request, ATTEMPTS)
@@ -56,6 +57,7 @@ class ChatClient:
             await endpoint.close()
 
     async def _send_with_retries(self, request: Request, attempts: int) -> Reply:
+        """Sends a request until it has failed `attempts` times. Waiting for a busy or loading server is no failure."""
         failures = refusals = deaths = 0
         deadline = time.monotonic() + self._max_busy_seconds
         while True:
@@ -105,6 +107,9 @@ class ChatClient:
         return True
 
     async def _send_alone(self, endpoint: Endpoint, request: Request) -> Reply:
+        """Sends a request that may have killed the engine, with no other under way. Raises InputError if it kills
+        again.
+        """
         async with endpoint.request_slot(alone=True):
             await endpoint.send(_probe_request(request))
             try:
@@ -118,11 +123,13 @@ class ChatClient:
                 raise InputError(Code.CRASHED, message) from None
 
     def _raise_if_unreachable(self, failures: int, error: RequestError) -> None:
+        """Gives up early if no server has ever accepted a connection, since the URL is probably wrong."""
         if failures >= ATTEMPTS_IF_NEVER_REACHED and all(each.never_reached for each in self._endpoints):
             raise EngineError(f"{error}. Check server_url, and that the executors can reach it.")
 
 
 async def _is_unavailable(endpoint: Endpoint, request: Request) -> bool:
+    """Whether the endpoint answers 503 to a trivial request."""
     try:
         await endpoint.send(_probe_request(request))
     except RequestError as error:
@@ -131,4 +138,5 @@ async def _is_unavailable(endpoint: Endpoint, request: Request) -> bool:
 
 
 def _probe_request(request: Request) -> Request:
+    """A trivial request, for one token about a small blank image, which any working engine can answer."""
     return replace(request, image=Image.new("RGB", (448, 56), "white"), sampling={"max_tokens": 1})

@@ -1,4 +1,4 @@
-"""A place that takes chat requests, and the ways in which one can fail."""
+"""The base class of an engine or server that takes chat requests over HTTP, and its errors."""
 
 import io
 import time
@@ -28,7 +28,7 @@ class EngineDiedError(Exception):
 
 
 class Endpoint:
-    """The HTTP side of one engine or server, and how busy and how well it is."""
+    """The HTTP connection to one engine or server, with its load and whether it is paused or still loading."""
 
     is_ours = False
     never_reached = False
@@ -46,22 +46,25 @@ class Endpoint:
         self._session, self._secret = session, secret
 
     async def send(self, request: Request) -> Reply:
+        """Sends one request, with no retry. Raises RequestError if it fails."""
         raise NotImplementedError
 
     def request_slot(self, *, alone: bool) -> AbstractAsyncContextManager[None]:
-        """Held around each request. Only an engine of ours can be had alone."""
+        """A context to hold around each request. With `alone`, a local engine runs no other request meanwhile."""
         return nullcontext()
 
     def blame_page_for_deaths(self, count: int) -> None:
-        """These deaths were a page's fault, and are not held against the engine."""
+        """Records that a page caused `count` deaths of the engine, so that they do not count as its restarts."""
 
     def pause(self, seconds: float) -> None:
+        """Asks the client to send nothing here for that long."""
         self.paused_until = max(self.paused_until, time.monotonic() + seconds)
 
     async def close(self) -> None:
         await self._session.close()
 
     async def _complete(self, request: Request, model: str) -> Reply:
+        """Posts a chat request, and parses the reply."""
         body = request_body(request, model, for_our_engine=self.is_ours)
         try:
             reply = parse_reply(await self._fetch("/chat/completions", body), self._secret)
@@ -71,6 +74,10 @@ class Endpoint:
         return reply
 
     async def _fetch(self, path: str, body: bytes | None = None) -> str:
+        """The response to a GET, or with a body to a POST.
+
+        Raises EngineError for a wrong key, path or model, and RequestError for any other failure.
+        """
         method, data = ("POST", io.BytesIO(body)) if body else ("GET", None)
         headers = {"Content-Type": "application/json"}
         try:
@@ -98,16 +105,18 @@ class Endpoint:
         )
 
     def _cause(self, error: Exception) -> str:
+        """Describes a failed connection, without revealing the API key."""
         if isinstance(error, OSError):  # timeouts too
             return mask_key(str(error), self._secret) or "timed out"
         # The others quote the server's bytes already cut short, where a part of the key could not be recognised.
         return f"the reply broke off or is not HTTP ({type(error).__name__})"
 
     def _note_contact(self, connected: bool) -> None:
-        """Told of each try to connect."""
+        """Called after each request, with whether a connection was made."""
 
 
 def _seconds_until(retry_after: str) -> float:
+    """The seconds to wait by a Retry-After header, which holds either seconds or a date."""
     try:
         if retry_after.isdecimal():
             return float(retry_after)

@@ -26,10 +26,10 @@ _reached: set[str] = set()
 
 
 class RemoteEndpoint(Endpoint):
-    """Finds the model's name on the server, and learns which fields of a request the model refuses."""
+    """A server's endpoint. It looks up the model's name there, and learns which request fields the model refuses."""
 
     def __init__(self, url: str, options: Options) -> None:
-        key = _key_of(options)
+        key = _api_key(options)
         session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             headers={"Authorization": f"Bearer {key}"} if key else None,
@@ -69,9 +69,11 @@ class RemoteEndpoint(Endpoint):
                 self._refused_fields |= refused
 
     async def listed_model(self) -> str:
+        """The name under which the server lists the model."""
         return (await self._model_card())["id"]
 
     async def identity(self) -> str:
+        """The model's name and the checkpoint behind it, by which a later run notices that the model has changed."""
         card = await self._model_card()
         # vLLM gives the checkpoint behind a served name as `root`.
         name, root = card["id"], card.get("root")
@@ -79,6 +81,7 @@ class RemoteEndpoint(Endpoint):
         return mask_key(said, self._secret)[:500].encode(errors="replace").decode()
 
     async def _model_card(self) -> dict[str, Any]:
+        """The model's entry in the server's `/models`. Raises EngineError unless exactly one entry fits."""
         listing = await self._fetch("/models")
         try:
             cards = json.loads(listing)["data"]
@@ -101,12 +104,12 @@ class RemoteEndpoint(Endpoint):
 
 
 def served_model(url: str, options: Options) -> str:
-    """The name under which a run would find its model there."""
+    """The name of the model that a run would use on this server. Raises EngineError if there is none."""
 
     async def ask() -> str:
         endpoint = RemoteEndpoint(url, options.model_copy(update={"request_timeout": 15}))
         try:
-            return mask_key_in_answer(str(await endpoint.listed_model()), _key_of(options))
+            return mask_key_in_answer(str(await endpoint.listed_model()), _api_key(options))
         except RequestError as error:
             is_loading = error.status == HTTPStatus.SERVICE_UNAVAILABLE
             raise EngineError(
@@ -142,5 +145,5 @@ def served_identity(options: Options) -> str | None:
     return next((identities[url] for url in options.server_url if url in identities), None)
 
 
-def _key_of(options: Options) -> str | None:
+def _api_key(options: Options) -> str | None:
     return options.api_key.get_secret_value().strip() if options.api_key else None

@@ -1,1 +1,1 @@
-"""Residence: starting an engine, watching it and serving it."""
+"""Keeps an engine loaded between tasks: starts it, supervises it and offers it as a server."""

@@ -1,12 +1,12 @@
-"""The process that keeps an engine: it ends it when its executor is gone, or when it idles or stalls."""
+"""The host: the process that supervises one engine, and ends it when it idles or stalls, or its executor is gone."""
 
+import asyncio
 import contextlib
 import errno
 import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -16,12 +16,15 @@ import psutil
 
 from mineru_spark.engine.spec import EngineFolder, EngineSpec, environment_for
 
+# A working engine answers at once, even under load.
+_METRICS_SECONDS = 5
 _METRIC = re.compile(
     r"^\w+:(\w+_(?:tokens|decode)_total|\w*requests_(?:running|waiting|processing))(?:\{.*\})? (\S+)$", re.MULTILINE
 )
 
 
 def main(folder: EngineFolder, owner: psutil.Process) -> None:
+    """Runs the engine until it or its `owner` ends, and then kills this whole process group."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
         spec = folder.read_spec()
@@ -43,6 +46,7 @@ def _launch(folder: EngineFolder, spec: EngineSpec) -> subprocess.Popen[bytes]:
 
 
 def _watch(server: subprocess.Popen[bytes], folder: EngineFolder, spec: EngineSpec, owner: psutil.Process) -> None:
+    """Returns when the engine has died, idled or stalled, or when its owner is gone."""
     last_use = last_progress = last_check = time.monotonic()
     tokens = None
     while server.poll() is None and _is_alive(owner):
@@ -65,17 +69,27 @@ def _watch(server: subprocess.Popen[bytes], folder: EngineFolder, spec: EngineSp
 
 
 def _tokens_while_busy(folder: EngineFolder) -> float | None:
-    """The engine's token count, or None while it loads or has nothing to do. `/health` says nothing of progress."""
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(5)
-        if refusal := connection.connect_ex(str(folder.socket)):
-            # A full queue means that it has work, and takes none of it.
-            return -1 if refusal == errno.EAGAIN else None
-        try:
-            connection.sendall(b"GET /metrics HTTP/1.0\r\nHost: engine\r\n\r\n")
-            metrics = _METRIC.findall(connection.makefile().read())
-        except OSError:
-            return -1
+    """The engine's token count, which shows progress where `/health` does not.
+
+    None while the engine loads or has nothing to do, and -1 if it does not answer.
+    """
+    import aiohttp  # not at the top, where it would delay the engine's start
+
+    async def fetch_metrics() -> str:
+        connector, timeout = aiohttp.UnixConnector(str(folder.socket)), aiohttp.ClientTimeout(total=_METRICS_SECONDS)
+        async with (
+            aiohttp.ClientSession(connector=connector, timeout=timeout) as session,
+            session.get("http://engine/metrics") as response,
+        ):
+            return await response.text(errors="replace")
+
+    try:
+        metrics = _METRIC.findall(asyncio.run(fetch_metrics()))
+    except aiohttp.ClientConnectorError as error:
+        # EAGAIN means a full queue: the engine has work, and takes none of it.
+        return -1 if error.errno == errno.EAGAIN else None
+    except (aiohttp.ClientError, OSError):
+        return -1
     if not any(float(value) for name, value in metrics if "requests" in name):
         return None
     return sum(float(value) for name, value in metrics if name.endswith("_total"))

@@ -23,13 +23,15 @@ MAX_REQUEST_BYTES = 128 << 20
 
 
 def serve(options: Options, host: str, port: int) -> None:
-    """Runs until it is interrupted, or its engine keeps dying."""
+    """Serves until the process is interrupted. Raises EngineError if an engine keeps dying."""
     if not options.uses_model or options.package or options.server_url:
         raise UsageError("serve needs a pipeline with one VLM, such as v2.5-pro-2605, and no server_url.")
     asyncio.run(_Gateway(options).run(host, port))
 
 
 class _Gateway:
+    """An HTTP server that checks each chat request, and forwards it to the least busy local engine."""
+
     def __init__(self, options: Options) -> None:
         self._options, self._name = options, options.served_model_name or options.pipeline
         self._key = options.api_key.get_secret_value().strip() if options.api_key else ""
@@ -61,6 +63,7 @@ class _Gateway:
             raise self._fault
 
     async def _load(self) -> None:
+        """Starts an engine on each device, and waits until all are ready."""
         # Loading cannot be cancelled; when this process is gone, the engines end by themselves.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         revision, job_id = resolve_revision(self._options), uuid.uuid4().hex
@@ -70,6 +73,7 @@ class _Gateway:
 
     @web.middleware
     async def _check_access(self, request: web.Request, handler: Callable[[web.Request], Awaitable[Any]]) -> Any:
+        """Answers 401 to a wrong API key, and 503 while the model loads."""
         given = request.headers.get("Authorization", "").encode(errors="replace")
         if self._key and request.path != "/health" and not hmac.compare_digest(given, f"Bearer {self._key}".encode()):
             return _error_response(401, "The API key is wrong.")
@@ -107,6 +111,7 @@ class _Gateway:
 
 
 def _check(body: dict[str, Any]) -> None:
+    """Raises ValueError if a request asks for streaming, or holds anything but text and inline images."""
     if body.get("stream"):
         raise ValueError("answers are not streamed")
     for message in body["messages"]:

@@ -1,4 +1,4 @@
-"""Runs in the engine's own environment: binds the device, fetches the checkpoint and becomes a back end's server."""
+"""An engine's entry point, run in its own environment: selects the device, fetches the checkpoint and serves it."""
 
 import os
 import subprocess
@@ -29,6 +29,7 @@ def main(folder: EngineFolder) -> None:
 
 
 def _bind(address: str) -> None:
+    """Sets the variables that make only this device visible to this process."""
     # A vendor's library reads its variable only once, so the vendor is found by another process.
     probe = subprocess.run([sys.executable, "-m", vendors.__name__], stdout=subprocess.PIPE, text=True, check=False)
     kind = probe.stdout.split()[-1] if probe.returncode == 0 else "cpu"
@@ -38,6 +39,7 @@ def _bind(address: str) -> None:
 
 
 def _checkpoint_folder(spec: EngineSpec) -> str:
+    """The local folder of the checkpoint, which is downloaded if it is a hub's name. Exits if there is none."""
     folder = Path(spec.checkpoint)
     if folder.is_dir() or folder.is_absolute():
         if not ((folder / "config.json").is_file() or any(folder.glob("*.gguf"))):

@@ -1,4 +1,4 @@
-"""A resident engine on its Unix socket, which is started again when it dies."""
+"""The endpoint of an engine on this machine."""
 
 import asyncio
 import fcntl
@@ -27,6 +27,8 @@ _ON_A_CPU = (
 
 
 class LocalEndpoint(Endpoint):
+    """Sends requests to an engine's Unix socket. It starts the engine on first use, and again after it dies."""
+
     is_ours = True
 
     def __init__(self, engine: ResidentEngine) -> None:
@@ -37,7 +39,7 @@ class LocalEndpoint(Endpoint):
         super().__init__("http://engine", session, engine.server_key)
         self._engine, self._folder = engine, engine.folder
         self._lock = asyncio.Lock()
-        # The process id of the host that is believed to run, and the last words of those that did.
+        # The process id of the host that is believed to run, and the failure report of each that has died.
         self._host: int | None = None
         self._failure_reports: dict[int, str] = {}
         self._blamed_before = self._blamed_on_pages()
@@ -54,6 +56,7 @@ class LocalEndpoint(Endpoint):
 
     @asynccontextmanager
     async def _detecting_death(self) -> AsyncIterator[None]:
+        """Starts the engine if needed, and turns a failed request into EngineDiedError if the engine has died."""
         host = await self.running_host()
         try:
             yield
@@ -64,7 +67,10 @@ class LocalEndpoint(Endpoint):
 
     @asynccontextmanager
     async def request_slot(self, *, alone: bool) -> AsyncIterator[None]:
-        """Every task's requests pass a turnstile. One that must be alone holds it while the others finish."""
+        """Holds a lock that all tasks' requests share, or with `alone` holds it exclusively.
+
+        A second lock, the turnstile, keeps new requests out while an exclusive one waits for the others to finish.
+        """
         kind = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
         with self._folder.requests_lock.open("a") as inside:
             with self._folder.turnstile_lock.open("a") as turnstile:
@@ -81,6 +87,7 @@ class LocalEndpoint(Endpoint):
         self._engine.detach()
 
     async def running_host(self) -> int:
+        """Starts the engine's host if needed, and returns its id. Raises EngineError after too many restarts."""
         async with self._lock:
             if self._host is None:
                 deaths = len(self._failure_reports)
@@ -97,6 +104,7 @@ class LocalEndpoint(Endpoint):
             return self._host
 
     async def _has_died(self, host: int) -> bool:
+        """Whether this host's engine is gone or unhealthy. If so, waits for its end and keeps its failure report."""
         async with self._lock:
             if host not in self._failure_reports and not (await self._is_healthy() and self._engine.runs(host)):
                 self._failure_reports[host] = await asyncio.to_thread(self._engine.wait_for_end, host)
@@ -112,10 +120,12 @@ class LocalEndpoint(Endpoint):
             return False
 
     def _blamed_on_pages(self) -> int:
+        """How many of the engine's deaths any task has traced to a page."""
         return self._folder.deaths_by_pages.stat().st_size if self._folder.deaths_by_pages.exists() else 0
 
 
 async def _acquire(file: IO[str], kind: int) -> None:
+    """Takes a file lock without blocking the event loop."""
     while True:
         try:
             return fcntl.flock(file, kind | fcntl.LOCK_NB)

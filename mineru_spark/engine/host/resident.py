@@ -1,4 +1,4 @@
-"""A task's handle on the resident engine of one device: find it, or be the one to start it."""
+"""Finds or starts the engine that all of an executor's tasks share on one device."""
 
 import contextlib
 import fcntl
@@ -37,6 +37,8 @@ _ADVICE = (
 
 
 class ResidentEngine:
+    """A task's handle on a shared engine. Until `detach`, the engine counts as in use and does not end as idle."""
+
     def __init__(self, options: Options, revision: str | None, device: str | None, job_id: str) -> None:
         executor, self._owner = executor_and_owner()
         # Counted from boot, because a process's time of creation moves whenever the clock is set.
@@ -94,6 +96,7 @@ class ResidentEngine:
                 return self._start()
 
     def runs(self, host: int) -> bool:
+        """Whether the host with this process id is still the one that runs the engine."""
         return self.folder.host_is_alive() and self.folder.alive_lock.read_text() == str(host)
 
     def _failure_report(self, log: Path) -> str:
@@ -111,12 +114,13 @@ class ResidentEngine:
             return self._failure_report(self.folder.previous_log if is_replaced else self.folder.log)
 
     def _halvings(self) -> int:
-        """Each death for lack of memory counts, for as long as this executor lives."""
+        """How often to halve the engine's load: once for each time that it has run out of memory on this executor."""
         if not self.folder.log.exists():
             return 0
         return self.folder.read_spec().halvings + ran_out_of_memory(self.folder.log)
 
     def _start(self) -> int:
+        """Starts a host, waits until its engine listens, and returns the host's process id."""
         self._kill_leftovers()
         self.folder.socket.unlink(missing_ok=True)
         self.folder.spec.write_text(json.dumps(asdict(replace(self.spec, halvings=self._halvings()))))
@@ -157,11 +161,13 @@ class ResidentEngine:
         return host.pid
 
     def _failed(self, what: str) -> EngineError:
+        """The error for a failed start. It is also saved, so that the job's other tasks do not load the model again."""
         message = f"The model {self._title} {what}.\n{self._failure_report(self.folder.log)}\n{_ADVICE}"
         self.folder.failure.write_text(json.dumps({"job": self._job_id, "time": time.time(), "message": message}))
         return EngineError(message)
 
     def _raise_recent_failure(self) -> None:
+        """Raises the saved error if this job failed to start the engine a short while ago."""
         if self.folder.failure.exists():
             failure = json.loads(self.folder.failure.read_text())
             if failure["job"] == self._job_id and time.time() - failure["time"] < FAILURE_MEMORY_SECONDS:
@@ -172,7 +178,7 @@ class ResidentEngine:
             return probe.connect_ex(str(self.folder.socket)) == 0
 
     def _kill_leftovers(self) -> None:
-        """A host that was killed outright leaves its server behind, still holding the device."""
+        """Kills the last host's process group. A host that was killed leaves its server behind, holding the device."""
         for process in psutil.process_iter(["cmdline"]):
             if {str(self.folder.path), str(self.folder.socket)} & set(process.info["cmdline"] or ()):
                 with contextlib.suppress(ProcessLookupError, PermissionError):

@@ -1,4 +1,4 @@
-"""Several engines on one device."""
+"""Lets several engines share one device."""
 
 import fcntl
 import logging
@@ -20,7 +20,10 @@ _SECONDS_TO_END = 15
 
 @contextmanager
 def exclusive_start(folder: EngineFolder, spec: EngineSpec) -> Iterator[None]:
-    """Engines start one after another, so that each sees what is really free. This executor's idle ones end first."""
+    """A context in which no other engine starts on the device, so that this one sees how much memory is really free.
+
+    This executor's idle engines on the device are ended first.
+    """
     if spec.device is None:
         yield
         return
@@ -35,6 +38,7 @@ def exclusive_start(folder: EngineFolder, spec: EngineSpec) -> Iterator[None]:
 
 
 def _end_if_idle(folder: EngineFolder) -> None:
+    """Ends the engine in this folder, and waits for that. Raises OSError if a task is using it."""
     with folder.use_lock.open("a") as use:
         fcntl.flock(use, fcntl.LOCK_EX | fcntl.LOCK_NB)
         if folder.host_is_alive():

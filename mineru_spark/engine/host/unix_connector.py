@@ -11,7 +11,7 @@ _PAUSE_SECONDS = 0.05
 
 
 class RetryingUnixConnector(aiohttp.UnixConnector):
-    """Without the wait, a burst of requests makes a sound engine look dead."""
+    """Connects again while the socket's queue is full. Otherwise a burst of requests makes a sound engine look dead."""
 
     async def _create_connection(self, *args: Any, **kwargs: Any) -> ResponseHandler:
         while True:

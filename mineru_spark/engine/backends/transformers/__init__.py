@@ -19,7 +19,7 @@ def usable_device() -> Device | None:
 
 
 def serve(checkpoint: str, socket: Path, device: Device, spec: EngineSpec) -> NoReturn:
-    """A fault that is not one request's ends the process, so that it is restarted."""
+    """Loads the model and answers requests. A fault that is not one request's ends the process, which is restarted."""
     import torch
 
     from mineru_spark.engine.backends.transformers.engine import TransformersEngine

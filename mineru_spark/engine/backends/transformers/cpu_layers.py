@@ -11,6 +11,7 @@ _USUAL_ROWS = 12
 
 
 def tune_for_cpu(model: Any) -> None:
+    """Replaces the model's layers in place, where this model and processor have a faster form."""
     encoder = model.model.vision_model if model.config.model_type == "idefics3" else None
     if encoder:
         _encode_tile_by_tile(encoder)
@@ -26,22 +27,27 @@ def tune_for_cpu(model: Any) -> None:
 
 
 def _pack(linear: Any) -> None:
-    """Lays the weights out once. Laying them out for each product is half of a batch's decoding step."""
+    """Puts a layer's weights in oneDNN's layout once. Doing so for each product takes half of a decoding step."""
     packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _USUAL_ROWS)
     linear.weight = torch.nn.Parameter(packed, requires_grad=False)
     linear.forward = lambda rows: _product(linear, rows)
 
 
 def _fuse_gelu(mlp: Any) -> None:
+    """Makes an MLP compute its first layer and the GELU in one operation."""
     mlp.forward = lambda rows: mlp.fc2(_product(mlp.fc1, rows, "gelu", "tanh"))
 
 
 def _product(linear: Any, rows: Any, activation: str = "none", variant: str = "") -> Any:
+    """Applies a linear layer whose weights are packed, with an optional activation."""
     return torch.ops.mkldnn._linear_pointwise(rows, linear.weight, linear.bias, activation, [], variant)
 
 
 def _encode_tile_by_tile(encoder: Any) -> None:
-    """One tile's work stays in the processor's cache, and a tile of one plain colour is encoded only once."""
+    """Makes the image encoder take one tile at a time, so that its work stays in the processor's cache.
+
+    A tile of one plain colour is encoded only once.
+    """
     encode = encoder.forward
     plain_tiles: dict[tuple[float, ...], Any] = {}
 

@@ -11,6 +11,7 @@ from mineru_spark.engine.backends.transformers.sampling import Answer
 
 
 def _load(checkpoint: str, device: str, dtype: Any) -> tuple[Any, Any]:
+    """The model and its processor."""
     if AutoConfig.from_pretrained(checkpoint).model_type == "qwen2_vl":
         # MinerU's checkpoint needs its tied weights repaired.
         from mineru_vl_utils.transformers_loading import load_transformers_model, load_transformers_processor
@@ -22,6 +23,8 @@ def _load(checkpoint: str, device: str, dtype: Any) -> tuple[Any, Any]:
 
 
 class TransformersEngine:
+    """Generates answers to several requests at once. `admit` adds a request, and `step` gives each one more token."""
+
     def __init__(self, checkpoint: str, device: str, dtype: Any) -> None:
         model, processor = _load(checkpoint, device, dtype)
         if device == "cpu":
@@ -33,6 +36,7 @@ class TransformersEngine:
         self._end_tokens = {*(ends if isinstance(ends, list) else [ends]), processor.tokenizer.eos_token_id}
 
     def admit(self, completion: Completion) -> None:
+        """Reads a request's prompt and adds it to the batch, or refuses it if it is malformed or too long."""
         try:
             inputs = self._inputs(completion)
         except MemoryError:
@@ -60,6 +64,7 @@ class TransformersEngine:
             self._choose(row, scores[row])
 
     def _choose(self, row: int, scores: Any) -> None:
+        """Picks one answer's next token from its scores, and sends the answer if that ends it."""
         answer = self.answers[row]
         answer.adjust(scores)
         token = int(scores.argmax())

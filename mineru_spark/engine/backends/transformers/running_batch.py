@@ -13,6 +13,8 @@ _GROWTH_TOKENS = 256
 
 
 class RunningBatch:
+    """The sequences that are being decoded together, and their cache of keys and values."""
+
     def __init__(self, model: Any) -> None:
         self._model, self._decoder = model, model.get_decoder()
         name = f"mineru_spark_{id(self)}"
@@ -46,6 +48,7 @@ class RunningBatch:
         return scores
 
     def leave(self, row: int) -> None:
+        """Removes a sequence. The later ones move up by one row."""
         del self._lengths[row], self._shifts[row]
         if not self._lengths:
             self._kv_cache.clear()
@@ -70,6 +73,7 @@ class RunningBatch:
         return self._model.get_output_embeddings()(hidden.last_hidden_state[:, -1]).float()
 
     def _attend(self, layer: Any, query: Any, key: Any, value: Any, *_: Any, scaling: float, **__: Any) -> Any:
+        """The model's attention function, which also stores the new keys and values in the cache."""
         if self._joining is not None:
             self._joining.append(torch.stack([key, value]))
             read = scaled_dot_product_attention(query, key, value, is_causal=True, scale=scaling, enable_gqa=True)
@@ -83,4 +87,5 @@ class RunningBatch:
 
 
 def _resized(memory: Any, tokens: int) -> Any:
+    """A layer's cache, padded or cut to hold this many tokens."""
     return pad(memory, (0, 0, 0, tokens - memory.shape[3]))

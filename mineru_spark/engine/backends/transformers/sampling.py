@@ -1,4 +1,4 @@
-"""One request's answer so far, and its sampling with vLLM's meaning: penalties see the answer only."""
+"""Sampling for one request. The settings mean what they do in vLLM: penalties count the answer's tokens only."""
 
 from collections import defaultdict
 from typing import Any
@@ -9,6 +9,8 @@ from mineru_spark.engine.backends.chat_server import Completion
 
 
 class Answer:
+    """The tokens generated so far for one request."""
+
     def __init__(self, completion: Completion, prompt_tokens: int, context: int) -> None:
         self.completion = completion
         self.prompt_tokens = prompt_tokens
@@ -24,6 +26,9 @@ class Answer:
         self.tokens.append(token)
 
     def adjust(self, scores: Any) -> None:
+        """Applies the request's penalties, n-gram ban and temperature in place, so that the top score is the next
+        token.
+        """
         body = self.completion.body
         presence, frequency = body.get("presence_penalty", 0), body.get("frequency_penalty", 0)
         if self.tokens and (presence or frequency):
@@ -32,7 +37,7 @@ class Answer:
         if self._ngram > 1 and (banned := self._followers.get(tuple(self.tokens[1 - self._ngram :]))):
             scores[banned] = -torch.inf
         if body.get("temperature") and body.get("top_k") != 1:
-            # The largest score after Gumbel noise is a sample, so the batch can stay greedy.
+            # The largest score after Gumbel noise is a sample, so the caller can always take the argmax.
             best, places = scores.topk(top_k if 0 < (top_k := body.get("top_k", 0)) < len(scores) else len(scores))
             noise = torch.empty(len(best)).exponential_(generator=self._generator).log().to(scores.device)
             scores.fill_(-torch.inf)[places] = best / body["temperature"] - noise
