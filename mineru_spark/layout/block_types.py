@@ -145,7 +145,7 @@ def _has_body_below(region: Region, texts: list[Region], em: float) -> bool:
 
 
 def _is_heading(region: Region, after: Region | None, em: float, body_is_bold: bool) -> bool:
-    """Whether a region's wording and type make it a heading. `after` is the next region in reading order."""
+    """Whether a region's wording and font make it a heading. `after` is the next region in reading order."""
     if not _is_worded_like_heading(region):
         return False
     lines, text = region.lines, region.text

@@ -24,8 +24,8 @@ def is_speck(line: list[Word], min_confidence: float) -> bool:
 def confidence_doubt(region: Region, low: float, high: float) -> Reason | None:
     """LOW_CONFIDENCE if a region has many uncertain words, a very uncertain one, or an uncertain number.
 
-    `low` and `high` are the engine's confidences below which it is often wrong, and above which it seldom is. Numbers
-    are held to more, as a reader can see past a slip in a word but not past one in a number.
+    `low` and `high` are the engine's confidences below which it is often wrong, and above which it seldom is. The
+    test of numbers is stricter, as a person can see past a slip in a word but not past one in a number.
     """
     words = [(word.text, word.confidence) for word in region.words if word.confidence is not None]
     unsure = [(text, confidence) for text, confidence in words if confidence < high]

@@ -6,7 +6,7 @@ from mineru_spark.layout.block_types import is_obvious_heading, is_prose
 from mineru_spark.layout.parts import Region
 from mineru_spark.words.parts import PageContent
 
-# On a fuller page the body's type is plain to see, and the other reader is at its slowest.
+# On a fuller page the body's font is plain to see, and the other reader is at its slowest.
 _MAX_WORDS = 700
 _MAX_HEADING_WORDS = 14
 
@@ -69,7 +69,7 @@ def accepted_regions(second_reading: list[Region], first_reading: list[Region]) 
 
 
 def _may_be_heading(heading: Region, first_reading: list[Region]) -> bool:
-    """Whether a proposed heading is credible. Part of a paragraph is one only if its type differs from the rest."""
+    """Whether a proposed heading is credible. Part of a paragraph is one only if its font differs from the rest."""
     if not any(map(str.isalpha, heading.text)) or any(
         sum(len(each.text) > 8 for each in line.phrases) > 1 for line in heading.lines
     ):

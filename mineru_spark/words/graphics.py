@@ -13,6 +13,7 @@ _THICKNESS = 3
 _SQUARE = 3
 # In ems. Shorter lines are parts of tick boxes and icons.
 _MIN_RULE = 1.5
+# With more long edges than this in one direction, none is taken for a rule.
 _MAX_RULES = 3000
 
 

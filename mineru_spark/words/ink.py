@@ -11,10 +11,12 @@ from PIL import Image
 
 from mineru_spark.core.boxes import Box, in_pixels
 
+# Of 255: how far a pixel must differ from the paper to be ink.
 _CONTRAST = 48
 # Sizes are in pixels, on a page drawn at about 100 dpi.
 _LINE_HEIGHTS = (4, 40)
 _LETTER_GAP = 9
+# In standard deviations: the least ascender bias that shows which way up a scan is.
 _CLEAR_BIAS = 3
 # Of 255: a step that is an edge, the least contrast of a label, and the most that a plain background around it varies.
 _EDGE, _LABEL_CONTRAST, _PLAIN_BACKGROUND = 16, 70, 24

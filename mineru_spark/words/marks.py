@@ -4,10 +4,12 @@ import numpy as np
 
 from mineru_spark.words.parts import TICKED, UNTICKED, Drawing, PageContent, Rect, Word
 
+# Of 255: how far a mark must differ from its background.
 _CONTRAST = 40
 # In ems of the word beside them.
 _BULLET_SIZES = (0.15, 0.62)
 _BOX_SIZES = (0.62, 2.0)
+# A page with more small drawings than this is not searched for bullets and tick boxes.
 _MAX_MARKS = 600
 _TICK_SIGNS = frozenset("✓✔✗✘✕✖×xX")
 

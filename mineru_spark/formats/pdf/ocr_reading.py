@@ -95,7 +95,7 @@ def _scan(pdf: bytes, index: int, settings: OcrSettings, box: Box | None) -> _Sc
     bare = paper.without_rules(level, rules)
     lines = words_of(engine.read_lines(bare, settings.languages), bare, _SCALE)
     size = (level.shape[1] / _SCALE, level.shape[0] / _SCALE)
-    words = [word for line in lines if not is_speck(line, engine.LEAST_CONFIDENCE) for word in line]
+    words = [word for line in lines if not is_speck(line, engine.MIN_CONFIDENCE) for word in line]
     places = [rect_in_frame(bounding_rect([word]), -word.turns, frame_size(word.turns, size)) for word in words]
     background = paper.background_of(bare, rules, [_in_pixels(place) for place in places])
     em = body_size(words)
@@ -119,7 +119,7 @@ def _drafts(regions: Sequence[Region], scan: _Scan) -> list[Draft]:
         block.source, block.bbox = BlockSource.OCR, scan.box_of(scan.place_of(region))
         if sure := [word.confidence for word in region.words if word.confidence is not None]:
             block.confidence = round(fmean(sure), 3)
-        doubt = region.doubt or confidence_doubt(region, scan.engine.LEAST_CONFIDENCE, scan.engine.HIGH_CONFIDENCE)
+        doubt = region.doubt or confidence_doubt(region, scan.engine.MIN_CONFIDENCE, scan.engine.HIGH_CONFIDENCE)
         size = round(region.lines[0].size, 1) if region.lines else None
         fields = printed_fields(region, block, scan.content.size, scan.box_of)
         drafts.append(Draft(block, doubt, region.in_margin, size, fields))

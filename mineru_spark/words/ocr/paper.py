@@ -7,8 +7,9 @@ from mineru_spark.words.parts import Rect
 
 # In degrees. Under the least, turning would only blur the page.
 _MAX_SKEW, _MIN_SKEW = 20, 0.08
+# So many pixels of ink are sampled to measure the skew.
 _MAX_POINTS = 40_000
-# Of 255: how far ink differs from its background, and how far noise may.
+# Of 255: how far ink and a rule must differ from their background, and how far noise may.
 _INK, _RULE, _NOISE = 50, 30, 28
 # In pixels at 200 dpi: the thickest stroke, and a length that no letter of ordinary type has.
 _STROKE, _RULE_LENGTH = 9, 84

@@ -12,13 +12,8 @@ from mineru_spark.words.text_layer import bulk
 from mineru_spark.words.text_layer.glyphs import Glyphs
 from mineru_spark.words.text_layer.page_objects import PageObjects
 
-# PDFium's cheapest way to draw a page.
-FAST_RENDERING = {
-    "no_smoothpath": True,
-    "no_smoothimage": True,
-    "draw_annots": False,
-    "extra_flags": 0x200,
-}  # no image cache
+# PDFium's cheapest way to draw a page. The flag 0x200 limits its image cache.
+FAST_RENDERING = {"no_smoothpath": True, "no_smoothimage": True, "draw_annots": False, "extra_flags": 0x200}
 
 # Of 255. Light grey text makes about 30, and off-white on white under 6.
 _MIN_CHANGE = 8

@@ -19,6 +19,7 @@ from mineru_spark.words.text_layer.visibility import Rendering, pixel_boxes
 # In ems. Kerning stays under the first; the narrowest space of justified text is about 0.2.
 SPACE = 0.15
 _SPACE_IN_CJK = 0.6
+# The narrowest and the widest gap that may be letter spacing.
 _TRACKING = (0.07, 1.8)
 
 
