@@ -1,1 +1,1 @@
-"""Page blocks to a document."""
+"""Builds a document from its pages' blocks: Markdown, chunks, cells, fields and exports."""

@@ -4,13 +4,15 @@ from mineru_spark.core.boxes import gap, share_inside
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block
 
+# As a share of the page. A caption that is farther from every figure or table belongs to none.
 MAX_CAPTION_GAP = 0.1
+# For each type of block that can have a caption, the word that begins the caption's type.
 _FAMILIES = {"table": "table", "image": "image", "chart": "image", "image_block": "image", "code": "code"}
 _FAMILIES["algorithm"] = "code"
 
 
 def attach(blocks: list[Block]) -> None:
-    """Set `parent_index` on the blocks of one page."""
+    """Sets `parent_index` on one page's captions, notes and list items, and names a caption's type after its owner."""
     lists = [block for block in blocks if block.type == "list"]
     for block in blocks:
         family, _, role = block.type.rpartition("_")
@@ -32,7 +34,7 @@ def attach(blocks: list[Block]) -> None:
 
 
 def _has_paragraph_between(note: Block, owner: Block, blocks: list[Block]) -> bool:
-    """By a paragraph, in a model's order of reading."""
+    """Whether a model read a paragraph between a caption or note and its possible owner."""
     first, last = sorted((note.block_index, owner.block_index))
     return note.source == BlockSource.VLM and any(
         first < each.block_index < last and each.type == "text" for each in blocks

@@ -1,4 +1,4 @@
-"""A block's text as inline Markdown, and that of a paragraph's fragments as one."""
+"""Writes a block's text as inline Markdown, and joins the parts of a paragraph that a break divided."""
 
 import re
 from functools import cache
@@ -23,11 +23,12 @@ _STYLES = {"strong": "bold", "b": "bold", "em": "italic", "i": "italic", "s": "s
 
 
 def block_text(block: Block) -> str:
+    """A block's text as inline Markdown: the stored one, or else its content, escaped."""
     return text_with_math(block.content or "") if block.markdown is None else block.markdown
 
 
 def text_with_math(text: str) -> str:
-    """A model's text stays text too, except for its mathematics."""
+    """Escapes a model's text for Markdown, except for its formulas, which go between dollar signs."""
     text = _INLINE_MATH.sub(lambda match: f"${match[1]}$", text)
     parts = _MATH_OR_TEXT.split(f" {tidy_lines(text).strip()} ")
     parts[::2] = map(escape_inline, parts[::2])
@@ -36,6 +37,7 @@ def text_with_math(text: str) -> str:
 
 
 def paragraph_text(parts: list[Block]) -> str:
+    """The inline Markdown of a paragraph that is in several blocks."""
     text = block_text(parts[0])
     for last, part in pairwise(parts):
         how = line_join(last.content or "", part.content or "")
@@ -44,6 +46,7 @@ def paragraph_text(parts: list[Block]) -> str:
 
 
 def _joined(before: str, after: str, how: LineJoin) -> str:
+    """Joins two pieces of inline Markdown without breaking the styles where they meet."""
     if how == LineJoin.SPACE or not before or not after:
         return f"{before} {after}".strip()
     if after[0].isalnum() and (before[-1] in "-/" or not before[-1].isascii()):
@@ -58,7 +61,7 @@ def _joined(before: str, after: str, how: LineJoin) -> str:
 
 
 def spans_of(markdown: str) -> list[Span]:
-    """The spans that `inline_markdown` made this of."""
+    """Parses inline Markdown into spans. It is the inverse of `inline_markdown`."""
     spans: list[Span] = []
     styles: dict[str, bool] = {}
     link = None

@@ -1,4 +1,4 @@
-"""Page results to a document. Nothing here needs the PDF or a model."""
+"""Assembles stored page results into a document. Nothing here needs the file or a model."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from mineru_spark.assemble.chunking.chunk_columns import set_chunk_columns
 from mineru_spark.assemble.chunking.chunks import Chunker
 from mineru_spark.assemble.chunking.measure import Measure, measure_of
 from mineru_spark.assemble.headings import set_headings
-from mineru_spark.assemble.passages import passages_of
+from mineru_spark.assemble.passages import Passage, passages_of
 from mineru_spark.assemble.tables import ParsedTables
 from mineru_spark.assemble.values.cells import cells_of
 from mineru_spark.assemble.values.fields import fields_of
@@ -42,14 +42,12 @@ def finish_page(page: Page) -> Page:
 
 
 def assemble(source: Source, pages: list[Page], options: Options, earlier: Sequence[Block] = ()) -> Document:
-    """A block that is among the `earlier` ones of this document, at the same place, keeps its id."""
+    """Builds a document and all its rows from its pages. Raises LedgerError if a page is missing or doubled.
+
+    A block keeps its id if it is at the same place among the `earlier` blocks of this document.
+    """
     pages = sorted(pages, key=lambda page: page.page_index)
-    distinct = len({page.page_index for page in pages})
-    if not len(pages) == distinct == source.pages_wanted:
-        raise LedgerError(
-            f"File {source.content_sha256} should have {source.pages_wanted} pages, "
-            f"but {len(pages)} came back, {distinct} of them distinct. Is its id repeated?"
-        )
+    _check_page_count(source, pages)
     blocks = [block for page in pages for block in page.blocks]
     undrawn = {page.page_index for page in pages if not page.has_layout}
     for block in blocks:
@@ -57,17 +55,13 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
         if options.images and block.type in (FIGURE_TYPES if block.page_index in undrawn else CROPPED_TYPES):
             place = digest(source.content_sha256, block.page_index, block.bbox, block.angle, options.dpi)
             block.image_path = f"images/{block.block_id}-{place[:8]}.jpg"
-    ids = {_identity(block): block.block_id for block in earlier}
-    for block in blocks if ids else ():
-        block.block_id = ids.get(_identity(block), block.block_id)
+    _keep_earlier_ids(blocks, earlier)
     set_headings(blocks)
     parsed = ParsedTables()
     for page in pages:
         page.markdown = markdown.render(passages_of([page], parsed))
     passages = passages_of(pages, parsed)
-    for passage in passages:
-        for position, part in enumerate(passage.parts):
-            part.continues_previous = position > 0
+    _mark_continuations(passages)
     status, error = _outcome(source, pages)
     whole = None if status == Status.FAILED else markdown.render(passages)
     title = next((block.heading_path[-1] for block in blocks if block.level == 1 and block.content), source.title)
@@ -97,18 +91,40 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
 
 
 def additions(title: str | None, pages: list[Page], chunks: list[Chunk]) -> Additions:
-    """For a document that an earlier release assembled."""
+    """The chunk columns, cells and fields of a document that was stored before those existed."""
     set_chunk_columns(chunks, pages, title, Measure(), 0)
     cells, decimal_sign = cells_of(passages_of(pages), [block for page in pages for block in page.blocks])
     return Additions(chunks, cells, fields_of(pages, cells, decimal_sign))
 
 
+def _check_page_count(source: Source, pages: list[Page]) -> None:
+    distinct = len({page.page_index for page in pages})
+    if not len(pages) == distinct == source.pages_wanted:
+        raise LedgerError(
+            f"File {source.content_sha256} should have {source.pages_wanted} pages, "
+            f"but {len(pages)} came back, {distinct} of them distinct. Is its id repeated?"
+        )
+
+
+def _keep_earlier_ids(blocks: list[Block], earlier: Sequence[Block]) -> None:
+    ids = {_identity(block): block.block_id for block in earlier}
+    for block in blocks if ids else ():
+        block.block_id = ids.get(_identity(block), block.block_id)
+
+
+def _mark_continuations(passages: list[Passage]) -> None:
+    for passage in passages:
+        for position, part in enumerate(passage.parts):
+            part.continues_previous = position > 0
+
+
 def _identity(block: Block) -> tuple[object, ...]:
-    """A picture has only its box to go by."""
+    """What must be equal for a block to keep its id: its place and its content, or for a picture its box."""
     return block.page_index, block.block_index, block.content or tuple(block.bbox)
 
 
 def _outcome(source: Source, pages: list[Page]) -> tuple[Status, Error | None]:
+    """The document's status and error, from those of its file and its pages."""
     if source.error:
         return Status.FAILED, source.error
     faults = [(page.page_index, page.error) for page in pages if page.error]

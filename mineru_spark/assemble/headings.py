@@ -8,15 +8,19 @@ from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FURNITURE_TYPES, HEADING_TYPES, Block
 
 _NUMBERING = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)\.?(?:\s+\S|(?=[^\W\d_]{2}))")
-
-
 _ROMAN = re.compile(r"(?=[IVX])X{0,3}(?:IX|IV|V?I{0,3})\.\s")
 _ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT|Zusammenfassung|Résumé|Resumen|摘\s*要)\s*(?:$|[.:：—–-]|[A-Z])")
 _LETTERED = re.compile(r"[A-Z]\.\s")
+# How far down the first page a title may start, as a share of its height. The largest type is evidence too, so it may
+# start lower than a heading whose size a model does not tell.
+_MODEL_TITLE_TOP, _LARGEST_TITLE_TOP = 0.35, 0.6
 
 
 def set_headings(blocks: list[Block]) -> None:
-    """Level 1 is the document's title. Below it tags and bookmarks decide, then numbering, then type size."""
+    """Sets each heading's level and each block's `heading_path`.
+
+    Level 1 is the document's title. Below it tags and bookmarks decide, then numbering, then type size.
+    """
     _demote_authors(blocks)
     headings = [block for block in blocks if block.type in HEADING_TYPES and block.content]
     title = _document_title(headings)
@@ -27,7 +31,10 @@ def set_headings(blocks: list[Block]) -> None:
         heading.level = min(6, max(2, level or by_size.get(_size(heading)) or heading.level or 2))
     if title:
         title.level = 1
+    _set_heading_paths(blocks)
 
+
+def _set_heading_paths(blocks: list[Block]) -> None:
     above: list[Block] = []
     for block in blocks:
         if block.type in HEADING_TYPES and block.content:
@@ -37,7 +44,7 @@ def set_headings(blocks: list[Block]) -> None:
 
 
 def _demote_authors(blocks: list[Block]) -> None:
-    """Between a paper's title and its abstract, large type is names and not headings."""
+    """Makes text of the headings above a paper's abstract, other than its title. They are the authors' names."""
     first_page = [block for block in blocks if block.page_index == 0]
     abstract = next((at for at, block in enumerate(first_page) if _ABSTRACT.match(block.content or "")), 0)
     front = [block for block in first_page[:abstract] if block.type == "title" and block.font_size]
@@ -48,13 +55,12 @@ def _demote_authors(blocks: list[Block]) -> None:
 
 
 def _document_title(headings: list[Block]) -> Block | None:
+    """The heading that is the document's title, if one is."""
     if not headings:
         return None
     first = headings[0]
     if first.source == BlockSource.VLM or not first.font_size:
-        opens_document = first.page_index == 0 and _top(first) < 0.35 and first.source == BlockSource.VLM
-        is_title = first.level == 1 or first.type == "doc_title"
-        return first if is_title or (opens_document and first.type == "title" and not _numbered_level(first)) else None
+        return first if _is_title_without_size(first) else None
     # A journal's name or a kicker may stand above it.
     largest = max(headings[:3], key=lambda each: (each.page_index == 0, each.font_size or 0))
     rivals = [
@@ -64,18 +70,29 @@ def _document_title(headings: list[Block]) -> Block | None:
         return largest
     return (
         largest
-        if largest.page_index == 0 and _top(largest) < 0.6 and not rivals and not _numbered_level(largest)
+        if largest.page_index == 0
+        and _top(largest) < _LARGEST_TITLE_TOP
+        and not rivals
+        and not _numbered_level(largest)
         else None
     )
 
 
+def _is_title_without_size(first: Block) -> bool:
+    """Whether the first heading is the title, where no type size can tell: it is marked so, or opens the document."""
+    if first.level == 1 or first.type == "doc_title":
+        return True
+    opens_document = first.page_index == 0 and _top(first) < _MODEL_TITLE_TOP and first.source == BlockSource.VLM
+    return opens_document and first.type == "title" and not _numbered_level(first)
+
+
 def _top(block: Block) -> float:
-    """On the page as it is read, which may lie on its side or head."""
+    """How far down a block starts on the upright page, as a share of its height."""
     return turned(block.bbox, -block.angle)[1]
 
 
 def _known_levels(sections: list[Block]) -> list[int | None]:
-    """What the file states, moved so that its top level is 2; or else what the numbering implies."""
+    """Each heading's level as the file states it, with the top one moved to 2, or else as its numbering implies."""
     stated = sorted({each.level for each in sections if each.level and each.source != BlockSource.VLM})
     has_romans = any(_ROMAN.match(each.content or "") and (each.content or "").startswith("II") for each in sections)
     levels: list[int | None] = []
@@ -94,16 +111,18 @@ def _known_levels(sections: list[Block]) -> list[int | None]:
 
 
 def _numbered_level(heading: Block) -> int | None:
+    """The level that a heading's number implies: 2 for "3", and 3 for "3.1"."""
     match = _NUMBERING.match(heading.content or "")
     return match[1].count(".") + 2 if match else None
 
 
 def _size(heading: Block) -> float:
+    """A heading's type size, to the nearest half point."""
     return round(2 * (heading.font_size or 0)) / 2
 
 
 def _levels_by_size(headings: list[Block], known: list[int | None]) -> dict[float, int]:
-    """A size has the level of the known headings set in it, or else one below the next larger size."""
+    """A level for each type size: that of the known headings in it, or else one below the next larger size's."""
     votes: dict[float, Counter[int]] = defaultdict(Counter)
     for heading, stated in zip(headings, known, strict=True):
         if heading.font_size:

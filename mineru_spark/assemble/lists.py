@@ -1,4 +1,4 @@
-"""Sets passages one below another: a blank line apart, but a list's items close together and nested."""
+"""Joins passages' Markdown with blank lines, but keeps a list's items close together and nested."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ MAX_INDENT = 5
 
 @dataclass
 class _Item:
+    """A list's item under which later ones may be nested."""
+
     depth: int
     # "-", "." or ")". CommonMark starts another list where this changes.
     kind: str
@@ -18,7 +20,7 @@ class _Item:
 
 
 def join(passages: list[tuple[str, int | None]]) -> str:
-    """Each passage is its Markdown, and the depth that it has if that starts with a marker; None if it is no item.
+    """Joins passages, each given as its Markdown and its depth in a list, which is None if it cannot be an item.
 
     An item is indented under the items that are there, so one whose parent is missing moves out.
     """

@@ -1,4 +1,4 @@
-"""The one Markdown renderer."""
+"""Writes passages as Markdown. Documents, pages, blocks and chunks all get theirs here."""
 
 import html
 import re
@@ -31,26 +31,29 @@ def render_passage(passage: Passage) -> str:
 
 
 def with_annotations(passage: Passage, text: str) -> str:
+    """The text between the passage's captions and notes."""
     return "\n\n".join(filter(None, [*map(block_text, passage.before), text, *map(block_text, passage.after)]))
 
 
 def of_block(block: Block, parsed: ParsedTables) -> str:
-    """For the column `markdown`: the block by itself, without a heading's or an item's Markdown in front."""
+    """The value of a block's column `markdown`: the block by itself, without a heading's or an item's marker."""
     return block_text(block) if is_text(block) else body(passage_of(replace(block, image_path=None), parsed))
 
 
 def is_text(block: Block) -> bool:
+    """Whether a block is running text, and not a figure, a table, code or LaTeX."""
     is_latex = block.type == "equation" and block.source == BlockSource.VLM
     return not is_latex and block.type not in (*FIGURE_TYPES, "table", "code")
 
 
 def list_depth(passage: Passage) -> int | None:
-    """None for what cannot be an item, whatever it starts with."""
+    """The depth that a passage has if it starts with a list's marker. None if it cannot be an item."""
     block = passage.parts[0]
     return block.list_depth or 0 if is_text(block) and not (passage.before or passage.after) else None
 
 
 def body(passage: Passage) -> str:
+    """A passage's Markdown without its captions and notes."""
     block = passage.parts[0]
     content = block.content or ""
     if block.type in FIGURE_TYPES:
@@ -75,7 +78,7 @@ def body(passage: Passage) -> str:
 
 
 def verbatim_text(passage: Passage) -> str:
-    """Of code, or of a table that came without cells."""
+    """The unformatted text of code, or of a table that came without cells."""
     text = "\n".join(code_of(part)[0].strip("\n") for part in passage.parts)
     return html.unescape(text.removeprefix("<pre>").removesuffix("</pre>")) if passage.type == "table" else text
 
@@ -88,11 +91,13 @@ def code_of(block: Block) -> tuple[str, str]:
 
 
 def fenced(code: str, language: str = "") -> str:
+    """A fenced code block, whose fence is longer than any run of backticks in the code. Empty if the code is blank."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{language}\n{code.strip(chr(10))}\n{fence}" if code.strip() else ""
 
 
 def _paragraph(block: Block, text: str) -> str:
+    """The text as a paragraph, or as a list's item with Markdown's bullet in place of the printed one."""
     in_list = block.type == "list_item" or (block.type == "text" and block.parent_index is not None)
     if bullet := (_BULLET_IN_LIST if in_list else _BULLET).match(text):
         text = text[bullet.end() :]
@@ -105,6 +110,7 @@ def _paragraph(block: Block, text: str) -> str:
 
 
 def _figure(block: Block, table: str) -> str:
+    """A figure's Markdown: the link to its crop, then its table, diagram or description."""
     link = f"![]({block.image_path})" if block.image_path else ""
     content = block.content or ""
     diagram = re.fullmatch(r"```(\w+)\n([^`]*)\n```", content.strip())

@@ -39,11 +39,17 @@ class Passage:
 
 
 def passage_of(block: Block, parsed: tables.ParsedTables) -> Passage:
+    """A passage of one block, with its rows if it is a table."""
     rows = parsed.rows_of(block)
     return Passage([block], rows=rows, row_sources=[[block] for _ in rows])
 
 
 def passages_of(pages: list[Page], parsed: tables.ParsedTables | None = None, *, join: bool = True) -> list[Passage]:
+    """The pages' passages in reading order, without headers and footers.
+
+    With `join`, what continues in the next column or on the next page is one passage. Calls for the same document can
+    share `parsed`, so that no table is parsed twice.
+    """
     parsed = parsed or tables.ParsedTables()
     passages: list[Passage] = []
     for page in pages:
@@ -62,6 +68,7 @@ def passages_of(pages: list[Page], parsed: tables.ParsedTables | None = None, *,
 
 
 def _add_rows(table: Passage, rows: list[Row], source: Block) -> None:
+    """Appends the rows of a table's next part, without its repeated header, and joins a row that was cut."""
     rows = table_joins.body_rows(table.rows, rows)
     if table_joins.is_rest_of_row(table.rows, rows):
         table.rows[-1] = table_joins.whole_row(table.rows[-1], rows.pop(0))
@@ -71,6 +78,7 @@ def _add_rows(table: Passage, rows: list[Row], source: Block) -> None:
 
 
 def _page_passages(blocks: list[Block], parsed: tables.ParsedTables) -> list[Passage]:
+    """One page's passages, each of a single block with its captions and notes."""
     passages = {}
     attached = [block for block in blocks if block.parent_index is not None and _is_annotation(block)]
     for block in blocks:
@@ -91,10 +99,12 @@ def _page_passages(blocks: list[Block], parsed: tables.ParsedTables) -> list[Pas
 
 
 def is_within(block: Block, container: Block) -> bool:
+    """Whether nearly all of a block lies inside the container."""
     return block is container or share_inside(block.bbox, container.bbox) >= 0.8
 
 
 def _is_annotation(block: Block) -> bool:
+    """Whether a block is a caption or a note of a figure, a table or code."""
     return block.type.endswith(_ATTACHED) or block.type == "footnote"
 
 
@@ -115,18 +125,20 @@ def _continued(passages: list[Passage], passage: Passage) -> Passage | None:
 
 
 def _is_past_a_break(last: Block, block: Block) -> bool:
-    """On the next page, or higher up in the next column."""
+    """Whether a block starts on a later page than `last`, or higher up in the next column."""
     next_column = block.bbox[0] >= last.bbox[2] - 0.01 and block.bbox[3] < last.bbox[3] and block.bbox[1] < last.bbox[1]
     return block.page_index != last.page_index or next_column
 
 
 def _code_continues(earlier: Passage, later: Passage) -> bool:
+    """Whether the later listing is the rest of the earlier one."""
     last, block = earlier.parts[-1], later.parts[0]
     captioned_apart = earlier.after or later.before
     return bool(last.content and block.content) and not captioned_apart and _is_past_a_break(last, block)
 
 
 def _text_continues(last: Block, block: Block) -> bool:
+    """Whether a block is the rest of the paragraph that `last` broke off."""
     before, after = (last.content or "").rstrip(), (block.content or "").lstrip()
     if not before or not after or block.parent_index is not None or _LIST_MARKER.match(after):
         return False
@@ -141,6 +153,7 @@ def _text_continues(last: Block, block: Block) -> bool:
 
 
 def _table_continues(earlier: Passage, later: Passage) -> bool:
+    """Whether the later table is the rest of the one on the page before, by captions, width and columns."""
     last, block = earlier.parts[-1], later.parts[0]
     captions = [each.content or "" for each in later.before]
     own_captions = [each.content for each in earlier.before]

@@ -9,8 +9,9 @@ from mineru_spark.assemble.tables import as_body, is_header, row_groups
 from mineru_spark.core.table import Row, TableCell
 from mineru_spark.core.text.line_joins import LineJoin, line_join
 
+# Headers are seldom deeper. More rows that repeat are data.
 MAX_HEADER_ROWS = 5
-# Characters. A cell that breaks off in mid-sentence is more than a label, and one of prose fills more than a line.
+# In characters. A cell that breaks off in mid-sentence is more than a label, and one of prose fills more than a line.
 MIN_BROKEN_CELL = 20
 MIN_PROSE_CELL = 60
 _FIGURE = re.compile(r"[\W\d]*\d[\W\d]*")
@@ -18,7 +19,10 @@ _AMOUNT = re.compile(r"(?:[^\W\d]{1,3})?[\W\d]*\d[\W\d]*(?:[^\W\d]{1,3})?")
 
 
 def starts_another_table(first: list[Row], later: list[Row], *, had_room: bool) -> bool:
-    """A different header belongs to another table, even with as many columns. `had_room`: the first ended by itself."""
+    """Whether the later rows open with a different header, and so are another table despite as many columns.
+
+    `had_room` says that the first table ended well above the foot of its page.
+    """
     if _repeated_header_rows(first, later) or len(later) < 2:
         return False
     if not all(cell.text for cell in later[0][1:]) or _has_figures(later[:1]) or is_rest_of_row(first, later):
@@ -37,9 +41,7 @@ def body_rows(first: list[Row], later: list[Row]) -> list[Row]:
 def is_rest_of_row(first: list[Row], later: list[Row]) -> bool:
     """Whether the first of the later rows only holds what the page break cut from the row before it."""
     last, rest = first[-1], later[0]
-    if not rest or rest[0].text or is_header(last) or any(cell.row_span > 1 for cell in rest):
-        return False
-    if [cell.column_span for cell in last] != [cell.column_span for cell in rest]:
+    if not _has_shape_of_rest(last, rest):
         return False
     carried = [(above.text, below.text) for above, below in zip(last, rest, strict=True) if below.text]
     if any(not above or _AMOUNT.fullmatch(below) for above, below in carried):
@@ -53,7 +55,15 @@ def is_rest_of_row(first: list[Row], later: list[Row]) -> bool:
     return has_keys and any(len(above) > MIN_PROSE_CELL for above, _ in carried)
 
 
+def _has_shape_of_rest(last: Row, rest: Row) -> bool:
+    """Whether `rest` has an empty first cell and the same columns as `last`, a row of the body."""
+    if not rest or rest[0].text or is_header(last) or any(cell.row_span > 1 for cell in rest):
+        return False
+    return [cell.column_span for cell in last] == [cell.column_span for cell in rest]
+
+
 def whole_row(start: Row, rest: Row) -> Row:
+    """Joins, cell by cell, the two parts of a row that a page break cut."""
     return [_whole_cell(above, below) for above, below in zip(start, rest, strict=True)]
 
 
@@ -64,6 +74,7 @@ def _whole_cell(above: TableCell[Any], below: TableCell[Any]) -> TableCell[Any]:
 
 
 def _repeated_header_rows(first: list[Row], later: list[Row]) -> int:
+    """How many rows at the top of the later part repeat those at the top of the first."""
     count = 0
     for ours, theirs in zip(row_groups(first[:MAX_HEADER_ROWS]), row_groups(later[:MAX_HEADER_ROWS]), strict=False):
         if _texts(ours) != _texts(theirs) or (count and _has_figures(theirs)):
@@ -74,8 +85,10 @@ def _repeated_header_rows(first: list[Row], later: list[Row]) -> int:
 
 
 def _texts(rows: list[Row]) -> list[list[str]]:
+    """The cells' texts for comparing, without spaces or case."""
     return [[cell.text.replace(" ", "").casefold() for cell in row] for row in rows]
 
 
 def _has_figures(rows: list[Row]) -> bool:
+    """Whether any cell holds only a number."""
     return any(_FIGURE.fullmatch(cell.text) for row in rows for cell in row)

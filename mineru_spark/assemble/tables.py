@@ -33,7 +33,10 @@ def _parse(block: Block) -> list[Row]:
 
 
 def _is_pipe_table(text: str) -> bool:
-    """Markdown drops the cells that a row has beyond its header's."""
+    """Whether a text is a Markdown table that can be read whole.
+
+    Markdown drops the cells that a row has beyond its header's.
+    """
     lines = text.strip().splitlines()
     return len(lines) > 2 and all(line.startswith("|") and line.count("|") <= lines[0].count("|") for line in lines)
 
@@ -55,8 +58,10 @@ def row_groups(rows: list[Row]) -> list[list[Row]]:
 
 
 def is_header(row: Row) -> bool:
+    """Whether a row has header cells, and no other cell with text."""
     return any(cell.is_header for cell in row) and all(cell.is_header or not cell.text for cell in row)
 
 
 def as_body(row: Row) -> Row:
+    """The row with no cell marked as a header."""
     return [cell.holding(cell.html) for cell in row]

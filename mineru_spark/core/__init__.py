@@ -1,1 +1,1 @@
-"""Options, records and errors that every layer shares."""
+"""What every layer shares: options, records, errors, the registry of models, and helpers for boxes and text."""

@@ -10,20 +10,24 @@ def area(box: Box) -> float:
 
 
 def share_inside(inner: Box, outer: Box) -> float:
+    """The share of the area of `inner` that lies within `outer`."""
     common = (max(inner[0], outer[0]), max(inner[1], outer[1]), min(inner[2], outer[2]), min(inner[3], outer[3]))
     return area(common) / area(inner) if area(inner) else 0.0
 
 
 def gap(a: Box, b: Box) -> float:
+    """The horizontal plus the vertical distance between two boxes. It is 0 if they touch or overlap."""
     return max(0.0, a[0] - b[2], b[0] - a[2]) + max(0.0, a[1] - b[3], b[1] - a[3])
 
 
 def union(boxes: Iterable[Box]) -> list[float]:
+    """The smallest box that holds them all."""
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return [min(x0), min(y0), max(x1), max(y1)]
 
 
 def clamped(box: Box) -> list[float]:
+    """The box cut to the page and rounded, with its corners in order."""
     x0, y0, x1, y1 = (round(min(1.0, max(0.0, value)), 4) for value in box)
     return [min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)]
 

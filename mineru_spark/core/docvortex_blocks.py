@@ -1,4 +1,4 @@
-"""docvortex's blocks, which are also MinerU 4's, in our own record."""
+"""Converts the blocks of the docvortex library, which MinerU 4 also gives, to our record."""
 
 import html
 import re
@@ -13,6 +13,7 @@ _TYPES = {"doc_title": "title", "paragraph_title": "title"}
 
 
 def block_of(entry: dict[str, Any]) -> Block:
+    """Converts one entry. A table that came without cells keeps its text within <pre>."""
     kind, content = entry["type"], entry.get("content") or ""
     if not isinstance(content, str):
         content = _plain(content)
@@ -29,6 +30,7 @@ def block_of(entry: dict[str, Any]) -> Block:
 
 
 def _plain(spans: list[dict[str, Any]]) -> str:
+    """The text of docvortex's spans, with formulas between dollar signs."""
     parts = []
     for span in spans:
         text = span["content"] if isinstance(span["content"], str) else _plain(span["content"])

@@ -24,6 +24,8 @@ class LedgerError(MineruSparkError):
 
 
 class Code(StrEnum):
+    """The causes of a failed document, page or block, as stored in `error.code`."""
+
     EMPTY = "empty"
     NOT_PDF = "not_pdf"
     CORRUPT = "corrupt"

@@ -6,6 +6,8 @@ from typing import Literal, TypedDict
 
 
 class Keywords(TypedDict, total=False):
+    """The options that `parse` and the other calls take."""
+
     pipeline: str | None
     model: str | os.PathLike[str] | None
     revision: str | None
@@ -58,6 +60,8 @@ class Keywords(TypedDict, total=False):
 
 
 class PrepareKeywords(TypedDict, total=False):
+    """The options that say which model to download, and for which back end."""
+
     revision: str | None
     backend: str | None
     server_url: str | Sequence[str] | None

@@ -1,10 +1,12 @@
-"""The fixed words in the tables. Each is stored as its value."""
+"""The fixed values of columns such as `status`, `route` and `source`. Each is stored as its lower-case name."""
 
 from collections.abc import Iterable
 from enum import StrEnum, auto
 
 
 class Status(StrEnum):
+    """How well a page or a document was read."""
+
     OK = auto()
     BLANK = auto()
     PARTIAL = auto()
@@ -14,12 +16,16 @@ class Status(StrEnum):
 
 
 class RunStatus(StrEnum):
+    """How a run ended."""
+
     DONE = auto()
     BUDGET_REACHED = auto()
     FAILED = auto()
 
 
 class BlockSource(StrEnum):
+    """Where a block's text came from: the text layer, a vision-language model, or OCR."""
+
     TEXT = auto()
     VLM = auto()
     OCR = auto()
@@ -27,6 +33,8 @@ class BlockSource(StrEnum):
 
 
 class FieldKind(StrEnum):
+    """The kind of a form's field. `PRINTED` is a label and a value that are only text on the page."""
+
     TEXT = auto()
     CHOICE = auto()
     CHECKBOX = auto()
@@ -35,6 +43,8 @@ class FieldKind(StrEnum):
 
 
 class Route(StrEnum):
+    """What read a page. `HYBRID` is the text layer, with some regions read by the model."""
+
     TEXT = auto()
     HYBRID = auto()
     VLM = auto()
@@ -82,5 +92,5 @@ class FormatReason(StrEnum):
 
 
 def route_reason_of(reasons: Iterable[Reason]) -> str:
-    """As in the column `route_reason`."""
+    """The value of the column `route_reason`: each reason once, separated by commas."""
     return ",".join(dict.fromkeys(reasons))

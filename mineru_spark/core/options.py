@@ -107,7 +107,7 @@ class Options(BaseModel):
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """Check options as a user gave them. None means the default."""
+        """Checks options as a user gave them, where None means the default. Raises UsageError for a bad one."""
         for key in given:
             if key not in cls.model_fields:
                 nearest = difflib.get_close_matches(key.lower(), cls.model_fields, n=1, cutoff=0)[0]
@@ -135,7 +135,7 @@ class Options(BaseModel):
     @field_validator("backend", mode="before")
     @classmethod
     def _plain_backend(cls, name: object) -> str:
-        """mineru-vl-utils says "vllm-async-engine" and "http-client", and MinerU's command puts "vlm-" before them."""
+        """Accepts MinerU's names for back ends too, such as "vlm-vllm-async-engine" and "http-client"."""
         return re.sub(r"^vlm-|(-async)?-engine$|-client$", "", str(name))
 
     @field_validator("page_range", mode="before")
@@ -147,6 +147,7 @@ class Options(BaseModel):
     @field_validator("ocr_languages", mode="before")
     @classmethod
     def _joined_languages(cls, given: Any) -> str | None:
+        """Takes a list or a text of languages, and writes them as Tesseract does: "eng+deu"."""
         if given is None:
             return None
         names = re.findall(r"[^\s,+]+", given if isinstance(given, str) else " ".join(given))
@@ -169,6 +170,7 @@ class Options(BaseModel):
     @field_validator("server_url")
     @classmethod
     def _valid_urls(cls, urls: tuple[str, ...]) -> tuple[str, ...]:
+        """Refuses a URL that is not HTTP or may hold a secret, and takes the API's own path off the others."""
         for url in map(urlsplit, urls):
             if url.scheme not in ("http", "https") or not url.hostname:
                 raise ValueError("a server's URL starts with http:// or https:// and names a host")
@@ -179,6 +181,7 @@ class Options(BaseModel):
     @field_validator("engine_args", mode="before")
     @classmethod
     def _as_flags(cls, given: Any) -> Any:
+        """Takes a command line, a list or a mapping, and gives a list of flags."""
         if isinstance(given, str):
             return shlex.split(given)
         if not isinstance(given, Mapping):
@@ -207,6 +210,7 @@ class Options(BaseModel):
             raise ValueError(f"server_url implies backend 'http', not {self.backend!r}")
 
     def _check_reading(self) -> None:
+        """Checks the options that say how pages are read and chunked."""
         if self.mode == "vlm" and not (self.uses_model or self.uses_ocr):
             raise ValueError(f"pipeline {self.pipeline!r} has no model, so mode cannot be 'vlm'")
         if self.chunk_overlap > self.chunk_size / 2:
@@ -254,15 +258,17 @@ class Options(BaseModel):
 
     @property
     def package(self) -> ParserPackage | None:
+        """The parser package that runs, such as MinerU 4, or None if the pipeline is not one."""
         return self.registered.package
 
     @property
     def checkpoint(self) -> str:
+        """The folder or hub name of the model's weights. It is empty if none is given or registered."""
         pipeline = PIPELINES[self.pipeline]
         return self.model or (pipeline.gguf if self.backend == "llama-cpp" else pipeline.checkpoint) or ""
 
     def fingerprint(self) -> str:
-        """Names everything that changes a page's result. Stored results are reused under it."""
+        """A hash of every option that changes a page's result. Stored pages with the same one are reused."""
         ocr = (self.ocr_engine, self.ocr_languages)
         if self.uses_ocr:
             return OCR_FINGERPRINT + digest(self.mode, *ocr)
@@ -287,11 +293,12 @@ def options_without_output(given: Mapping[str, Any]) -> Options:
 
 
 def digest(*parts: object) -> str:
+    """A hash of 16 hexadecimal digits. It is stored, so it must stay the same between releases."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 def folder_revision(checkpoint: str) -> str | None:
-    """Identifies a local checkpoint wherever it lies, from samples of its files."""
+    """A hash of samples of a local checkpoint's files, whatever its path. None if it is not a folder."""
     if not os.path.isdir(checkpoint):
         return None
     sampled = hashlib.sha256()

@@ -7,7 +7,7 @@ _PART = re.compile(r"(\d{1,9})?(-)?(\d{1,9})?")
 
 
 def parse_page_range(text: str) -> list[tuple[int, int]]:
-    """Inclusive spans of page numbers."""
+    """The first and last page number of each part of a range. Raises ValueError if the text is no range."""
     spans = []
     tidy = re.sub(r"\s*(?:[-–—]|\.\.)\s*", "-", text)
     for part in filter(None, re.split(r"[,;\s]+", tidy)):

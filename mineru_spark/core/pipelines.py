@@ -8,10 +8,13 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class ParserPackage:
-    """A package that runs in the engine in a back end's place, with models of its own, and takes pages as a PDF."""
+    """A whole parser, such as MinerU 4, that runs in the engine instead of a back end.
+
+    It brings its own models, and takes several pages at once as a PDF.
+    """
 
     title: str
-    # Its file in engine/backends, and its own word for the quality wanted.
+    # Its file in engine/backends, and the package's own name for the quality level.
     backend: str
     tier: str
     # The back ends on which it cannot run its VLM.
@@ -20,6 +23,8 @@ class ParserPackage:
 
 @dataclass(frozen=True)
 class Pipeline:
+    """What a value of the option `pipeline` stands for: a model, how to speak to it, and what it can do."""
+
     # The file in models/ that speaks to the model; None where there is no model.
     protocol: str | None
     checkpoint: str | None = None
@@ -38,14 +43,14 @@ class Pipeline:
     gives_boxes: bool = True
     # Whether it is known to need only part of a card, so that another engine fits beside it.
     is_small: bool = False
-    # What it runs in on a card without bfloat16.
+    # The data type for a GPU without bfloat16.
     dtype_on_old_cards: str = "float16"
     # The prompt that the option `prompt` replaces, where the protocol takes any.
     prompt: str | None = None
     package: ParserPackage | None = None
 
 
-# It carries out `no_repeat_ngram_size`, for any request that asks for it.
+# The flags with which vLLM honours a request's `no_repeat_ngram_size`.
 _NGRAM_BAN = ("--logits-processors", "mineru_vl_utils:MinerULogitsProcessor")
 _MINERU = Pipeline("mineru", vllm_flags=_NGRAM_BAN, served_name_hint="mineru", turns_pages_itself=True, is_small=True)
 _MINERU_PRO = replace(_MINERU, describes_figures=True, reads_labels=True)
@@ -84,5 +89,5 @@ PIPELINES = {
     "v4-standard": _mineru4("high"),
     "v4-advanced": _mineru4("xhigh"),
 }
-# Flash-MinerU's two ways to schedule one tier.
+# Flash-MinerU has two names for this tier, which differ only in how it is scheduled.
 PIPELINE_ALIASES = {"v4-advanced-local": "v4-advanced", "v4-advanced-shared": "v4-advanced"}

@@ -7,7 +7,7 @@ from mineru_spark.core.records import FURNITURE_TYPES, Block
 
 
 def position_for(new: Block, blocks: list[Block]) -> int:
-    """After the nearest block that starts above it or level with it, or else before the body."""
+    """The index at which to insert a block: after the nearest one that starts above or beside it, or else 0."""
     middle = (new.bbox[1] + new.bbox[3]) / 2
     nearest, position = math.inf, 0
     for index, block in enumerate(blocks):

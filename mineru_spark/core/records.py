@@ -20,6 +20,8 @@ CONTAINER_TYPES = frozenset({"list", "image_block"})
 
 @dataclass
 class Error:
+    """Why a document, page or block failed: a value of `Code`, and a message for people."""
+
     code: str
     message: str
 
@@ -34,6 +36,11 @@ class Error:
 
 @dataclass
 class Block:
+    """A region of a page with its content, such as a paragraph, a table or a figure. It is a row of `blocks`.
+
+    `bbox` is (x0, y0, x1, y1) as shares of the page, from the top left. A table's `content` is HTML.
+    """
+
     page_index: int = 0
     block_index: int = 0
     block_id: str | None = None
@@ -63,9 +70,11 @@ class Block:
 
 @dataclass
 class Field:
+    """A form's field, a checkbox, or a printed label with its value. It is a row of `fields`."""
+
     page_index: int = 0
     field_index: int = 0
-    # The form's own. Until a document is assembled, a printed one has none.
+    # The name in the PDF form. A printed field gets one from its label when the document is assembled.
     name: str | None = None
     label: str = ""
     value: str | None = None
@@ -78,6 +87,8 @@ class Field:
 
 @dataclass
 class Cell:
+    """A row of `cells`: one cell of a document's table, with its headers and the number that it shows."""
+
     table_id: str | None = None
     row_index: int = 0
     column_index: int = 0
@@ -96,6 +107,8 @@ class Cell:
 
 @dataclass
 class PageRow:
+    """A row of `pages`: how a page was read, what that cost, and its Markdown."""
+
     page_index: int
     status: Status = Status.OK
     error: Error | None = None
@@ -108,9 +121,9 @@ class PageRow:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     model_revision: str | None = None
-    # None means 1, which recorded nothing. So the default must not be the current version.
+    # Version 1 did not store its number, so None means 1, and the default must not be the current version.
     reader_version: int | None = None
-    # Of the worker and its supervised child. Unlike `seconds`, it adds up over pages that were read at once.
+    # The CPU time of the worker and its supervised child. Unlike `seconds`, it can be summed over pages.
     cpu_seconds: float | None = None
 
     @property
@@ -121,13 +134,17 @@ class PageRow:
 
 @dataclass
 class Page(PageRow):
+    """A page's whole result, as it is stored once and later assembled."""
+
     blocks: list[Block] = field(default_factory=list)
-    # Those that only the reader can tell. The rest of the table `fields` is found in the blocks.
+    # The fields that need the file itself to find. Assembly finds the others in the blocks.
     form_fields: list[Field] = field(default_factory=list)
 
 
 @dataclass
 class Bookmark:
+    """An entry of a PDF's outline."""
+
     page_index: int
     title: str
     depth: int
@@ -159,12 +176,16 @@ class Source:
 
 @dataclass
 class Split:
+    """A file cut into the windows that tasks parse."""
+
     source: Source
     windows: list[Window] = field(default_factory=list)
 
 
 @dataclass
 class Chunk:
+    """A row of `chunks`: a piece of a document's Markdown for retrieval, with the pages and blocks it is from."""
+
     chunk_index: int
     text: str
     heading_path: list[str]
@@ -180,6 +201,8 @@ class Chunk:
 
 @dataclass
 class Document:
+    """An assembled document, with its rows for every output table."""
+
     content_sha256: str | None
     page_count: int
     status: Status
@@ -197,7 +220,7 @@ class Document:
 
 @dataclass
 class Additions:
-    """What a document of an earlier release gains."""
+    """The rows that a migration adds to a document stored before there were `cells` and `fields`."""
 
     chunks: list[Chunk]
     cells: list[Cell]
@@ -206,5 +229,7 @@ class Additions:
 
 @dataclass
 class Figure:
+    """A cropped image, and the path within the output where it is saved."""
+
     image_path: str
     jpeg: bytes | None

@@ -153,6 +153,7 @@ def all_text(markup: str) -> str:
 
 
 def _tree(markup: str) -> Element:
+    """Parses a table block's HTML, first escaping what an HTML parser would misread."""
     for name in _RAW_TEXT_TAGS:
         markup = markup.replace(f"<{name}", "<span").replace(f"<{name.upper()}", "<span")
     return _fragment(_with_formulas_escaped(markup))
@@ -163,7 +164,7 @@ def _fragment(markup: str) -> Element:
 
 
 def _with_formulas_escaped(markup: str) -> str:
-    """Models write LaTeX between <eq> and </eq>, and may leave a "<" in it that starts no tag."""
+    """Escapes the LaTeX between <eq> and </eq>, in which a model may leave a "<" that starts no tag."""
     parts = []
     *closed, rest = markup.split("</eq>")
     for part in closed:
@@ -173,11 +174,13 @@ def _with_formulas_escaped(markup: str) -> str:
 
 
 def _span(given: str | None, most: float) -> int:
+    """The value of a rowspan or colspan attribute, or 1 if it is missing or out of range."""
     # int() refuses thousands of digits.
     return int(given) if given and given.isdecimal() and len(given) < 10 and 1 <= int(given) <= most else 1
 
 
 def _safe_attribute(_tag: str, attribute: str, value: str) -> str | None:
+    """The value for nh3 to keep, or None. Links may lead only to the web or mail, and images must be embedded."""
     if attribute == "href":
         return safe_link(value)
     return value if attribute != "src" or _EMBEDDED_IMAGE.fullmatch(value) else None
@@ -212,6 +215,7 @@ def _safe_html(cell: Element, styled: bool) -> str:
 
 
 def _cell_text(content: str, *, drop_struck: bool = False, mark_superscripts: bool = False) -> str:
+    """The text of a cell's HTML, on one line."""
     if "<" not in content:
         return " ".join(html.unescape(content).split())
     root = _fragment(content)

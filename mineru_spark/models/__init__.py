@@ -1,1 +1,1 @@
-"""A page image to blocks, one module a protocol."""
+"""How to ask each kind of model about a page, and how to read its answers as blocks. One module is one protocol."""

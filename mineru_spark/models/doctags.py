@@ -27,12 +27,14 @@ PAGE_PROMPT = "Convert this page to docling."
 REGION_PROMPTS = {"equation": "Convert formula to LaTeX.", "table": "Convert table to OTSL.", "page": PAGE_PROMPT}
 # An equation is short; a longer answer is a loop, and need not run to the model's limit.
 EQUATION_TOKENS = 1024
-# The densest tables have a token for about 600 pixels at 200 dpi. The most leaves room for the image in the context.
+# The densest tables have a token for about 600 pixels at 200 dpi. The limit leaves room for the image in the context.
 PIXELS_PER_TOKEN = 400
 MAX_REGION_TOKENS = 6000
-# About a page of short rows.
+# What a table that seems to loop may still write: about a page of short rows.
 MORE_TOKENS_FOR_A_TABLE = 2000
+# Locations run from 0 to this, across the image and down it.
 GRID = 500
+# The side of the squares into which the model cuts an image, in pixels.
 _TILE = 512
 # Without this, a page that loops holds the engine until the model's context is full.
 _LOOP = {"min_pattern_size": 50, "max_pattern_size": 600, "min_count": 3}
@@ -74,6 +76,8 @@ def protocol(options: Options) -> "DocTagsProtocol":
 
 
 class DocTagsProtocol:
+    """Reads a page or a region with one request, whose answer is DocTags."""
+
     def __init__(self, max_tokens: int | None = None) -> None:
         self._max_tokens = max_tokens
 
@@ -89,11 +93,15 @@ class DocTagsProtocol:
 
 
 def _edge_for(crop: Image.Image) -> int:
-    """The model's processor would enlarge a crop to a page's size. It gets about the scale that it has on a page."""
+    """The longest edge, in pixels, at which the model sees a crop.
+
+    That is about the scale which it has on a page; the model's processor would enlarge it to a whole page's size.
+    """
     return _TILE * min(4, max(2, math.ceil(0.85 * max(crop.size) / _TILE)))  # vLLM fails on a single tile
 
 
 async def _read(image: Image.Image, prompt: str, limit: int | None, edge: int | None, ask: Ask) -> Reading:
+    """Asks about one image, once more if the answer loops or is cut off, and parses the answer."""
     sampling = {"temperature": 0.0, **({"max_tokens": limit} if limit else {})}
 
     async def answer(**more: Any) -> Reply:
@@ -112,12 +120,14 @@ async def _read(image: Image.Image, prompt: str, limit: int | None, edge: int | 
 
 
 def _is_stripped(text: str) -> bool:
-    """Locations are ordinary tokens, and outlive the tags around them."""
+    """Whether a server removed the tags from an answer. Locations are ordinary tokens, so they remain."""
     return "<loc_" in text and not any(match[2] for match in _TAG.finditer(text))
 
 
 @dataclass
 class _Element:
+    """An element of DocTags. A caption's or footnote's `parent` is the table, figure or code that it is within."""
+
     tag: str
     parent: "_Element | None" = None
     number: int | None = None
@@ -133,6 +143,7 @@ class _Element:
 
 
 def parse_doctags(reply: Reply) -> Reading:
+    """The blocks of an answer, with an error if it is not DocTags or was cut off."""
     elements = _elements(reply.text)
     if not elements and _TAG.sub("", reply.text).strip():
         return Reading(error=unparseable(reply, "DocTags"))
@@ -146,36 +157,54 @@ def parse_doctags(reply: Reply) -> Reading:
 
 
 def _elements(text: str) -> list[_Element]:
-    elements: list[_Element] = []
-    current: _Element | None = None
-    number: int | None = None
-    position = 0
+    """The answer's elements in the order that they open. The last may be left open."""
+    reader, position = _ElementReader(), 0
     for match in _TAG.finditer(text):
-        between, position = text[position : match.start()], match.end()
-        closing, tag, location = match.groups()
-        if current:
-            current.text += between
-        elif elements and between.strip():  # text outside any element is still the page's
-            elements.append(_Element("text", text=between, closed=True))
+        reader.add_text(text[position : match.start()])
+        reader.add_tag(match[2], closing=bool(match[1]), location=match[3])
+        position = match.end()
+    if reader.current:
+        reader.current.text += text[position:]
+    return reader.elements
+
+
+@dataclass
+class _ElementReader:
+    """Builds elements from an answer's tags and texts, in their order."""
+
+    elements: list[_Element] = field(default_factory=list)
+    current: _Element | None = None
+    # The number of the last item, while within an ordered list.
+    number: int | None = None
+
+    def add_text(self, text: str) -> None:
+        if self.current:
+            self.current.text += text
+        elif self.elements and text.strip():  # text outside any element is still the page's
+            self.elements.append(_Element("text", text=text, closed=True))
+
+    def add_tag(self, tag: str | None, *, closing: bool, location: str | None) -> None:
+        current = self.current
         if location and current:
             current.locations.append(int(location))
         elif tag in _GROUPS:
-            number = 0 if tag == "ordered_list" and not closing else None
+            self.number = 0 if tag == "ordered_list" and not closing else None
         elif current and closing and tag == current.tag:
-            current.closed, current = True, current.parent
+            current.closed, self.current = True, current.parent
         elif current and current.tag == "inline":
             current.text += "$" if tag == "formula" else " " if closing else ""
         elif current and current.tag in ("picture", "chart") and tag == "otsl":
-            continue
+            return  # a chart's table stays part of the chart
         elif tag and not closing:
-            parent = current if current and current.tag in _CAPTIONED and tag in ("caption", "footnote") else None
-            if tag == "list_item" and number is not None:
-                number += 1
-            current = _Element(tag, parent, number if tag == "list_item" else None)
-            elements.append(current)
-    if current:
-        current.text += text[position:]
-    return elements
+            self._open(tag)
+
+    def _open(self, tag: str) -> None:
+        current = self.current
+        parent = current if current and current.tag in _CAPTIONED and tag in ("caption", "footnote") else None
+        if tag == "list_item" and self.number is not None:
+            self.number += 1
+        self.current = _Element(tag, parent, self.number if tag == "list_item" else None)
+        self.elements.append(self.current)
 
 
 def _block(element: _Element) -> Block:
@@ -204,7 +233,10 @@ def _block(element: _Element) -> Block:
 
 
 def _otsl_as_html(otsl: str) -> str:
-    """OTSL lists a grid's cells row by row; lcel, ucel and xcel extend the cell to the left or above."""
+    """Converts OTSL, the table markup of DocTags, to HTML.
+
+    OTSL lists a grid's cells row by row; lcel, ucel and xcel extend the cell to the left or above.
+    """
     grid = [list(zip(parts[1::2], parts[2::2], strict=True)) for parts in map(_CELL.split, otsl.split("<nl>"))]
     grid = [row for row in grid if row]
     rows = []
@@ -224,7 +256,10 @@ def _otsl_as_html(otsl: str) -> str:
 
 
 def _without_duplicates(blocks: list[Block]) -> Iterator[Block]:
-    """The model sometimes reads a region too early and again in its turn. The later reading has the right place."""
+    """Keeps only the last reading of each region.
+
+    The model sometimes reads a region too early, and again at its right place.
+    """
     for index, block in enumerate(blocks):
         if not any(_same_region(block, later) for later in blocks[index + 1 :]):
             yield block

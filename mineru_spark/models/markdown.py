@@ -44,6 +44,8 @@ def protocol(options: Options) -> "MarkdownProtocol":
 
 @dataclass
 class MarkdownProtocol:
+    """Sends a page's image with a prompt, and reads the answer as Markdown."""
+
     prompt: str
     max_tokens: int | None = None
 
@@ -69,20 +71,25 @@ class MarkdownProtocol:
 
 
 def _check_for_loop(reply: Reply) -> Reply:
+    """The reply, marked as cut off if it loops outside its finished tables."""
     return marked_if_looping(reply, _FINISHED_TABLE.sub("", reply.text + ("" if reply.truncated else "\n\n")))
 
 
 def blocks_of(answer: str) -> list[Block]:
+    """The blocks of a Markdown answer, without the model's thoughts, front matter or a fence around it all."""
     text = _PREAMBLE.sub("", re.sub("[\ufdd0\ufdd1]", "", answer), count=1)
     return _Reader(wrapped[2] if (wrapped := _WRAPPED.fullmatch(text)) else text).blocks
 
 
 class _Reader:
+    """Converts Markdown to `blocks`. Formulas and HTML tables are swapped for placeholders while it is parsed."""
+
     def __init__(self, markdown: str) -> None:
         self._aside: list[re.Match[str]] = []
         self.blocks = list(self._read(SyntaxTreeNode(_PARSER.parse(_VERBATIM.sub(self._set_aside, markdown)))))
 
     def _set_aside(self, found: re.Match[str]) -> str:
+        """Keeps a formula or an HTML table for later, and gives its placeholder."""
         if found["code"]:
             return found[0]
         self._aside.append(found)
@@ -90,6 +97,7 @@ class _Reader:
         return f"{indent}\ufdd0{len(self._aside) - 1}\ufdd1"
 
     def _read(self, parent: SyntaxTreeNode, depth: int = 0) -> Iterator[Block]:
+        """The blocks of a node's children. `depth` is the number of lists around them."""
         for node in parent.children:
             if node.type in ("bullet_list", "ordered_list"):
                 for item in node.children:
@@ -117,7 +125,7 @@ class _Reader:
                 yield from self._read(node, depth)
 
     def _prose(self, text: str) -> Iterator[Block]:
-        """A table or a display equation parts the text around it."""
+        """The blocks of a paragraph. A table or a display equation in it becomes a block between its parts."""
         done, parts = 0, []
         for place in _ASIDE.finditer(text):
             if kind := next((name for name in ("table", "equation") if self._aside[int(place[1])][name]), None):
@@ -135,6 +143,8 @@ class _Reader:
                 yield Block(type="caption" if _CAPTION.match(content) else "text", content=content)
 
     def _with_math(self, text: str, form: str = "\\({}\\)", escape: bool = False) -> str:
+        """Puts the formulas back in place of their placeholders, each written in `form`."""
+
         def restored(place: re.Match[str]) -> str:
             found = self._aside[int(place[1])]
             latex = found["round"] or found["dollars"] or bare_latex(found[0])
@@ -143,6 +153,7 @@ class _Reader:
         return _ASIDE.sub(restored, html.escape(text, quote=False) if escape else text)
 
     def _table(self, table: SyntaxTreeNode) -> str:
+        """A Markdown table as HTML."""
         return table_html(
             [
                 TableCell(is_header=cell.tag == "th", html=self._with_math(_plain(cell), "<eq>{}</eq>", True))
@@ -154,7 +165,10 @@ class _Reader:
 
 
 def _plain(node: SyntaxTreeNode) -> str:
-    """Without styles, as for every model; but struck text must not read as live."""
+    """A node's text without styles, as every model's is stored.
+
+    Struck text keeps its marks, or it would read as valid.
+    """
     if node.type in ("text", "code_inline"):
         return node.content
     if node.type in ("softbreak", "hardbreak"):

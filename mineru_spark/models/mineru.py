@@ -35,6 +35,8 @@ def protocol(options: Options) -> "MinerUProtocol":
 
 
 class MinerUProtocol:
+    """Reads pages with MinerU2.5. With `pro`, the model also describes figures and marks formulas in tables."""
+
     def __init__(self, pro: bool, max_tokens: int | None = None) -> None:
         self._max_tokens = max_tokens
         self._helper = MinerUClientHelper(
@@ -62,6 +64,7 @@ class MinerUProtocol:
         return Reading(list(map(_block, layout)), error)
 
     async def _layout(self, image: Image.Image, ask: Ask) -> tuple[list[Any], Error | None]:
+        """Asks for a page's layout, and gives mineru-vl-utils' entries with any error of the whole."""
         # On the event loop, scaling page after page would hold back the requests that are being sent.
         small = await asyncio.to_thread(self._helper.prepare_for_layout, image)
         request = self._request(small, DEFAULT_PROMPTS["[layout]"], DEFAULT_SAMPLING_PARAMS["[layout]"])
@@ -75,6 +78,7 @@ class MinerUProtocol:
         return Reading(await self._extract(crop, [ContentBlock(block_type, [0, 0, 1, 1], angle=0)], ask))
 
     def parse_layout(self, reply: Reply) -> tuple[list[Any], Error | None]:
+        """The entries of a layout answer, and an error if it was cut off or some entries are invalid."""
         text = reply.text.removesuffix(_END_TOKEN)
         try:
             layout = self._helper.parse_layout_output(text)
@@ -90,6 +94,7 @@ class MinerUProtocol:
         return layout, truncation(reply)
 
     async def _extract(self, image: Image.Image, layout: list[Any], ask: Ask) -> list[Block]:
+        """Asks for the content of all the layout's entries at once, each from its crop."""
         crops, prompts, samplings, indexes = self._helper.prepare_for_extract(image, layout)
         requests = map(self._request, crops, prompts, samplings)
         await asyncio.gather(
@@ -113,6 +118,8 @@ class MinerUProtocol:
 
 
 async def _ask_with_retry(request: Request, ask: Ask) -> Reply:
+    """Asks, and asks once more with other sampling if the answer loops or is cut off."""
+
     async def answer(request: Request) -> Reply:
         reply = await ask(request)
         return marked_if_looping(reply, "" if "<nl>" in reply.text else reply.text)
@@ -125,6 +132,7 @@ async def _ask_with_retry(request: Request, ask: Ask) -> Reply:
 
 
 async def _read_block(entry: Any, request: Request, ask: Ask) -> None:
+    """Sets a layout entry's content and error from the model's answer."""
     try:
         reply = await _ask_with_retry(request, ask)
         entry.content, entry["error"] = reply.text.removesuffix(_END_TOKEN), truncation(reply)

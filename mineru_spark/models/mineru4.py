@@ -16,6 +16,8 @@ def protocol(_: Options) -> "MinerU4Protocol":
 
 
 class MinerU4Protocol:
+    """Sends a PDF to the MinerU 4 package in the engine, and converts the blocks that come back."""
+
     reason = Reason.MINERU4
 
     async def read_pages(self, pdf: bytes, use_text_layer: bool, ask: Ask) -> list[list[Block]]:

@@ -25,8 +25,10 @@ class Reading:
 
 
 class ModelProtocol(Protocol):
+    """How a model that takes images is asked. `ask` sends one request to the engine and gives its reply."""
+
     async def read_page(self, image: Image.Image, ask: Ask) -> Reading:
-        """An answer that loops or reaches its length limit is asked for once more, with other sampling."""
+        """Reads a whole page. An answer that loops or is cut off is asked for once more, with other sampling."""
         ...
 
     async def read_layout(self, image: Image.Image, ask: Ask) -> Reading:
@@ -39,6 +41,8 @@ class ModelProtocol(Protocol):
 
 
 class PackageProtocol(Protocol):
+    """How a parser package, which takes several pages as a PDF, is asked."""
+
     # The reason given for a page that it reads with the text layer.
     reason: Reason
 
@@ -53,17 +57,22 @@ def protocol_for(options: Options) -> Any:
 
 
 def truncation(reply: Reply) -> Error | None:
+    """The error of a reply that looped or reached its length limit, or None for a whole one."""
     if reply.looped:
         return Error.of(Code.REPETITION, "The model fell into a loop.")
     return Error.of(Code.TRUNCATED, "The answer stopped at the model's length limit.") if reply.truncated else None
 
 
 def is_cut_off(error: Error | None) -> bool:
+    """Whether an error says that the model looped or reached its length limit."""
     return error is not None and error.code in (Code.REPETITION, Code.TRUNCATED)
 
 
 async def refuse_stripped_tokens(request: Request, reply: Reply, ask: Ask, stripped: Callable[[str], object]) -> None:
-    """One odd answer must not stop a run, so a page of our own has to come back stripped too."""
+    """Raises EngineError if the server removes the model's special tokens, which `stripped` tells from an answer.
+
+    One odd answer must not stop a run, so a test page has to come back stripped too.
+    """
     if stripped(reply.text) and isinstance(request.image, Image.Image):
         page = Image.new("RGB", request.image.size, "white")
         ImageDraw.Draw(page).text((page.width / 10, page.height / 10), "A test page", "black", font_size=32)
@@ -75,10 +84,12 @@ async def refuse_stripped_tokens(request: Request, reply: Reply, ask: Ask, strip
 
 
 def unparseable(reply: Reply, expected: str) -> Error:
+    """The error of a reply that is not in the expected format."""
     return Error.of(Code.MODEL_OUTPUT, f"The answer is not {expected}: {reply.text[:200]!r}")
 
 
 def bare_latex(text: str) -> str:
+    """A formula without the delimiters of display mathematics around it."""
     text = text.strip()
     for opening, closing in (("\\[", "\\]"), ("$$", "$$")):
         if text.startswith(opening) and text.endswith(closing):

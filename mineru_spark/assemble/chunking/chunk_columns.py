@@ -19,6 +19,7 @@ _LEADING_HEADINGS = re.compile(r"(?:#{1,6} .*(?:\n\n|$))*")
 
 
 def set_chunk_columns(chunks: list[Chunk], pages: list[Page], title: str | None, measure: Measure, size: int) -> None:
+    """Sets each chunk's `chunk_id`, `text_sha256`, `text_to_embed`, `token_count` and `complete`."""
     places = {block.block_id: (block.page_index, block.block_index) for page in pages for block in page.blocks}
     faults, seen = sorted(_error_positions(pages)), Counter[str]()
     for chunk in chunks:
@@ -36,7 +37,10 @@ def set_chunk_columns(chunks: list[Chunk], pages: list[Page], title: str | None,
 
 
 def _error_positions(pages: list[Page]) -> list[tuple[int, int]]:
-    """A fault of a whole page, such as a layout that was cut off, may have cost something anywhere on it."""
+    """The page index and block index of each place where an error may have cost text.
+
+    An error of a whole page, such as a layout that was cut off, counts for all its blocks.
+    """
     faults = []
     for page in (each for each in pages if each.error):
         failed = [block.block_index for block in page.blocks if block.error]
@@ -46,7 +50,10 @@ def _error_positions(pages: list[Page]) -> list[tuple[int, int]]:
 
 
 def heading_context(title: str | None, headings: Sequence[str], measure: Measure, size: int, body: str = "") -> str:
-    """The title and the headings that the text does not open with. In tokens, at most a third of the size."""
+    """The line to embed before a chunk: the title and those headings that `body` does not open with.
+
+    Where size is in tokens, it takes at most a third of it.
+    """
     opening = _LEADING_HEADINGS.match(body)
     shown = {line.lstrip("# ") for line in opening[0].splitlines()} if opening else set()
     names = [name for name in dict.fromkeys([title, *headings]) if name]
@@ -60,7 +67,7 @@ def heading_context(title: str | None, headings: Sequence[str], measure: Measure
 
 
 def compact_text(markdown: str) -> str:
-    """With a table as a line for each row, and without links to crops."""
+    """Markdown made shorter for embedding: each table's row is a plain line, and links to crops are gone."""
 
     def lines(found: re.Match[str]) -> str:
         if found[1]:

@@ -18,6 +18,8 @@ _SEPARATOR_SIZE = 2
 
 @dataclass
 class _Piece:
+    """A passage's Markdown, or a part of it that fits a chunk, with its size and the blocks that it is from."""
+
     text: str
     size: int
     blocks: list[Block]
@@ -29,6 +31,8 @@ class _Piece:
 
 @dataclass
 class Chunker:
+    """Packs passages into chunks of at most `size`, counted by `measure`. A heading starts a new chunk."""
+
     size: int
     overlap: int
     measure: Measure
@@ -57,14 +61,17 @@ class Chunker:
         ]
 
     def _size_under(self, headings: list[str]) -> int:
-        """A limit in tokens is a model's, so it holds for all that is embedded."""
+        """The room for text in a chunk under these headings.
+
+        A limit in tokens is an embedding model's, so the headings that are embedded with the text count too.
+        """
         if not self.measure.in_tokens:
             return self.size
         above = heading_context(self.title, headings, self.measure, self.size)
         return self.size - self.measure.count(above) - self.measure.special_tokens - _SEPARATOR_SIZE
 
     def _overlap_from(self, before: list[_Piece], room: int) -> list[_Piece]:
-        """The end of the last chunk, in whole pieces and then in words."""
+        """The end of the last chunk that the next one repeats: whole pieces, and then words, that fit the room."""
         repeated: list[_Piece] = []
         for piece in reversed(before):
             if not piece.is_prose or room <= 0:
@@ -79,6 +86,7 @@ class Chunker:
         return _Piece(text, self.measure.count(text), blocks)
 
     def _pieces(self, passage: Passage, room: int, size: int) -> Iterator[_Piece]:
+        """A passage as one piece if it fits `size`, and else cut into pieces that fit `room`."""
         text = markdown.render_passage(passage)
         length, depth = self.measure.count(text), markdown.list_depth(passage)
         if length > size and passage.rows:
@@ -96,7 +104,10 @@ class Chunker:
         yield from (_Piece(part, count, passage.blocks, is_heading, depth, is_prose) for part, count in parts if part)
 
     def _table_pieces(self, passage: Passage, size: int) -> Iterator[_Piece]:
-        """Whole rows under the caption and the header. A row too long for a chunk is not cut."""
+        """Cuts a table between rows, and repeats its caption and header in each piece.
+
+        A row too long for a chunk is not cut.
+        """
         header, *groups = tables.row_groups(passage.rows)
         if groups and any(cell.column_span > 1 for cell in header[-1]):  # its columns are named in the next row
             header += groups.pop(0)
@@ -125,6 +136,7 @@ class Chunker:
 
 
 def _length(pieces: list[_Piece]) -> int:
+    """The most that the pieces can measure once they are joined and indented."""
     return (
         sum(piece.size + _SEPARATOR_SIZE + lists.MAX_INDENT * (piece.list_depth or 0) for piece in pieces)
         - _SEPARATOR_SIZE
@@ -132,7 +144,7 @@ def _length(pieces: list[_Piece]) -> int:
 
 
 def _merge_paragraph_parts(pieces: list[_Piece]) -> list[_Piece]:
-    """The repeated end of a paragraph's last part, and its next part, are one paragraph."""
+    """Joins neighbouring pieces of one paragraph, such as a repeated end and the part that follows it."""
     joined = pieces[:1]
     for piece in pieces[1:]:
         if piece.is_prose and piece.blocks[0] is joined[-1].blocks[0]:

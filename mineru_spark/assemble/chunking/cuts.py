@@ -20,6 +20,7 @@ _WORD_START = re.compile(r"\s+|[。、，]")
 
 
 def cut_passage(passage: Passage, size: int, measure: Measure) -> Iterator[str]:
+    """The Markdown of a passage with its captions and notes, in parts that each fit the size."""
     for note in passage.before:
         yield from cut_passage(Passage([note]), size, measure)
     yield from _cut_body(passage, size, measure)
@@ -40,6 +41,7 @@ def tail_of(text: str, block: Block, size: int, measure: Measure) -> str:
 
 
 def _cut_body(passage: Passage, size: int, measure: Measure) -> Iterator[str]:
+    """Cuts a passage's own text, in the way that keeps each part valid Markdown of its kind."""
     text, cut = markdown.body(passage), partial(_cut, size=size, measure=measure)
     if measure.count(text) <= size:
         return iter([text])
@@ -68,11 +70,13 @@ def _cut_body(passage: Passage, size: int, measure: Measure) -> Iterator[str]:
 
 
 def _plain_part(text: str, start: int, end: int) -> str:
+    """A range of unstyled Markdown, escaped so that it opens no heading or list by chance."""
     part = text[start:end].strip()
     return escape_line_starts(part) if start else part
 
 
 def _between(spans: list[Span], start: int, end: int) -> list[Span]:
+    """The spans cut to a range of their joined text."""
     found, position = [], 0
     for span in spans:
         if text := span.text[max(0, start - position) : max(0, end - position)]:
@@ -82,7 +86,10 @@ def _between(spans: list[Span], start: int, end: int) -> list[Span]:
 
 
 def _cut(text: str, write: Callable[[int, int], str], size: int, measure: Measure) -> Iterator[str]:
-    """`write` gives the Markdown of a range of the text, which may be longer than the range."""
+    """Cuts a text into parts whose Markdown fits the size.
+
+    `write` gives the Markdown of a range of the text, which may be longer than the range.
+    """
     start = 0
     while start < len(text):
         room = measure.most_characters(size)
@@ -95,7 +102,7 @@ def _cut(text: str, write: Callable[[int, int], str], size: int, measure: Measur
 
 
 def _cut_position(text: str, start: int, room: int) -> int:
-    """At a line's end if one is near the limit, else at a sentence's, else at a word's, and never inside an escape."""
+    """Where to end a part: near the limit at a line's end, else a sentence's, else a word's, and not in an escape."""
     end = start + room
     if end >= len(text):
         return len(text)

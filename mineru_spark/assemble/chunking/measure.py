@@ -13,18 +13,24 @@ _MOST_CHARACTERS_PER_TOKEN = 8
 
 @dataclass(frozen=True)
 class Measure:
+    """Counts a text's size. By default it counts characters."""
+
     count: Callable[[str], int] = len
     in_tokens: bool = False
     # What the tokenizer puts around a text.
     special_tokens: int = 0
 
     def most_characters(self, size: int) -> int:
+        """The most characters that a text of this size is likely to have."""
         return size * _MOST_CHARACTERS_PER_TOKEN if self.in_tokens else size
 
 
 @lru_cache(maxsize=2)
 def measure_of(tokenizer: str | None) -> Measure:
-    """`tokenizer` is a hub name, a folder, or a tokenizer.json."""
+    """The measure of a tokenizer, given as a hub name, a folder or a tokenizer.json; with None, that of characters.
+
+    Raises UsageError if the tokenizer cannot be loaded.
+    """
     if not tokenizer:
         return Measure()
     try:

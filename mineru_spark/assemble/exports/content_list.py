@@ -9,6 +9,7 @@ from mineru_spark.assemble import tables
 from mineru_spark.assemble.attachments import attach
 from mineru_spark.assemble.markdown import code_of
 from mineru_spark.assemble.passages import Passage, is_within, passages_of
+from mineru_spark.core.boxes import union
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, FURNITURE_TYPES, HEADING_TYPES, Block, Page
 from mineru_spark.core.table import parse_table, table_html
@@ -18,7 +19,7 @@ _MATH = re.compile(r"\\\(\s*(.+?)\s*\\\)|\$(?=\S)([^$\n]+)(?<=\S)\$(?!\d)", re.D
 
 
 def spans_of(block: Block) -> list[dict[str, str]]:
-    """Its text and, where a model read it, the mathematics within."""
+    """A block's content as MinerU's spans: text and, where a model read it, inline formulas."""
     text, spans, done = block.content or "", [], 0
     for found in _MATH.finditer(text) if block.source == BlockSource.VLM else ():
         spans += [("text", text[done : found.start()]), ("equation_inline", found[1] or found[2])]
@@ -27,7 +28,10 @@ def spans_of(block: Block) -> list[dict[str, str]]:
 
 
 def with_whole_figures(page: Page) -> Page:
-    """MinerU makes one image of a figure with several panels. Without a crop of the whole, the panels stay."""
+    """The page with each figure of several panels as one image, as MinerU gives it.
+
+    Without a crop of the whole figure, the panels stay.
+    """
     blocks = page.blocks
     for whole in [block for block in blocks if block.type == "image_block"]:
         panels = [block for block in blocks if block.type != "image_block" and is_within(block, whole)]
@@ -42,10 +46,12 @@ def with_whole_figures(page: Page) -> Page:
 
 
 def content_list(page: Page) -> list[dict[str, Any]]:
+    """A page's entries in reading order, then its headers and footers. Boxes run from 0 to 1000."""
     passages = [each for each in passages_of([page], join=False) if not _is_all_struck(each.parts[0])]
     lists = {block.block_index: block for block in page.blocks if block.type == "list"}
 
     def list_of(passage: Passage) -> int | str | None:
+        """A key that the items of one list share, or None for a passage that is in no list."""
         block = passage.parts[0]
         if block.type in ("text", "list_item", "ref_text"):
             holders = (index for index, each in lists.items() if is_within(block, each))
@@ -58,18 +64,18 @@ def content_list(page: Page) -> list[dict[str, Any]]:
             entries += [(each.parts[0].bbox, _entry(each)) for each in group]
         else:
             items = [each.parts[0] for each in group]
-            kind = "ref_text" if 2 * sum(each.type == "ref_text" for each in items) > len(items) else "text"
-            entry = {"type": "list", "sub_type": kind, "list_items": [_text(each) for each in items]}
-            entries.append((lists[key].bbox if isinstance(key, int) else _around(items), entry))
+            entries.append(
+                (lists[key].bbox if isinstance(key, int) else union(each.bbox for each in items), _list_entry(items))
+            )
     entries += [
         (each.bbox, {"type": each.type, "text": _text(each)}) for each in page.blocks if each.type in FURNITURE_TYPES
     ]
     return [{**entry, "bbox": [round(at * 1000) for at in box], "page_idx": page.page_index} for box, entry in entries]
 
 
-def _around(blocks: list[Block]) -> list[float]:
-    x0, y0, x1, y1 = zip(*(block.bbox for block in blocks), strict=True)
-    return [min(x0), min(y0), max(x1), max(y1)]
+def _list_entry(items: list[Block]) -> dict[str, Any]:
+    kind = "ref_text" if 2 * sum(each.type == "ref_text" for each in items) > len(items) else "text"
+    return {"type": "list", "sub_type": kind, "list_items": [_text(each) for each in items]}
 
 
 def _is_all_struck(block: Block) -> bool:
@@ -77,16 +83,18 @@ def _is_all_struck(block: Block) -> bool:
 
 
 def _text(block: Block) -> str:
+    """A block's text, with its formulas between dollar signs."""
     return "".join(span["content"] if span["type"] == "text" else f"${span['content']}$" for span in spans_of(block))
 
 
 def _plain_table(content: str) -> str:
-    """As MinerU writes one: with neither styles nor header cells."""
+    """A table's HTML as MinerU writes it: with neither styles nor header cells."""
     rows = parse_table(content).rows
     return table_html(list(map(tables.as_body, rows))) if rows else content
 
 
 def _entry(passage: Passage) -> dict[str, Any]:
+    """The entry of a passage that is in no list, without its box and page."""
     block = passage.parts[0]
     kind, content = block.type, block.content or ""
 

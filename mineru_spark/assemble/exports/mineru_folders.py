@@ -15,7 +15,7 @@ _MAX_NAME_BYTES = 120
 
 
 def shared_names(doc_ids: Iterable[Any]) -> set[str]:
-    """The names that several documents would have."""
+    """The folder names, in lower case, that more than one of these documents would have."""
     return {name for name, uses in Counter(_stem(str(doc_id)).casefold() for doc_id in doc_ids).items() if uses > 1}
 
 
@@ -42,7 +42,10 @@ def document_files(name: str, markdown: str, pages: list[Page], layout: str) -> 
 
 
 def _json_files(pages: list[Page]) -> dict[str, str]:
-    """Built by docvortex, MinerU 4's own engine, so that they are what MinerU 4's readers accept."""
+    """The JSON files of MinerU 4's layout.
+
+    They are built by docvortex, MinerU 4's own engine, so that its readers accept them.
+    """
     from docvortex.postprocess.document import model_json_to_middle_json
     from docvortex.render import render_structured_content
     from docvortex.schema import ModelJson
@@ -60,6 +63,7 @@ def _json_files(pages: list[Page]) -> dict[str, str]:
 
 
 def _model_block(block: Block) -> dict[str, Any] | None:
+    """A block as an entry of docvortex's input, or None if it has nothing to show."""
     x0, y0, x1, y1 = block.bbox
     bbox = [min(x0, 0.999), min(y0, 0.999), min(1.0, max(x1, x0 + 0.001)), min(1.0, max(y1, y0 + 0.001))]
     entry: dict[str, Any] = {"type": block.type, "bbox": bbox, "angle": block.angle}

@@ -32,6 +32,8 @@ _STYLE = """<style>
 
 @dataclass(repr=False)
 class Preview:
+    """The HTML of a page's preview, which a notebook shows by itself."""
+
     html: str
 
     def _repr_html_(self) -> str:
@@ -39,6 +41,7 @@ class Preview:
 
 
 def page_preview(title: str, page: Page, jpeg: bytes | None) -> Preview:
+    """Builds the preview of a page. Without a picture of the page, it has only the Markdown."""
     picture = ""
     if jpeg:
         image = f'<img alt="The page" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
@@ -52,6 +55,7 @@ def page_preview(title: str, page: Page, jpeg: bytes | None) -> Preview:
 
 
 def _box(block: Block) -> str:
+    """A block's numbered outline, placed over the page's picture."""
     x0, y0, x1, y1 = block.bbox
     colour = "#e03131" if block.error else _COLOURS.get(block.type, "#1971c2")
     style = f"left:{x0:.2%};top:{y0:.2%};width:{x1 - x0:.2%};height:{y1 - y0:.2%};outline-color:{colour}"
@@ -62,6 +66,7 @@ def _box(block: Block) -> str:
 
 
 def _rendered(markdown: str) -> str:
+    """Markdown as safe HTML, without images."""
     # Shown as code, LaTeX keeps its backslashes.
     markdown = re.sub(r"(?m)^\$\$$", "~~~", markdown)
     rendered = MarkdownIt().enable("strikethrough").render(markdown)

@@ -21,16 +21,19 @@ _NAMES_CODES = re.compile(
 
 @dataclass
 class _ReadCell:
+    """A row of `cells`, and the number that its text shows, if any."""
+
     cell: Cell
     figure: PrintedNumber | None
 
 
 def names_a_code(label: str) -> bool:
+    """Whether a label names something made of digits that is no quantity, such as an id, a date or a phone number."""
     return bool(_NAMES_CODES.search(label))
 
 
 def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], str | None]:
-    """The cells, and the decimal sign of the document, where it shows one."""
+    """The rows of `cells` for a document's tables, and the document's decimal sign if its numbers show one."""
     read = [_read_table(each) for each in passages if each.type == "table" and each.rows]
     # A first column may number its rows as 1.1 and 1.2, whatever the decimal sign is.
     evidence = [
@@ -44,6 +47,7 @@ def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], 
 
 
 def _read_table(passage: Passage) -> list[_ReadCell]:
+    """One table's cells, with their column headers and row headers set."""
     rows = [[_ReadCell(cell, parse_number(cell.text)) for cell in row] for row in _output_rows(passage)]
     header_rows = _header_length(rows, passage.rows)
     headers: dict[int, list[str]] = defaultdict(list)
@@ -77,6 +81,7 @@ def _output_rows(passage: Passage) -> list[list[Cell]]:
 
 
 def _header_length(rows: list[list[_ReadCell]], given: list[Row]) -> int:
+    """How many rows at the top of a table are its header."""
     if marked := next((at for at, row in enumerate(given) if not tables.is_header(row)), 0):
         return marked
     # Most models mark no header. A first row without figures is one, and so is each that a span reaches into.
@@ -90,40 +95,54 @@ def _header_length(rows: list[list[_ReadCell]], given: list[Row]) -> int:
 
 
 def _is_value(read: _ReadCell) -> bool:
+    """Whether a cell holds a number other than a year, which may head a column."""
     return bool(read.figure) and not _YEAR.fullmatch(read.cell.text)
 
 
 def _set_row_headers(body: list[list[_ReadCell]]) -> None:
-    """The first column names the rows, unless it holds figures. Where it names groups, the next one does too."""
-    every = [each for row in body for each in row]
-
-    def is_labels(column: int) -> bool:
-        filled = [each for each in every if each.cell.column_index == column and each.cell.text]
-        return 2 * sum(map(_is_value, filled)) < len(filled)
-
-    def has_groups(column: int) -> bool:
-        return any(each.cell.column_index == column and each.cell.row_span > 1 for each in every)
-
-    stubs = int(is_labels(0))
-    while stubs and has_groups(stubs - 1) and is_labels(stubs):
-        stubs += 1
+    """Sets each cell's `row_header`: the label of its section, if any, and the labels at the left of its row."""
+    label_columns = _label_column_count([each for row in body for each in row])
     section: list[str] = []
     beside: list[Cell] = []
     for cells in ([each.cell for each in row] for row in body if row):
         beside = [each for each in beside if each.row_index + each.row_span > cells[0].row_index]
         filled = [cell for cell in cells if cell.text]
-        is_alone = len(filled) == 1 and not filled[0].column_index and not beside
-        if stubs and is_alone and (len(cells) > 2 or filled[0].column_span > 1):  # it heads the rows under it
+        if label_columns and not beside and _is_section_row(cells, filled):
             section = [filled[0].text]
             continue
         beside = sorted(
-            beside + [each for each in filled if each.column_index < stubs], key=lambda each: each.column_index
+            beside + [each for each in filled if each.column_index < label_columns], key=lambda each: each.column_index
         )
         for cell in cells:
             cell.row_header = section + [each.text for each in beside if each.column_index < cell.column_index]
 
 
+def _label_column_count(body: list[_ReadCell]) -> int:
+    """How many columns at the left name the rows.
+
+    The first does, unless it holds numbers. Where one names groups of rows, the next does too.
+    """
+
+    def is_labels(column: int) -> bool:
+        filled = [each for each in body if each.cell.column_index == column and each.cell.text]
+        return 2 * sum(map(_is_value, filled)) < len(filled)
+
+    def has_groups(column: int) -> bool:
+        return any(each.cell.column_index == column and each.cell.row_span > 1 for each in body)
+
+    count = int(is_labels(0))
+    while count and has_groups(count - 1) and is_labels(count):
+        count += 1
+    return count
+
+
+def _is_section_row(cells: list[Cell], filled: list[Cell]) -> bool:
+    """Whether a row has only a label in its first column, which then heads the rows under it."""
+    return len(filled) == 1 and not filled[0].column_index and (len(cells) > 2 or filled[0].column_span > 1)
+
+
 def _set_numbers(table: list[_ReadCell], documents_sign: str | None) -> None:
+    """Sets `number` and `unit` on a table's cells, with the decimal sign of each column, or else of the document."""
     by_column = defaultdict(list)
     for each in table:
         if each.figure:
@@ -141,7 +160,7 @@ def _set_numbers(table: list[_ReadCell], documents_sign: str | None) -> None:
 
 
 def _holds_codes(column: list[tuple[Cell, PrintedNumber]]) -> bool:
-    """Identifiers and years, which no one adds up."""
+    """Whether a column holds identifiers or years, which get no `number`, since no one adds them up."""
     if not all(figure.digits.replace(" ", "").isdecimal() and not figure.unit for _, figure in column):
         return False
     texts = [cell.text for cell, _ in column]
@@ -151,7 +170,11 @@ def _holds_codes(column: list[tuple[Cell, PrintedNumber]]) -> bool:
 
 
 def _sign_if_whole_numbers(figures: list[PrintedNumber], columns_of_counts: int) -> str | None:
-    """A report gives a column the same decimals throughout. So beside "567", or among counts, "1,234" is whole."""
+    """The decimal sign under which a column's ambiguous numbers are whole, if there is reason to think them so.
+
+    A report gives a column the same decimals throughout. So "1,234" is whole beside "567", or in a table with several
+    columns of whole numbers.
+    """
     marks = {figure.digits[-4] for figure in figures if figure.is_ambiguous}
     has_hundreds = any(len(figure.digits) == 3 and figure.digits.isdecimal() for figure in figures)
     if len(marks) == 1 and (has_hundreds or columns_of_counts > 2):

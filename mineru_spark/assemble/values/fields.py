@@ -1,4 +1,4 @@
-"""A document's fields: those of its forms, its ticks, and each printed label with its value."""
+"""A document's fields: those of its forms, its checkboxes, and each printed label with its value."""
 
 import re
 from collections import defaultdict
@@ -26,11 +26,12 @@ _INVOICE_DETAILS = re.compile(
 )
 # A longer table of two columns is a list of data.
 _MAX_PAIR_ROWS = 30
-# Of the page: how far a value may stand from a label that is a block of its own.
+# How far a value may stand from a label that is a block of its own, as a share of the page.
 _MAX_LABEL_GAP = 0.05
 
 
 def fields_of(pages: list[Page], cells: list[Cell], decimal_sign: str | None) -> list[Field]:
+    """The rows of `fields`, page by page from the top. A printed copy of a form's field is left out."""
     of_tables = defaultdict(list)
     boxes = {block.block_id: block.bbox for page in pages for block in page.blocks if block.type == "table"}
     for _, table in groupby(cells, attrgetter("table_id")):
@@ -52,7 +53,7 @@ def fields_of(pages: list[Page], cells: list[Cell], decimal_sign: str | None) ->
 
 
 def _label_answer_grid(widgets: list[Field], of_tables: list[Field]) -> None:
-    """In a grid, a tick's label is its row's and its column's."""
+    """Labels a form's checkboxes that lie in a table with the headers of their row and column."""
     for box, group in groupby((each for each in of_tables if each.checked is not None), attrgetter("bbox")):
         ticks = list(group)
         inside = [each for each in widgets if each.checked is not None and share_inside(each.bbox, box) > 0.5]
@@ -67,18 +68,18 @@ def _reading_position(field: Field) -> tuple[float, float]:
 
 
 def _set_numbers(fields: list[Field], decimal_sign: str | None) -> None:
+    """Sets `number` and `unit` on the fields whose value is a quantity, and not an id or a date."""
     figures = [(each, figure) for each in fields if (figure := parse_number(each.value or ""))]
     decimal_sign = decimal_sign or decimal_sign_of(figure for _, figure in figures)
     for field, figure in figures:
-        if not (names_a_code(field.label) or _INVOICE_DETAILS.search(field.label)) or re.search(
-            TOTAL_LABEL, field.label
-        ):
+        is_identifier = names_a_code(field.label) or _INVOICE_DETAILS.search(field.label)
+        if not is_identifier or re.search(TOTAL_LABEL, field.label):
             field.number = figure.number(decimal_sign)
             field.unit = None if field.number is None else figure.unit
 
 
 def _is_copy_of(printed: Field, widget: Field) -> bool:
-    """A form's value is in the page's text too."""
+    """Whether a printed field only shows a form's field, whose value is in the page's text too."""
     if not share_inside(widget.bbox, printed.bbox) and gap(widget.bbox, printed.bbox) > 0.01:
         return False
     return (
@@ -88,15 +89,16 @@ def _is_copy_of(printed: Field, widget: Field) -> bool:
     )
 
 
-def _pair(label: str, value: str, bbox: list[float] | None = None) -> Field:
+def _printed_field(label: str, value: str, bbox: list[float] | None = None) -> Field:
     return Field(label=label.rstrip(":： "), value=value, kind=FieldKind.PRINTED, bbox=bbox or [])
 
 
-def _tick(label: str, mark: str, bbox: list[float] | None = None) -> Field:
+def _checkbox(label: str, mark: str, bbox: list[float] | None = None) -> Field:
     return Field(label=label.strip(), kind=FieldKind.CHECKBOX, checked=mark in ("[x]", "☑", "☒"), bbox=bbox or [])
 
 
 def _fields_in_text(page: Page) -> Iterator[Field]:
+    """The checkboxes, totals and labelled values in a page's text blocks."""
     has_pairs = (page.reader_version or 1) >= _READER_WITH_FIELDS and page.has_layout
     texts = [
         (block, block.content)
@@ -104,23 +106,30 @@ def _fields_in_text(page: Page) -> Iterator[Field]:
         if block.type in ("text", "list_item", "title") and block.content
     ]
     for block, text in texts:
-        lead, *ticks = _TICK.split(text)
-        for mark, label in zip(ticks[::2], ticks[1::2], strict=True):
-            tick = _tick(label if label.strip() or len(ticks) > 2 else lead, mark, block.bbox)
-            yield replace(tick, name=name_of(f"{lead} {label}"))
-        if ticks:
-            continue
+        if _TICK.search(text):
+            yield from _checkboxes_in(text, block.bbox)
         # `match` spares prose a search at every letter.
-        if _TOTAL.match(text) and not _TOTAL.sub("", text):
-            yield from (_pair(label, value, block.bbox) for label, value in _TOTAL.findall(text))
+        elif _TOTAL.match(text) and not _TOTAL.sub("", text):
+            yield from (_printed_field(label, value, block.bbox) for label, value in _TOTAL.findall(text))
         elif block.type != "title" and (block.source == BlockSource.VLM or not has_pairs):
-            yield from (_pair(*pair[2:], block.bbox) for line in text.splitlines() for pair in pairs_in([line]))
+            yield from (
+                _printed_field(*pair[2:], block.bbox) for line in text.splitlines() for pair in pairs_in([line])
+            )
     for (block, label), (following, value) in pairwise(texts):
         if _is_value_of(label, value) and following.type == "text" and _are_neighbours(block, following):
-            yield _pair(label, value, union([block.bbox, following.bbox]))
+            yield _printed_field(label, value, union([block.bbox, following.bbox]))
+
+
+def _checkboxes_in(text: str, bbox: list[float]) -> Iterator[Field]:
+    """A box is labelled by the text after it. A lone box at the end is labelled by the text before it."""
+    lead, *ticks = _TICK.split(text)
+    for mark, label in zip(ticks[::2], ticks[1::2], strict=True):
+        tick = _checkbox(label if label.strip() or len(ticks) > 2 else lead, mark, bbox)
+        yield replace(tick, name=name_of(f"{lead} {label}"))
 
 
 def _is_value_of(label: str, value: str) -> bool:
+    """Whether one block's text is a label, and the next block's text can be its value."""
     if re.fullmatch(TOTAL_LABEL, label):
         return bool(parse_number(value))
     is_plain = (
@@ -135,34 +144,43 @@ def _are_neighbours(label: Block, value: Block) -> bool:
 
 
 def _fields_in_table(cells: list[Cell]) -> Iterator[tuple[Cell, Field]]:
+    """The fields in one table, each with the cell that holds its value."""
     rows = [[cell for cell in row if cell.text] for _, row in groupby(cells, attrgetter("row_index"))]
     columns = max(cell.column_index + cell.column_span for cell in cells)
     is_list_of_pairs = columns == 2 and len(rows) <= _MAX_PAIR_ROWS
-    if (
-        len(rows) == 2
-        and columns > 2
-        and 2 * sum(bool(_INVOICE_DETAILS.search(each.text)) for each in rows[0]) >= columns
-    ):
+    if len(rows) == 2 and columns > 2 and 2 * sum(map(_names_invoice_detail, rows[0])) >= columns:
         labels = {cell.column_index: cell.text for cell in rows[0]}
         yield from (
-            (cell, _pair(labels[cell.column_index], cell.text)) for cell in rows[1] if cell.column_index in labels
+            (cell, _printed_field(labels[cell.column_index], cell.text))
+            for cell in rows[1]
+            if cell.column_index in labels
         )
         return
     for row in rows:
-        for cell in (each for each in row if _TICK.fullmatch(each.text)):
-            yield cell, _tick(": ".join([*cell.row_header, *cell.column_header]), cell.text)
-        row = [each for each in row if not _TICK.fullmatch(each.text)]
-        pairs = [(a, b) for a, b in pairwise(row) if a.text[-1] in ":：" and b.text[-1] not in ":："]
-        if not pairs and len(row) > 1 and _is_pair(row, is_list_of_pairs):
-            pairs = [(row[0], row[-1])]
-        for label, value in pairs:
-            if is_label(label.text) and len(value.text) <= MAX_VALUE_CHARACTERS:
-                yield value, _pair(label.text, value.text)
+        yield from _fields_in_row(row, is_list_of_pairs)
+
+
+def _names_invoice_detail(cell: Cell) -> bool:
+    return bool(_INVOICE_DETAILS.search(cell.text))
+
+
+def _fields_in_row(row: list[Cell], in_list_of_pairs: bool) -> Iterator[tuple[Cell, Field]]:
+    """The checkboxes and the labelled values among a row's filled cells."""
+    for cell in (each for each in row if _TICK.fullmatch(each.text)):
+        yield cell, _checkbox(": ".join([*cell.row_header, *cell.column_header]), cell.text)
+    row = [each for each in row if not _TICK.fullmatch(each.text)]
+    pairs = [(a, b) for a, b in pairwise(row) if a.text[-1] in ":：" and b.text[-1] not in ":："]
+    if not pairs and len(row) > 1 and _is_pair(row, in_list_of_pairs):
+        pairs = [(row[0], row[-1])]
+    for label, value in pairs:
+        if is_label(label.text) and len(value.text) <= MAX_VALUE_CHARACTERS:
+            yield value, _printed_field(label.text, value.text)
 
 
 def _is_pair(row: list[Cell], in_list_of_pairs: bool) -> bool:
+    """Whether a row's first cell labels its last, though it has no colon."""
     label, value = row[0], row[-1]
     if re.fullmatch(TOTAL_LABEL, label.text) and parse_number(value.text):
         # Of several sums in a row, only the one under "Amount" is the total.
         return len(row) == 2 or any(map(_AMOUNTS.search, value.column_header[-1:]))
-    return in_list_of_pairs and (not label.is_header or bool(_INVOICE_DETAILS.search(label.text)))
+    return in_list_of_pairs and (not label.is_header or _names_invoice_detail(label))

@@ -75,11 +75,13 @@ def _is_writable(folder: Path) -> bool:
 
 
 def _home_is_writable() -> bool:
+    """Whether the home folder can be written, and so can each cache that is in it."""
     caches = [_home() / name for name in _CACHES]
     return _is_writable(_home()) and all(map(_is_writable, filter(os.path.exists, caches)))
 
 
 def _spark_scratch() -> Path | None:
+    """The first writable scratch folder that Spark or YARN gave this process."""
     listed = (folder for name in _SCRATCH_VARIABLES for folder in os.environ.get(name, "").split(",") if folder)
     return next(filter(_is_writable, (Path(folder).absolute() for folder in listed)), None)
 

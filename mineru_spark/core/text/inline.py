@@ -42,6 +42,8 @@ _ENTITY = re.compile(r"&(?=#?\w+;)")
 
 @dataclass(slots=True)
 class Span:
+    """A run of text in one style."""
+
     text: str
     bold: bool = False
     italic: bool = False
@@ -51,11 +53,12 @@ class Span:
 
     @property
     def is_marked(self) -> bool:
+        """Whether it has any style. A link does not count."""
         return self.bold or self.italic or self.struck or self.code
 
 
 def inline_markdown(spans: Sequence[Span]) -> str:
-    """One paragraph. A number in front, as in "1. ", is left as the marker of a list's item."""
+    """Writes spans as one paragraph of Markdown. A number in front, as in "1. ", is left as a list's marker."""
     if not any(span.is_marked or span.link for span in spans):
         return escape_text("".join([span.text for span in spans]))
     markdown = " "
@@ -70,7 +73,10 @@ def inline_markdown(spans: Sequence[Span]) -> str:
 
 
 def inline_html(spans: Sequence[Span]) -> str:
-    """For a table's cell. Code is not marked, since a whole table in a typewriter's font is seldom code."""
+    """Writes spans as the HTML of a table's cell.
+
+    Code is not marked, since a whole table in a typewriter's font is seldom code.
+    """
     if not any(span.is_marked or span.link for span in spans):
         return html.escape(tidy_lines("".join([span.text for span in spans])).strip(), quote=False).replace(
             "\n", "<br>"
@@ -88,7 +94,7 @@ def escape_text(text: str) -> str:
 
 
 def escape_inline(text: str) -> str:
-    """Part of a paragraph, whatever stands before and after it."""
+    """Escapes Markdown's inline marks in part of a paragraph, whatever stands before and after it."""
     if not _MAY_BE_MARKUP.search(text):
         return text
     return _INLINE_MARKUP.sub(lambda match: match["harmless"] or f"\\{match[0]}", text)
@@ -105,7 +111,7 @@ def escape_line_starts(markdown: str, *, keep_number: bool = True) -> str:
 
 
 def tidy_lines(text: str) -> str:
-    """A blank line would end the paragraph, and spaces before a line's end would be a hard break."""
+    """Removes blank lines, which would end a paragraph, and spaces at a line's end, which would break it."""
     if "\n" not in text and "\r" not in text:
         return text
     first, *middle, last = re.split(r"[\r\n]", text)
@@ -113,12 +119,12 @@ def tidy_lines(text: str) -> str:
 
 
 def without_markup(latex: str) -> str:
-    """A space means nothing to LaTeX, and keeps a renderer without mathematics from seeing a tag or a link."""
+    """Adds spaces to LaTeX where a renderer without mathematics would see a tag or a link. LaTeX ignores them."""
     return re.sub(r"<(?=[A-Za-z/!?])|\](?=\()", r"\g<0> ", latex)
 
 
 def display_math(latex: str) -> str:
-    """Nothing within it ends it early. Empty if there is no formula."""
+    """Writes a formula between lines of $$, so that nothing in it ends the block early. Empty if it is blank."""
     lines = "\n".join(filter(str.strip, re.sub(r"\$(?=\$)", "$ ", without_markup(latex)).splitlines()))
     return f"$$\n{lines}\n$$" if lines else ""
 
@@ -131,7 +137,7 @@ def safe_link(url: str | None) -> str | None:
 
 
 def _runs(spans: Iterable[Span]) -> list[Span]:
-    """Neighbours of one style as one span, and the spaces between two styles as an unmarked one."""
+    """Merges neighbouring spans of one style. Spaces between two styles become a span without a style."""
     runs: list[Span] = []
     spaces = ""
     for span in spans:
@@ -166,7 +172,7 @@ def _style(span: Span) -> tuple[object, ...]:
 
 
 def _marked(runs: list[Span], *, in_link: bool) -> str:
-    """With Markdown's marks where CommonMark is sure to read them, and with tags elsewhere."""
+    """Writes runs with Markdown's marks where CommonMark is sure to read them, and with HTML tags elsewhere."""
     parts = []
     # Past either end stands a link's bracket, and a marked neighbour that touches this run is written with tags.
     edge = Span("[")
@@ -189,19 +195,24 @@ def _marked(runs: list[Span], *, in_link: bool) -> str:
 
 
 def _flanks(inside: str, outside: str) -> bool:
-    """CommonMark reads no mark between punctuation inside it and a letter outside."""
+    """Whether CommonMark reads a mark between these characters.
+
+    It does not with punctuation inside and a letter outside.
+    """
     if outside in " \n" or outside in string.punctuation or unicodedata.category(outside)[0] == "P":
         return True
     return unicodedata.category(inside)[0] not in "PS"
 
 
 def _code(text: str) -> str:
+    """Writes a code span, with more backticks around the text than are in it."""
     ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     padding = " " if "`" in text else ""
     return "".join([ticks, padding, text.replace("\n", " "), padding, ticks])
 
 
 def _tagged(text: str, run: Span) -> str:
+    """Puts the HTML tags of a run's styles around the text."""
     for tag, wanted in (("code", run.code), ("i", run.italic), ("b", run.bold), ("del", run.struck)):
         text = f"<{tag}>{text}</{tag}>" if wanted else text
     return text

@@ -23,17 +23,21 @@ _LEADING_WORD = re.compile(
 
 
 def is_label(text: str) -> bool:
+    """Whether a text could label a value: a few words, not starting in lower case, and not punctuated as prose."""
     words = text.split()
     return 0 < len(words) <= _MAX_LABEL_WORDS and bool(_LETTER.search(text)) and not re.search(r"^[a-z]|[,;!]", text)
 
 
 def name_of(label: str) -> str:
-    """One spelling to query by: "Total Due:" is `total_due`."""
+    """A label as a name to query by: "Total Due:" gives `total_due`."""
     return "_".join(re.findall(r"[^\W_]+", label.casefold()))
 
 
 def pairs_in(phrases: Sequence[str]) -> Iterator[tuple[int, int, str, str]]:
-    """The first and last phrase, the label and the value of each pair on a line. Wide gaps part the phrases."""
+    """Finds labelled values in a line's phrases, which are its parts between wide gaps.
+
+    Yields the index of the label's phrase, that of the value's phrase, the label and the value.
+    """
     for at, phrase in enumerate(phrases):
         for label, value in _pairs_within(phrase):
             if value:
@@ -43,6 +47,7 @@ def pairs_in(phrases: Sequence[str]) -> Iterator[tuple[int, int, str, str]]:
 
 
 def _pairs_within(phrase: str) -> list[tuple[str, str]]:
+    """Splits a phrase such as "Date: 1 May Due: 9 May" into labels and values. The last value may be empty."""
     label, *parts = _COLON.split(phrase)
     if not parts or not is_label(label):
         return []

@@ -24,6 +24,8 @@ _HYPHENATED_PREFIXES = frozenset({"self", "well", "half", "cross", "quasi", "non
 
 
 class LineJoin(Enum):
+    """What goes between two lines when they become one."""
+
     SPACE = auto()
     NOTHING = auto()
     # The first line loses its last character, and no space is added.
@@ -31,7 +33,10 @@ class LineJoin(Enum):
 
 
 def line_join(before: str, after: str, context: str = "") -> LineJoin:
-    """`context` is the page's whole text. It tells the language, and may spell the broken word elsewhere."""
+    """Decides how a line joins the next.
+
+    `context` is the page's whole text, which tells the language and may spell a broken word elsewhere.
+    """
     before, after = before.rstrip(), after.lstrip()
     if not before or not after:
         return LineJoin.NOTHING
@@ -51,7 +56,10 @@ def line_join(before: str, after: str, context: str = "") -> LineJoin:
 
 
 def _url_continues(url: str, after: str) -> bool:
-    """A URL may also end at a slash or before a full stop, so there the next line has to look like more of it."""
+    """Whether the next line holds more of a URL.
+
+    A URL may also end at a slash or before a full stop, so there the next line has to look like part of one.
+    """
     if url.endswith(("-", "_", "=", "&", "%", "#", "~", "://", "www.", "http:", "https:")):
         return True
     if _URL.match(after):
@@ -60,6 +68,7 @@ def _url_continues(url: str, after: str) -> bool:
 
 
 def _at_hyphen(word: str, after: str, context: str) -> LineJoin:
+    """Decides whether a hyphen at a line's end only breaks a word. `word` is what stands before the hyphen."""
     head, tail = _letters(word[::-1])[::-1], _letters(after)
     if not head or not tail:
         return LineJoin.SPACE if tail in _CONJUNCTIONS else LineJoin.NOTHING
@@ -73,24 +82,30 @@ def _at_hyphen(word: str, after: str, context: str) -> LineJoin:
     same_case = (head + tail).isupper() or (tail == tail.lower() and not head.isupper())
     may_be_one_word = len(head) > 1 and len(tail) > 1 and same_case
     language = language_of(context) if may_be_one_word else None
-    known = known_words(language) if language else frozenset()
-    if joined in known:
+    if language and joined in known_words(language):
         return LineJoin.DROP_HYPHEN
     if tail in _CONJUNCTIONS and after[len(tail) : len(tail) + 1] in " .":
         return LineJoin.SPACE
     if not may_be_one_word:
         return LineJoin.NOTHING
+    return LineJoin.NOTHING if _is_compound(word, after, language, words) else LineJoin.DROP_HYPHEN
+
+
+def _is_compound(word: str, after: str, language: str | None, page_words: frozenset[str]) -> bool:
+    """Whether the hyphen between `word` and `after` belongs to the spelling, where no list has the joined word."""
+    head, tail = _letters(word[::-1])[::-1], _letters(after)
     # Typesetters avoid breaking a word that has a hyphen already, unless at one: "state-of-/the-art".
     in_compound = word[: -len(head)].endswith(tuple(_HYPHENS)) or after[len(tail) :].startswith(tuple(_HYPHENS))
     if language == "en" and (in_compound or head.lower() in _HYPHENATED_PREFIXES):
-        return LineJoin.NOTHING
+        return True
     # German and Dutch write compounds as one word, so there two known halves say nothing.
-    has_compounds = language not in (None, "de", "nl")
-    two_words = all(half in known or half in words for half in (head.lower(), tail.lower()))
-    return LineJoin.NOTHING if has_compounds and two_words else LineJoin.DROP_HYPHEN
+    if language is None or language in ("de", "nl"):
+        return False
+    return all(half in known_words(language) or half in page_words for half in (head.lower(), tail.lower()))
 
 
 def _letters(text: str) -> str:
+    """The letters at the start of a text."""
     match = _LETTERS.match(text)
     return match[0] if match else ""
 

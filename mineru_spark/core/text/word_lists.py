@@ -24,7 +24,7 @@ MIN_COMMON_SHARE = 0.04
 
 @lru_cache(maxsize=4)
 def language_of(text: str) -> str | None:
-    """None for a language that has no list here."""
+    """Guesses a text's language from its commonest words. None for a language that has no list here."""
     words = re.findall(r"[^\W\d_]+", text.lower())
     found = [_LANGUAGES[word] for word in words if word in _LANGUAGES]
     language = max(_COMMON_WORDS, key=found.count)
@@ -37,6 +37,9 @@ def language_of(text: str) -> str | None:
 
 @cache
 def known_words(language: str) -> frozenset[str]:
-    """Read from the package's file, since its class also prepares for corrections, which we do not need."""
+    """A language's words.
+
+    They are read from pyspellchecker's file, since its class also prepares for corrections, which we do not need.
+    """
     packed = pkgutil.get_data("spellchecker", f"resources/{language}.json.gz") or b""
     return frozenset(json.loads(gzip.decompress(packed)))
