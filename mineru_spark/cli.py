@@ -133,7 +133,7 @@ def input_files(spark: Any, path: str, file_types: list[str] | None, options: di
 @app.command()
 @partial(with_option_flags, only=set(Options.model_fields) - set(_JOB_ONLY_OPTIONS))
 def show(
-    file: Annotated[str, typer.Argument(help="A local PDF, scan or Office file.")],
+    file: Annotated[str, typer.Argument(help="A local PDF, scan, Office, text or Markdown file.")],
     html: Annotated[str | None, typer.Option(metavar="FILE", help="Save each page beside its Markdown here.")] = None,
     **options: Any,
 ) -> None:

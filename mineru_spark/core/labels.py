@@ -89,6 +89,7 @@ class FormatReason(StrEnum):
     """
 
     OFFICE = auto()
+    TEXT_FILE = auto()
 
 
 def route_reason_of(reasons: Iterable[Reason]) -> str:

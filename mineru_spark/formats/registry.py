@@ -34,12 +34,10 @@ OFFICE = FileKind(
         *("html", "htm", "xhtml", "epub"),
     ),
 )
+PLAIN_TEXT = FileKind("plain_text", ("txt",))
+MARKDOWN = FileKind("markdown", ("md",))
 # The first kind that identifies a file reads it. So those that only a name can tell come last.
-KINDS = (
-    PDF,
-    IMAGE,
-    OFFICE,
-)
+KINDS = (PDF, IMAGE, OFFICE, PLAIN_TEXT, MARKDOWN)
 
 
 def split(content: bytes, name: str, request: SplitRequest) -> Split:

@@ -18,7 +18,7 @@ def test_office_files_are_named_and_then_taken(spark, model, tmp_path):
     assert "--file-types all" in str(summary) and "takes docx, pptx" in str(summary)
     pdfs = ms.read_pdfs(spark, folder, file_types="all")
     run = ms.parse(pdfs, tmp_path / "out", mode="text", images=True)
-    assert (run.summary.documents_by_status, run.summary.pages_parsed, run.summary.images_failed) == ({"ok": 4}, 3, 0)
+    assert (run.summary.documents_by_status, run.summary.pages_parsed, run.summary.images_failed) == ({"ok": 5}, 4, 0)
     assert len(list((tmp_path / "out/images").iterdir())) == 1 and "About Two" in ms.preview(run, "c.PPTX", 1).html
     slides = ms.read_pdfs(spark, folder, file_types=["pptx"])
     (lazy,) = ms.assemble_documents(ms.parse_pages(ms.explode_pages(slides), mode="vlm", **model)).collect()

@@ -1,8 +1,6 @@
 """What the readers of docvortex give for an Office file, as our blocks."""
 
-import html
 import io
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -15,15 +13,13 @@ from PIL import Image
 from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block, Error
-from mineru_spark.core.table import TableCell, parse_table, table_html
 from mineru_spark.core.text.exponents import raised_or_lowered
-from mineru_spark.core.text.inline import Span, display_math, inline_html, inline_markdown
+from mineru_spark.core.text.inline import Span, display_math
 from mineru_spark.formats.finished_pages import FinishedPage
+from mineru_spark.formats.styled_blocks import plain_text, table_block, text_block
 from mineru_spark.words import ink
 
 Entry = dict[str, Any]
-_STYLE_OF_TAG = {"b": "bold", "strong": "bold", "i": "italic", "em": "italic", "s": "struck", "del": "struck"}
-_BREAKING_TAGS = ("p", "br", "li", "div", "address", "tr", "td", "th")
 _PLAIN_TYPES = re.compile(r"header|footer|page_number|aside_text|ref_text|.*caption|.*footnote")
 # A pasted scan or screenshot has hundreds. A chart, with its dozens, stays a picture.
 _LETTERS_OF_A_PASTED_PAGE = 150
@@ -55,22 +51,21 @@ class Converter:
         if kind in ("list", "index"):
             yield from self._items(entry, 0)
         elif kind in ("table", "chart") and str(content).startswith("<"):
-            plain, styled = _table(content, self.first_row_is_header)
-            yield Block(type="table", content=plain, markdown=styled)
+            yield table_block(content, self.first_row_is_header)
         elif kind in ("image", "chart"):
-            yield Block(type="image", content=_plain(_spans(content)) or None)
+            yield Block(type="image", content=plain_text(_spans(content)) or None)
         elif kind == "code":
             yield Block(type=kind, content="".join(span.text for span in _spans(content)))
         elif kind == "equation" and content:
             yield Block(type=kind, content=content, markdown=display_math(" ".join(content.split())))
         elif kind in ("doc_title", "paragraph_title"):
             spans = [replace(span, bold=False, italic=False) for span in _spans(content)]
-            yield from _text_block("title", self._numbered(entry, spans), level=entry.get("level") or 2)
+            yield from text_block("title", self._numbered(entry, spans), level=entry.get("level") or 2)
         else:
-            yield from _text_block(kind if _PLAIN_TYPES.fullmatch(kind) else "text", _spans(content))
+            yield from text_block(kind if _PLAIN_TYPES.fullmatch(kind) else "text", _spans(content))
 
     def _numbered(self, heading: Entry, spans: list[Span]) -> list[Span]:
-        if not heading.get("is_numbered_style") or not _plain(spans):
+        if not heading.get("is_numbered_style") or not plain_text(spans):
             return spans
         depth = max(1, heading["level"] - 1)
         *above, last = [*self._numbers, *[0] * depth][:depth]
@@ -82,14 +77,14 @@ class Converter:
         for child in entry["content"]:
             if child["type"] in ("list", "index"):
                 yield from self._items(child, depth + 1)
-            elif not _plain(spans := _spans(child.get("content") or "")):
+            elif not plain_text(spans := _spans(child.get("content") or "")):
                 number += 1
             elif entry["type"] == "index":
-                yield from _text_block("text", spans)
+                yield from text_block("text", spans)
             else:
                 marker = f"{number}. " if entry.get("attribute") == "ordered" else "• "
                 number += 1
-                yield from _text_block("list_item", [Span(marker), *spans], list_depth=depth)
+                yield from text_block("list_item", [Span(marker), *spans], list_depth=depth)
 
     def _add_picture(self, page: FinishedPage, block: Block, data_url: str) -> None:
         try:
@@ -103,15 +98,6 @@ class Converter:
         flat.thumbnail((1200, 1200))
         if ink.label_letters(np.asarray(flat.convert("L"))) >= _LETTERS_OF_A_PASTED_PAGE:
             block.error = _PASTED_PAGE
-
-
-def _text_block(kind: str, spans: list[Span], **more: Any) -> Iterator[Block]:
-    if any(span.text.strip() for span in spans):
-        yield Block(type=kind, content=_plain(spans), markdown=inline_markdown(spans), **more)
-
-
-def _plain(spans: list[Span]) -> str:
-    return " ".join("".join(span.text for span in spans if not span.struck).split())
 
 
 def _spans(content: str | list[Entry], link: str | None = None) -> list[Span]:
@@ -130,34 +116,3 @@ def _spans(content: str | list[Entry], link: str | None = None) -> list[Span]:
             span.code |= each["type"] == "code_inline"
             spans.append(span)
     return spans
-
-
-def _table(markup: str, first_row_is_header: bool) -> tuple[str, str]:
-    """As plain cells, and with headers, styles and links. A table within a cell becomes that cell's text."""
-    rows = parse_table(markup, read_words=lambda element: _cell_spans(element, Span("")), max_span=math.inf).rows
-    # Not every format can say which row is the header.
-    if rows and (first_row_is_header or all(span.bold for cell in rows[0] for span in cell.words if span.text.strip())):
-        for cell in rows[0]:
-            cell.is_header = True
-    plain = ([cell.holding(html.escape(_plain(cell.words), quote=False)) for cell in row] for row in rows)
-    return table_html(plain), table_html(list(map(_styled_cell, row)) for row in rows)
-
-
-def _styled_cell(cell: TableCell[Span]) -> TableCell[Span]:
-    shown = [replace(span, bold=False) for span in cell.words] if cell.is_header else cell.words
-    return cell.holding(inline_html(shown), is_header=cell.is_header)
-
-
-def _cell_spans(element: Any, style: Span) -> Iterator[Span]:
-    if element.tag in _STYLE_OF_TAG:
-        style = replace(style, **{_STYLE_OF_TAG[element.tag]: True})  # type: ignore[arg-type]
-    style = replace(style, link=element.get("href") or style.link)
-    if element.tag in ("sup", "sub"):
-        yield replace(style, text=raised_or_lowered("".join(element.itertext()), raised=element.tag == "sup"))
-        return
-    edge = [Span("\n")] if element.tag in _BREAKING_TAGS else []
-    yield from [*edge, replace(style, text=re.sub(r"\s+", " ", element.text or ""))]
-    for child in element:
-        yield from _cell_spans(child, style)
-        yield replace(style, text=re.sub(r"\s+", " ", child.tail or ""))
-    yield from edge

@@ -5,9 +5,10 @@ from typing import Any
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.records import Split
-from mineru_spark.formats.finished_pages import FinishedPage, split_finished
+from mineru_spark.formats.finished_pages import split_finished
 from mineru_spark.formats.office.detection import encrypted_error, identify
 from mineru_spark.formats.reader import SplitRequest
+from mineru_spark.formats.styled_blocks import choose_title
 
 __all__ = ["identify", "split"]
 
@@ -23,7 +24,8 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     request.limits.check_pages(len(found))
     converter = Converter(keeps_pictures=request.keeps_pictures, first_row_is_header=file_type in _SHEETS)
     pages = list(map(converter.page, found))
-    _choose_title(pages, file_type)
+    if file_type not in _SHEETS:
+        choose_title([block for page in pages for block in page.blocks], always=file_type in _SLIDES)
     return split_finished(pages, file_type, request, title)
 
 
@@ -55,13 +57,3 @@ def _prepare_html(content: bytes) -> tuple[bytes, str | None]:
             tag.name = f"h{int(tag.name[1]) + 1}"
         tag.attrs = {name: value for name, value in tag.attrs.items() if name not in ("role", "itemprop")}
     return page.encode("utf-8-sig"), title or None
-
-
-def _choose_title(pages: list[FinishedPage], file_type: str) -> None:
-    """As in a PDF, the first heading is the title if none other has its rank. A deck's always is."""
-    headings = [block for page in pages for block in page.blocks if block.level]
-    if headings and file_type not in _SHEETS:
-        first, *others = headings
-        is_title = file_type in _SLIDES or all((each.level or 0) > (first.level or 0) for each in others)
-        for each in headings:
-            each.level = 1 if each is first and is_title else max(2, each.level or 0)

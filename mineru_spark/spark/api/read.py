@@ -34,7 +34,8 @@ def read_pdfs(
         spark: The session.
         path: A file, a glob, or a folder with all below it.
         streaming: Give a stream, for `parse_stream`. Each of its batches lists all the files anew.
-        file_types: "all", which adds Office files, HTML and EPUB, or extensions. Default: PDF, PNG, JPEG and TIFF.
+        file_types: "all", which adds Office, HTML, EPUB, text and Markdown files, or extensions. Default: PDF, PNG,
+            JPEG and TIFF.
         allow_empty: Give no rows where there is no such file, as `delete_missing` needs for an emptied folder.
 
     Returns:
