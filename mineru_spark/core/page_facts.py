@@ -1,4 +1,4 @@
-"""What is learnt of a page without a model."""
+"""What is learnt of a page without a model. Saved rows hold `PageFacts`, so a change to its fields outdates them."""
 
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ from mineru_spark.core.records import Block, Error, Field
 
 @dataclass(frozen=True)
 class SurveyDrawing:
-    """How a page is drawn to be surveyed."""
+    """How a page is drawn to be surveyed. `rough` is the cheaper drawing that is tried after a fault."""
 
     max_image_megapixels: int
     rough: bool = False
@@ -19,6 +19,8 @@ class SurveyDrawing:
 
 @dataclass(frozen=True)
 class OcrSettings:
+    """Which OCR engine reads a page, in which languages, and whether from the cheaper drawing."""
+
     engine: str
     languages: str
     rough: bool = False
@@ -26,13 +28,13 @@ class OcrSettings:
 
 @dataclass
 class Layer:
-    """Each word's centre and text. A garbled word has no text."""
+    """A page's words with their centres, for checking a model's reading. A garbled word's text is None."""
 
     centres: np.ndarray
     texts: list[str | None]
 
     def text_in(self, box: Box) -> str | None:
-        """None where the layer has nothing, or anything garbled."""
+        """Returns the text of the words in a box; None if there are none, or one is garbled."""
         x, y = self.centres.T
         inside = np.flatnonzero((box[0] <= x) & (x <= box[2]) & (box[1] <= y) & (y <= box[3]))
         texts = [self.texts[index] for index in inside.tolist()]
@@ -43,6 +45,8 @@ class Layer:
 
 @dataclass
 class Survey:
+    """The first look at a page: its size, its form fields, and whether its text layer can be trusted."""
+
     width: float
     height: float
     blank: bool = False
@@ -55,21 +59,23 @@ class Survey:
 
 @dataclass
 class Draft:
-    """A block as the text layer gives it, and why that cannot be vouched for, if so."""
+    """A block as the text layer or OCR gives it, with the reason to doubt it, if there is one."""
 
     block: Block
     doubt: Reason | None = None
     # It stands apart in a margin, so it is a running header or footer if other pages have it too.
     in_margin: bool = False
-    # In case a bookmark makes it a heading.
+    # Its first line's size, which is needed if a bookmark makes it a heading.
     font_size: float | None = None
     fields: list[Field] = field(default_factory=list)
 
 
 @dataclass
 class PageFacts:
+    """All that is known of a page before a model sees it. The router decides from this."""
+
     survey: Survey
-    # PDFium managed only its cheaper try.
+    # The page could be drawn only in the cheaper way.
     rough: bool = False
     drafts: list[Draft] = field(default_factory=list)
     text_error: Error | None = None

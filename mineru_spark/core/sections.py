@@ -14,10 +14,12 @@ def _section_count(page_count: int) -> int:
 
 
 def section_number(page_index: int, page_count: int) -> int:
+    """Returns which section a page is in, counted from 0."""
     return page_index * _section_count(page_count) // page_count
 
 
 def section_of(page_index: int, page_count: int) -> range:
+    """Returns the indexes of the pages in this page's section."""
     number, sections = section_number(page_index, page_count), _section_count(page_count)
     start = math.ceil(number * page_count / sections)
     stop = math.ceil((number + 1) * page_count / sections)

@@ -65,6 +65,7 @@ def _without_pillows_limit() -> Iterator[None]:
 
 
 def _pages_of(scan: Image.Image) -> Iterable[Image.Image]:
+    """Returns a TIFF's frames, or any other image by itself."""
     # A camera's JPEG may carry previews as further frames; only a TIFF has pages.
     return ImageSequence.Iterator(scan) if scan.format == "TIFF" else [scan]
 
@@ -86,6 +87,7 @@ def _upright_on_white(picture: Image.Image) -> Image.Image:
 
 
 def _check_size(width: int, height: int, limits: FileLimits) -> None:
+    """Raises InputError if an image has too many pixels, or an edge too long for a JPEG."""
     if width * height > limits.max_megapixels * 10**6 or max(width, height) > _MAX_JPEG_EDGE:
         allowed = f"max_image_megapixels is {limits.max_megapixels}, and an edge may have {_MAX_JPEG_EDGE}"
         raise InputError(Code.TOO_LARGE, f"The image has {width} x {height} pixels; {allowed}.")

@@ -51,6 +51,7 @@ def table_block(markup: str, first_row_is_header: bool) -> Block:
 
 
 def _styled_cell(cell: TableCell[Span]) -> TableCell[Span]:
+    """Returns the cell with its spans written as HTML. A header is not also marked bold."""
     shown = [replace(span, bold=False) for span in cell.words] if cell.is_header else cell.words
     return cell.holding(inline_html(shown), is_header=cell.is_header)
 

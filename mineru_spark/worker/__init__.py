@@ -1,1 +1,1 @@
-"""What a task does to its rows, as plain functions."""
+"""What a Spark task does to its rows, as plain Python that needs no JVM."""

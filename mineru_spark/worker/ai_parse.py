@@ -24,7 +24,7 @@ _TYPES = {
 
 @dataclass
 class Box:
-    """In points."""
+    """Where an element lies: its corners in points, and its page."""
 
     coord: list[int] | None
     page_id: int
@@ -32,6 +32,8 @@ class Box:
 
 @dataclass
 class Element:
+    """One block of the document."""
+
     id: int
     type: str
     content: str | None
@@ -41,37 +43,47 @@ class Element:
 
 @dataclass
 class PageEntry:
+    """One page of the document. We save no picture of it, so `image_uri` is null."""
+
     id: int
     image_uri: str | None = None
 
 
 @dataclass
 class Body:
+    """The result's field `document`."""
+
     pages: list[PageEntry]
     elements: list[Element]
 
 
 @dataclass
 class ErrorStatus:
+    """The error of one page, or of the whole file if `page_id` is null."""
+
     error_message: str
     page_id: int | None
 
 
 @dataclass
 class Metadata:
+    """The file's SHA-256, and the version of the result's shape."""
+
     id: str | None
     version: str = VERSION
 
 
 @dataclass
 class Parsed:
+    """The result of `ai_parse_document`."""
+
     document: Body
     error_status: list[ErrorStatus] | None
     metadata: Metadata
 
 
 def as_our_options(given: dict[str, Any]) -> dict[str, Any]:
-    """Our own options may stand beside theirs."""
+    """Translates that function's options to ours, which may be mixed in. Raises UsageError for one we lack."""
     options = dict(given)
     if (version := options.pop("version", VERSION)) not in (VERSION, float(VERSION)):
         raise UsageError(f"version is '{VERSION}', the only shape that is made here, not {version!r}.")
@@ -87,7 +99,8 @@ def as_our_options(given: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def shaped(document: Document) -> Parsed:
+def to_result(document: Document) -> Parsed:
+    """Returns a document in the shape of that function's result."""
     pages = {page.page_index: page for page in document.pages}
     blocks = (block for block in document.blocks if block.type not in ("list", "image_block"))
     elements = [

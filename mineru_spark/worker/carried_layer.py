@@ -17,11 +17,11 @@ from mineru_spark.core.options import Options, digest
 from mineru_spark.core.page_facts import Draft, PageFacts
 from mineru_spark.core.records import FURNITURE_TYPES, READER_VERSION, Block, Bookmark, Error
 from mineru_spark.worker.pages.furniture import mark_furniture
-from mineru_spark.worker.pages.window_text import apply_bookmarks, facts_of
+from mineru_spark.worker.pages.window_text import apply_bookmarks, read_facts
 
 
 def shape_of(hint: Any) -> object:
-    """The names, types and labels that a type's JSON has. A class's own name and module are not among them."""
+    """Describes the names, types and labels in a type's JSON. A class's own name and module are left out."""
     if is_dataclass(hint):
         return [[field.name, shape_of(field.type)] for field in fields(hint)]
     if origin := get_origin(hint):
@@ -37,7 +37,7 @@ _VERSION_OF_BARE_FACTS = "2f5dc3b45180"
 
 
 def layer_json(facts: PageFacts | Error, cpu_seconds: float) -> str:
-    """The column's value for a page, whose reading has cost `cpu_seconds` so far."""
+    """Returns the column's value for a page, whose reading has cost `cpu_seconds` so far."""
     blocks = [draft.block for draft in facts.drafts] if isinstance(facts, PageFacts) else []
     marks = [
         {"type": block.type, "content": block.content, "bbox": block.bbox, "level": block.level}
@@ -49,14 +49,14 @@ def layer_json(facts: PageFacts | Error, cpu_seconds: float) -> str:
 
 
 class CarriedLayer:
-    """The column's value in one row, whichever release wrote it."""
+    """Reads the column's value in one row, whichever release wrote it."""
 
     def __init__(self, text: str | None) -> None:
-        self._saved = _in_todays_form(json.loads(text or "{}"))
+        self._saved = _upgrade(json.loads(text or "{}"))
         self.cpu_seconds: float = self._saved.get("cpu_seconds", 0.0)
 
     def facts(self, options: Options, pdf: bytes) -> PageFacts:
-        """`pdf` is the row's one page. Raises InputError if the page could not be read."""
+        """Returns the facts of the row's page, which is `pdf`. Raises InputError if the page could not be read."""
         if self._saved.get("version") != VERSION:
             return self._read_again(options, pdf)
         facts = _FACTS.validate_python(self._saved["facts"])
@@ -65,7 +65,8 @@ class CarriedLayer:
         return facts
 
     def _read_again(self, options: Options, pdf: bytes) -> PageFacts:
-        facts, marks = facts_of(options, pdf, 0, with_text=options.mode != "vlm"), self._saved.get("marks", [])
+        """Reads the page anew, and restores the running headers and headings that the row's marks name."""
+        facts, marks = read_facts(options, pdf, 0, with_text=options.mode != "vlm"), self._saved.get("marks", [])
         repeated = [
             Draft(Block(content=mark["content"], bbox=mark["bbox"]), in_margin=True)
             for mark in marks
@@ -77,8 +78,11 @@ class CarriedLayer:
         return facts
 
 
-def _in_todays_form(saved: Any) -> dict[str, Any]:
-    """d75e703 wrote a list of blocks, and fe8fdf4 the bare facts. Both wrote a bare error, which is tried again."""
+def _upgrade(saved: Any) -> dict[str, Any]:
+    """Converts a value that an earlier release saved to the present form.
+
+    d75e703 wrote a list of blocks, and fe8fdf4 the bare facts. Both wrote a bare error, which is tried again.
+    """
     if isinstance(saved, list):
         return {"marks": [block for block in saved if block["type"] in FURNITURE_TYPES]}
     if "drafts" in saved:

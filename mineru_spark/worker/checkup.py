@@ -1,4 +1,4 @@
-"""What one machine has of the things that a run needs."""
+"""The checks that `doctor` runs on each machine: its memory, OCR, servers, back end, devices and model."""
 
 import json
 import os
@@ -33,6 +33,8 @@ TRIAL = "test page"
 
 @dataclass
 class Finding:
+    """One line of the report: what was checked, and what was found."""
+
     subject: str
     found: str
     # What to do, if this would stop or badly slow a run.
@@ -40,6 +42,7 @@ class Finding:
 
 
 def installed(package: str) -> str | None:
+    """Returns a package's version, or None if it is not installed."""
     try:
         return version(package)
     except PackageNotFoundError:
@@ -47,6 +50,7 @@ def installed(package: str) -> str | None:
 
 
 def machine() -> Iterator[Finding]:
+    """Yields the findings on this machine's Python, memory and cores."""
     python = ".".join(map(str, sys.version_info[:3]))
     yield Finding("mineru-spark", f"{installed('mineru-spark') or 'from source'}, on Python {python}")
     memory_gb = psutil.virtual_memory().total / 2**30
@@ -55,15 +59,21 @@ def machine() -> Iterator[Finding]:
 
 
 def executor_report(options: Options, resources: Mapping[str, Sequence[str]], trial_id: str | None = None) -> str:
-    """The executor's name and findings, as JSON. With a `trial_id`, one task for each device also reads pages."""
+    """Returns the executor's name and findings as JSON. With a `trial_id`, one task a device reads test pages."""
     addresses = accelerator_addresses(resources, options.gpu_resource)
     findings = [*machine(), *_ocr(options), *_engine(options, addresses)]
-    if trial_id and options.uses_model and not any(each.remedy for each in findings) and _is_first(trial_id, addresses):
+    if (
+        trial_id
+        and options.uses_model
+        and not any(each.remedy for each in findings)
+        and _claim_trial(trial_id, addresses)
+    ):
         findings.append(_trial(options, addresses))
     return json.dumps([f"{socket.gethostname()}, process {executor_and_owner()[0].pid}", list(map(astuple, findings))])
 
 
-def _is_first(trial_id: str, addresses: Sequence[str]) -> bool:
+def _claim_trial(trial_id: str, addresses: Sequence[str]) -> bool:
+    """Whether this task is the first of the trial on its executor and devices. It leaves a file to say so."""
     with suppress(FileExistsError):
         (private_root() / f"trial-{digest(trial_id, executor_and_owner()[0].pid, addresses)}").touch(exist_ok=False)
         return True
@@ -71,6 +81,7 @@ def _is_first(trial_id: str, addresses: Sequence[str]) -> bool:
 
 
 def _trial(options: Options, addresses: Sequence[str]) -> Finding:
+    """Has the model read test pages, and reports its speed or its fault."""
     try:
         start_seconds, pace = trial.read_pages(options, addresses)
     except MineruSparkError as error:
@@ -82,6 +93,7 @@ def _trial(options: Options, addresses: Sequence[str]) -> Finding:
 
 
 def _ocr(options: Options) -> Iterator[Finding]:
+    """Checks that OCR is installed, if the options use it."""
     if options.uses_ocr or options.ocr_check:
         try:
             check_installed(options)
@@ -92,6 +104,7 @@ def _ocr(options: Options) -> Iterator[Finding]:
 
 
 def _engine(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
+    """Checks the servers, or the back end and checkpoint, that the options use."""
     if not options.uses_model:
         yield Finding("back end", "none is needed")
         return
@@ -106,6 +119,7 @@ def _engine(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
 
 
 def _backend_and_device(options: Options, addresses: Sequence[str]) -> Iterator[Finding]:
+    """Asks the engine's Python, in a process of its own, which back end and device it can use."""
     python, backend = (
         options.engine_python or sys.executable,
         options.package.backend if options.package else options.backend,
@@ -129,6 +143,7 @@ def _backend_and_device(options: Options, addresses: Sequence[str]) -> Iterator[
 
 
 def _model(options: Options) -> Finding:
+    """Checks that the model's files are on this machine, or can be fetched."""
     name, remedy = options.checkpoint, "Run mineru-spark prepare on a shared folder, and give that as model."
     if options.package:
         if not name:

@@ -40,6 +40,7 @@ class ChildThread(ThreadPoolExecutor):
     def run(
         self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> asyncio.Future[Result]:
+        """Runs a function that calls the child on this thread, and returns a future for the event loop."""
         # The caller's context says which page pays for the child's time.
         return asyncio.wrap_future(self.submit(contextvars.copy_context().run, partial(function, *args, **kwargs)))
 

@@ -57,6 +57,7 @@ class ChildMeter:
                     payer.seconds += max(self._seconds() - before, 0)
 
     def _seconds(self) -> float:
+        """Returns the CPU seconds of the living child, and of all children that have ended."""
         # When a child has died and been waited for, its time moves to this process's account of its children.
         own = os.times()
         seconds = own.children_user + own.children_system
@@ -76,7 +77,7 @@ class WorkerMeter:
         self._charged_until = time.process_time()
 
     def start_task(self) -> None:
-        """Spark reuses a worker, and what it did for earlier tasks is not to be charged to this one."""
+        """Starts counting anew. Spark reuses a worker, and earlier tasks' time must not be charged to this one."""
         with self._lock:
             if not self._under_way:
                 self._charged_until = time.process_time()
@@ -98,7 +99,7 @@ class WorkerMeter:
         cost.seconds += share.seconds
 
     def _divide(self) -> None:
-        """With nothing under way, as while rows cross to Spark, the time is kept for the next work."""
+        """Shares the time since the last call among the work under way. With none, it is kept for the next work."""
         if self._under_way:
             now = time.process_time()
             for share in self._under_way:

@@ -26,7 +26,10 @@ def split_file(
     size: int | None = None,
     cut: bool = True,
 ) -> Split:
-    """Never raises for a bad file. `size` is the file's listed size, which explains a content that was not read."""
+    """Describes a file and, with `cut`, splits it into windows. A bad file gives an error in the result.
+
+    `size` is the file's listed size, which explains a content that was left unread.
+    """
     is_unread = not content and bool(size)
     sha256 = None if content is None or is_unread else hashlib.sha256(content).hexdigest()
     password = password or (options.password.get_secret_value() if options.password else None)
@@ -65,7 +68,7 @@ def crop_figures(data: bytes, first_page: int, blocks: list[Block], options: Opt
 
 
 def page_picture(content: bytes, name: str, password: str | None, sha256: str, options: Options) -> bytes | None:
-    """A JPEG of the first page in `page_range`."""
+    """Returns a JPEG of the first page in `page_range`. Raises UsageError if the file has changed or is bad."""
     found = split_file(content, password, options, name=name)
     if found.source.content_sha256 != sha256:
         raise UsageError("The file has changed since it was parsed. Parse it again.")

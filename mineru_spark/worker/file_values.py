@@ -16,6 +16,8 @@ from mineru_spark.worker.parser import Parser
 
 @dataclass
 class Info:
+    """The result of the SQL function `pdf_info`."""
+
     page_count: int
     title: str | None
     content_sha256: str | None
@@ -23,48 +25,56 @@ class Info:
 
 
 async def document(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[Document]:
-    """In a list, as a pandas UDF cannot return a null struct: the first element of an empty array is one."""
+    """Returns the parsed file in a list, which is empty for a null content.
+
+    A pandas UDF cannot return a null struct, but the first element of an empty array is one.
+    """
     return [] if content is None else [await parser.document(job, content, password)]
 
 
 async def markdown(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[str | None]:
+    """Returns the file's Markdown, in a list as `document` does."""
     return [each.markdown for each in await document(parser, job, content, password)]
 
 
 async def ai_parsed(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[ai_parse.Parsed]:
-    return [ai_parse.shaped(each) for each in await document(parser, job, content, password)]
+    """Returns the file in the shape of `ai_parse_document`, in a list as `document` does."""
+    return [ai_parse.to_result(each) for each in await document(parser, job, content, password)]
 
 
 async def blocks(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[Block]:
-    """A file or a page that failed with no block is one row of type "error", so that a join cannot lose it."""
+    """Returns the file's blocks. A file or page that failed with none gives a row of type "error", for joins."""
     rows = []
     for parsed in await document(parser, job, content, password):
         rows = parsed.blocks + [
-            Block(index, type="error", source=BlockSource.NONE, error=each) for index, each in _unread(parsed)
+            Block(index, type="error", source=BlockSource.NONE, error=each) for index, each in _failed_pages(parsed)
         ]
     return sorted(rows, key=lambda block: block.page_index)
 
 
 async def cells(parser: Parser, job: Job, content: bytes | None, password: str | None) -> list[Cell]:
-    """A file or a page that failed with no block is one row with its error and no `table_id`."""
+    """Returns the file's cells. A file or page that failed with no block gives a row with only its error."""
     rows = []
     for parsed in await document(parser, job, content, password):
-        rows = parsed.cells + [Cell(page_index=index, error=each) for index, each in _unread(parsed)]
+        rows = parsed.cells + [Cell(page_index=index, error=each) for index, each in _failed_pages(parsed)]
     return rows
 
 
-def _unread(parsed: Document) -> list[tuple[int, Error]]:
+def _failed_pages(parsed: Document) -> list[tuple[int, Error]]:
+    """Returns the index and error of each page that failed with no block. A failed file counts as page 0."""
     with_blocks = {block.page_index for block in parsed.blocks}
     faults = [(page.page_index, page.error) for page in parsed.pages if page.page_index not in with_blocks]
     return [(index, error) for index, error in (faults if parsed.pages else [(0, parsed.error)]) if error]
 
 
 def info(content: bytes, password: str | None, options: Options) -> list[Info]:
+    """Returns the file's page count, title and hash, without parsing a page."""
     source = split_file(content, password, options, cut=False).source
     return [Info(source.page_count, source.title, source.content_sha256, source.error)]
 
 
 def pages(content: bytes, password: str | None, options: Options) -> list[PdfPage]:
+    """Returns each page as a PDF of its own, or one row with the reason why the file gives none."""
     split = split_file(content, password, options)
     if not all(window_content(window.pdf, options).is_pdf for window in split.windows):
         return [PdfPage(None, None, Error.of(Code.NOT_PDF, "The pages of this kind of file are no PDFs."))]

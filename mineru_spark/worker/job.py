@@ -11,6 +11,8 @@ from mineru_spark.engine.revision import resolve_revision
 
 @dataclass(frozen=True)
 class Job:
+    """A run's options and model revision, as its tasks get them."""
+
     options: Options
     revision: str | None = None
     # Tasks on the driver's machine add a byte to this file for each page they finish.
@@ -21,4 +23,5 @@ class Job:
 
     @classmethod
     def of(cls, options: Options) -> Self:
+        """Returns a job for these options, with the model's revision looked up."""
         return cls(options, resolve_revision(options))

@@ -46,7 +46,7 @@ def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]
 
 
 def save_preview(file: str, document: Document, options: Options, target: str) -> None:
-    """Each page with its blocks boxed, beside its Markdown, as HTML."""
+    """Writes an HTML file that shows each page with its blocks boxed, beside its Markdown."""
     from mineru_spark.assemble.exports.preview import page_preview
     from mineru_spark.worker.file_steps import page_pictures, split_file
 
@@ -63,7 +63,7 @@ def save_preview(file: str, document: Document, options: Options, target: str) -
 
 
 def _content(path: str | os.PathLike[str], options: Options) -> bytes:
-    """Of a file that is too large, only enough to tell so."""
+    """Reads a file's bytes. Of one over `max_file_mb`, it reads only enough to tell so."""
     try:
         with open(os.path.expanduser(path), "rb") as opened:
             return opened.read(min(os.fstat(opened.fileno()).st_size or 1 << 31, (options.max_file_mb << 20) + 1))

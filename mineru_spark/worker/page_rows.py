@@ -57,6 +57,7 @@ def text_layers(window: Window, options: Options) -> list[str]:
 
 
 async def parse_page_row(parser: Parser, job: Job, pdf: bytes | None, index: int, text_layer: str | None) -> Page:
+    """Parses one row of `explode_pages`, using the text layer that the row carries."""
     if pdf is None:
         return Page(int(index), Status.FAILED, _NOT_CUT)
     carried = CarriedLayer(text_layer)

@@ -43,6 +43,8 @@ SPARE_IMAGE_BLOCKS = 4
 
 
 class Parser:
+    """Parses a task's rows, with at most `max_in_flight` pages under way. It serves one call of `map`."""
+
     def __init__(self, max_in_flight: int, gpu_addresses: Sequence[str] = ()) -> None:
         Image.core.set_blocks_max(max(Image.core.get_blocks_max(), SPARE_IMAGE_BLOCKS))
         self._max_in_flight = max_in_flight
@@ -58,24 +60,25 @@ class Parser:
         return read_ahead(work, items, self._max_in_flight, self.close)
 
     async def document(self, job: Job, content: bytes, password: str | None = None, name: str = "") -> Document:
+        """Splits, parses and assembles one whole file."""
         split = await self._child.run(split_file, content, password, job.options, name=name)
         windows = await asyncio.gather(*(self.window(job, window) for window in split.windows))
         return assemble(split.source, [page for pages in windows for page in pages], job.options)
 
     async def window(self, job: Job, window: Window) -> list[Page]:
-        """Its pages, except those whose turn comes after the job's `seconds_to_start_pages`."""
+        """Parses a window's pages, except those whose turn comes after the job's `seconds_to_start_pages`."""
         text, content = WindowText(window, job.options), window_content(window.pdf, job.options)
         if not content.is_pdf:
             pages = _finished_pages(job, content, window.first_page, window.pages)
         else:
-            done = await asyncio.gather(*(self._in_turn(job, step) for step in self._steps(job, window, text)))
+            done = await asyncio.gather(*(self._run_in_slot(job, step) for step in self._steps(job, window, text)))
             pages = [page for some in done for page in some]
         for page, seconds in zip(pages, text.cpu_seconds([page.page_index for page in pages]), strict=True):
             charge([page], window.split_cpu_seconds + seconds)
         return pages
 
     def _steps(self, job: Job, window: Window, text: WindowText) -> list[Callable[[], Awaitable[list[Page]]]]:
-        """A parser package reads a section at a time, and any other pipeline a page."""
+        """Returns a window's pieces of work: a section each for a parser package, and otherwise a page each."""
         pdf, first_page = window.pdf, window.first_page
         if job.options.package:
             sections = groupby(window.pages, lambda index: section_number(index, window.page_count))
@@ -83,6 +86,7 @@ class Parser:
         return [partial(self._page, job, pdf, first_page, at, partial(text.facts, at)) for at in window.pages]
 
     async def page(self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]) -> Page:
+        """Parses the page `index` of a window that starts at `first_page`."""
         if not (content := window_content(pdf, job.options)).is_pdf:
             return _finished_pages(job, content, first_page, [index])[0]
         async with self._page_slots:
@@ -90,7 +94,8 @@ class Parser:
                 return (await self._section(job, pdf, first_page, [index]))[0]
             return (await self._page(job, pdf, first_page, index, facts))[0]
 
-    async def _in_turn(self, job: Job, step: Callable[[], Awaitable[list[Page]]]) -> list[Page]:
+    async def _run_in_slot(self, job: Job, step: Callable[[], Awaitable[list[Page]]]) -> list[Page]:
+        """Runs a step once a slot is free, or gives no pages if the time for starting pages is over by then."""
         async with self._page_slots:
             self._first_page_at = self._first_page_at or time.monotonic()
             return await step() if time.monotonic() - self._first_page_at <= job.seconds_to_start_pages else []
@@ -98,22 +103,25 @@ class Parser:
     async def _page(
         self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]
     ) -> list[Page]:
+        """Reads one page, and charges it the CPU time."""
         preparer = PagePreparer(job.options, pdf, index - first_page, facts)
         with WORKER_METER.cost() as cost:
             page = await PageReader(index, preparer, self._child, partial(self.model, job)).read()
         return charge([_record_done(page, job)], cost.seconds)
 
     async def _section(self, job: Job, pdf: bytes, first_page: int, indexes: list[int]) -> list[Page]:
+        """Reads these pages with a parser package, and charges them the CPU time."""
         reader = SectionReader(job.options, pdf, first_page, self._child, lambda each: self._client(job).ask(each))
         with WORKER_METER.cost() as cost:
             pages = await reader.read(indexes)
         return charge([_record_done(page, job) for page in pages], cost.seconds)
 
     def model(self, job: Job) -> tuple[ModelProtocol, Ask]:
-        """Nothing is started, downloaded or contacted until a page asks for this."""
+        """Returns the model's protocol and the function that sends requests. No engine is touched before this."""
         return protocol_for(job.options), self._client(job).ask
 
     def _client(self, job: Job) -> ChatClient:
+        """Returns the client for a job's engines, which jobs with the same engine settings share."""
         options = job.options
         server = (options.server_url, options.served_model_name, options.api_key)
         engine = (options.backend, options.engine_python, options.engine_args, options.package)
@@ -125,6 +133,7 @@ class Parser:
         return self._clients[key_of_engine]
 
     def _endpoints(self, job: Job) -> list[Endpoint]:
+        """Returns the job's servers, or else a resident engine for each of the task's devices."""
         options: Options = job.options
         if options.server_url and not options.package:
             return [RemoteEndpoint(url, options) for url in options.server_url]
@@ -132,6 +141,7 @@ class Parser:
         return [LocalEndpoint(ResidentEngine(options, job.revision, device, job.id)) for device in devices]
 
     async def close(self) -> None:
+        """Closes the connections to the engines, and returns freed memory to the system."""
         self._child.shutdown(wait=False, cancel_futures=True)
         for client in self._clients.values():
             await client.close()
@@ -161,6 +171,7 @@ def charge(pages: list[Page], cpu_seconds: float) -> list[Page]:
 
 
 def _record_done(page: Page, job: Job) -> Page:
+    """Stamps a page with the versions that read it, and counts it in the job's progress file."""
     page.reader_version = READER_VERSION
     if page.route.uses_model or page.prompt_tokens:
         page.model_revision = job.revision

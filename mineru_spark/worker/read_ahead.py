@@ -20,7 +20,10 @@ def read_ahead(
     limit: int,
     clean_up: Callable[[], Coroutine[Any, Any, None]],
 ) -> Iterator[Result]:
-    """`work(item)` for each item, in order. Items are pulled on the caller's thread, as Spark's input requires."""
+    """Yields `work(item)` for each item, in order, with up to `limit` under way on an event loop of its own.
+
+    Items are pulled on the caller's thread, as Spark's input requires.
+    """
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
@@ -51,6 +54,7 @@ def read_ahead(
 
 
 async def _cancel_all(clean_up: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Cancels the loop's other tasks, waits for them, and then runs `clean_up`."""
     others = asyncio.all_tasks() - {asyncio.current_task()}
     for task in others:
         task.cancel()

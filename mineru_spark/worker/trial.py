@@ -1,4 +1,4 @@
-"""For `doctor --deep`: pages of our own, read by the model that a run would use."""
+"""The test of `doctor --deep`: draws pages with known words, and has the run's model read them."""
 
 import io
 import re
@@ -23,7 +23,7 @@ SECONDS_TO_TIME = 5
 
 
 def read_pages(options: Options, addresses: Sequence[str]) -> tuple[float, float]:
-    """The seconds to the first page, with the engine's start, and the pages a second after it."""
+    """Returns the seconds to the first page, with the engine's start, and the pages a second after it."""
     job = Job.of(options.model_copy(update={"mode": "vlm", "page_range": None}))
     first, alone = (_seconds_for(job, addresses, [number]) for number in (1, 2))
     if alone > SECONDS_TO_TIME:
@@ -32,6 +32,7 @@ def read_pages(options: Options, addresses: Sequence[str]) -> tuple[float, float
 
 
 def _seconds_for(job: Job, addresses: Sequence[str], numbers: Sequence[int]) -> float:
+    """Times the parsing of these test pages. Raises EngineError if one fails or is misread."""
     pages, parser = list(map(_page, numbers)), Parser(job.options.max_in_flight, addresses)
     started, wanted = time.monotonic(), _words(" ".join(LINES))
     for document in list(parser.map(lambda page: parser.document(job, page), pages)):
@@ -47,7 +48,7 @@ def _words(text: str) -> set[str]:
 
 
 def _page(number: int) -> bytes:
-    """Each differs, so that no server answers from a cache."""
+    """Draws a test page as a PNG. Its number makes it differ, so that no server answers from a cache."""
     image, file = Image.new("L", (1654, 2339), "white"), io.BytesIO()
     draw = ImageDraw.Draw(image)
     draw.text((180, 200), f"Delivery note {number}", "black", font_size=56)

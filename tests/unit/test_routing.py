@@ -15,7 +15,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 
 from mineru_spark.core.options import Options
-from mineru_spark.worker.pages.window_text import facts_of
+from mineru_spark.worker.pages.window_text import read_facts
 from tests.support.pdfs import EXAMPLES, PROSE, drawn, picture_of, scan_of, text_pdf, write_lines
 from tests.support.running import parse_file
 from tests.support.server import Cut, Status, doctags, granite
@@ -93,9 +93,9 @@ def test_an_unsound_page_goes_to_the_model_or_is_flagged(model, name):
 def test_the_survey_finds_the_same_in_the_models_picture_at_any_dpi(dpi):
     options, pages = Options.of({"mode": "vlm", "dpi": dpi}), {**{k: (v, None) for k, v in SOUND.items()}, **UNSOUND}
     for name, (content, reason) in pages.items():
-        survey = facts_of(options, content, 0, with_text=False).survey
+        survey = read_facts(options, content, 0, with_text=False).survey
         assert (name, survey.blank, survey.unsound) == (name, False, reason)
-    assert facts_of(options, drawn(lambda *_: None), 0, with_text=False).survey.blank
+    assert read_facts(options, drawn(lambda *_: None), 0, with_text=False).survey.blank
 
 
 def test_no_engine_starts_when_no_page_needs_one(vllm):

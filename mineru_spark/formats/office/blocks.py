@@ -1,4 +1,4 @@
-"""What the readers of docvortex give for an Office file, as our blocks."""
+"""Converts what the readers of docvortex give for an Office file into our blocks."""
 
 import io
 import re
@@ -28,12 +28,15 @@ _PASTED_PAGE = Error.of(Code.NEEDS_MODEL, "This picture holds text. Save the fil
 
 @dataclass
 class Converter:
+    """Converts the pages of one file, in order, since the numbering of headings runs on from page to page."""
+
     keeps_pictures: bool
     first_row_is_header: bool
     # The number of the last heading at each level, for those that the file numbers by itself.
     _numbers: list[int] = field(default_factory=list)
 
     def page(self, entries: list[Entry]) -> FinishedPage:
+        """Returns the page that these entries of docvortex make."""
         page = FinishedPage()
         for entry in entries:
             for block in self._blocks(entry):
@@ -47,6 +50,7 @@ class Converter:
         return page
 
     def _blocks(self, entry: Entry) -> Iterator[Block]:
+        """Yields the blocks of one entry: several for a list, and none if it has no text."""
         kind, content = str(getattr(entry["type"], "value", entry["type"])), entry.get("content") or ""
         if kind in ("list", "index"):
             yield from self._items(entry, 0)
@@ -65,6 +69,7 @@ class Converter:
             yield from text_block(kind if _PLAIN_TYPES.fullmatch(kind) else "text", _spans(content))
 
     def _numbered(self, heading: Entry, spans: list[Span]) -> list[Span]:
+        """Puts a heading's number before it, where the file numbers its headings automatically."""
         if not heading.get("is_numbered_style") or not plain_text(spans):
             return spans
         depth = max(1, heading["level"] - 1)
@@ -73,6 +78,7 @@ class Converter:
         return [Span(".".join(map(str, self._numbers)) + " "), *spans]
 
     def _items(self, entry: Entry, depth: int) -> Iterator[Block]:
+        """Yields a list's items with their markers, and those of the lists within it."""
         number = entry.get("start", 1)
         for child in entry["content"]:
             if child["type"] in ("list", "index"):
@@ -87,6 +93,7 @@ class Converter:
                 yield from text_block("list_item", [Span(marker), *spans], list_depth=depth)
 
     def _add_picture(self, page: FinishedPage, block: Block, data_url: str) -> None:
+        """Keeps a picture as JPEG if that is wanted, and flags its block if the picture is a page of text."""
         try:
             picture = Image.open(io.BytesIO(pybase64.b64decode(data_url.partition(",")[2]))).convert("RGBA")
         except OSError:  # a drawing in a format that has no pixels
@@ -101,6 +108,7 @@ class Converter:
 
 
 def _spans(content: str | list[Entry], link: str | None = None) -> list[Span]:
+    """Flattens docvortex's nested inline content into styled spans."""
     if isinstance(content, str):
         return [Span(re.sub("[\0\ud800-\udfff]", "\ufffd", content), link=link)]
     spans = []

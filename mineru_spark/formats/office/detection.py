@@ -24,7 +24,7 @@ _HEAD_BYTES = 4096
 
 
 def identify(content: bytes, extension: str) -> str | None:
-    """The extension that it should have; None for any other file. `name` may be empty."""
+    """Returns the extension that an Office, HTML or EPUB file should have; None for any other file."""
     if content.startswith(_ZIP):
         _check_archive(content)
     elif content.startswith(_OLE):
@@ -44,6 +44,7 @@ def identify(content: bytes, extension: str) -> str | None:
 
 
 def _check_archive(content: bytes) -> None:
+    """Raises InputError if a ZIP file is encrypted, unpacks too far, or is a damaged Office file."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             entries = archive.infolist()
@@ -59,6 +60,7 @@ def _check_archive(content: bytes) -> None:
 
 
 def _check_compound_file(content: bytes) -> None:
+    """Raises InputError if an OLE file is the wrapper of an encrypted Office file."""
     import olefile
 
     with olefile.OleFileIO(io.BytesIO(content)) as streams:
@@ -71,7 +73,7 @@ def encrypted_error() -> InputError:
 
 
 def _is_web_page(content: bytes, extension: str) -> bool:
-    """Not the page that a server gave in a document's place."""
+    """Whether the file is HTML, and not an error or sign-in page that a server sent in a document's place."""
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     head = content[:_HEAD_BYTES].decode("utf-16" if is_wide else "utf-8-sig", "replace")
     if extension in ("html", "htm", "xhtml"):

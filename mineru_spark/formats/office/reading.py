@@ -1,4 +1,4 @@
-"""An Office file as windows of finished pages."""
+"""Office files, HTML and EPUB as a kind of file. Each is read whole, into finished pages."""
 
 import io
 from typing import Any
@@ -30,6 +30,7 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
 
 
 def _entries(content: bytes, file_type: str) -> list[list[dict[str, Any]]]:
+    """Returns each page's entries from docvortex's reader for this type. Raises InputError if that refuses."""
     from docvortex.analyzers import native
 
     try:
@@ -43,7 +44,10 @@ def _entries(content: bytes, file_type: str) -> list[list[dict[str, Any]]]:
 
 
 def _prepare_html(content: bytes) -> tuple[bytes, str | None]:
-    """The reader would keep only what it takes for the main text, and give a second `h1` the level of an `h2`."""
+    """Returns a web page rewritten for docvortex, and its title.
+
+    Otherwise that reader would keep only what it takes for the main text, and give a second `h1` the level of an `h2`.
+    """
     from bs4 import BeautifulSoup
 
     page = BeautifulSoup(content, "lxml")

@@ -1,1 +1,1 @@
-"""Bytes to pages. PDFium is only ever called inside the supervised child."""
+"""PDF files: opening, splitting and drawing them, and reading their pages. It all runs in the child process."""

@@ -1,4 +1,4 @@
-"""What lies on top of a page: typed text, stamps and links."""
+"""Reads a page's annotations: typed text, stamps and links."""
 
 import ctypes
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 
 
 def shown_annotations(page: pdfium.PdfPage, *kinds: int) -> Iterator[Any]:
+    """Yields the page's visible annotations of these subtypes. Each is closed when the next is asked for."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         try:
@@ -26,20 +27,22 @@ def shown_annotations(page: pdfium.PdfPage, *kinds: int) -> Iterator[Any]:
 
 
 def rect_of(annotation: Any, space: PageSpace) -> Rect:
+    """Returns an annotation's rectangle on the page as it is shown."""
     rect = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(annotation, rect)
     (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
     return space.rect(left, bottom, right, top)
 
 
-def utf16_from(getter: Any, *arguments: Any) -> str:
+def read_utf16(getter: Any, *arguments: Any) -> str:
+    """Returns the string from a PDFium function that is called first for the length, and then to fill a buffer."""
     buffer = ctypes.create_string_buffer(getter(*arguments, None, 0))
     getter(*arguments, ctypes.cast(buffer, getter.argtypes[-2]), len(buffer))
     return buffer.raw.decode("utf-16-le", errors="replace").rstrip("\0")
 
 
 def with_typed_text(pdf: bytes, index: int, page: pdfium.PdfPage) -> pdfium.PdfPage:
-    """The page, or a copy in which its typed annotations and stamps are part of the text layer."""
+    """Returns the page, or a copy in which its typed annotations and stamps are part of the text layer."""
     if not list(shown_annotations(page, *_WITH_TEXT)):
         return page
     copy = open_window.__wrapped__(pdf)
@@ -58,17 +61,18 @@ def with_typed_text(pdf: bytes, index: int, page: pdfium.PdfPage) -> pdfium.PdfP
 
 
 def undrawn_typed_words(page: pdfium.PdfPage, words: list[Word], em: float) -> list[Word]:
-    """Typed text that the file leaves to the viewer to draw."""
+    """Returns, as words, the typed annotations that have no appearance and are left to the viewer to draw."""
     found = []
     for annotation in shown_annotations(page, raw.FPDF_ANNOT_FREETEXT):
         rect = rect_of(annotation, PageSpace(page))
-        text = " ".join(utf16_from(raw.FPDFAnnot_GetStringValue, annotation, b"Contents").split())
+        text = " ".join(read_utf16(raw.FPDFAnnot_GetStringValue, annotation, b"Contents").split())
         if text and not any(word.lies_in(rect) and word.text in text for word in words):
             found.append(Word.in_box(text, rect, em))
     return found
 
 
 def add_links(document: pdfium.PdfDocument, page: pdfium.PdfPage, words: list[Word]) -> None:
+    """Gives each word that lies under a link annotation that link's address."""
     space = PageSpace(page)
     for annotation in shown_annotations(page, raw.FPDF_ANNOT_LINK):
         action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))

@@ -9,7 +9,7 @@ import pypdfium2.raw as raw
 
 from mineru_spark.core.labels import FieldKind
 from mineru_spark.core.records import Field
-from mineru_spark.formats.pdf.annotations import rect_of, shown_annotations, utf16_from
+from mineru_spark.formats.pdf.annotations import read_utf16, rect_of, shown_annotations
 from mineru_spark.layout.lines import phrases_of
 from mineru_spark.layout.parts import Line
 from mineru_spark.words.parts import TICKED, UNTICKED, Rect, Word
@@ -29,6 +29,8 @@ _REACH, _REACH_ABOVE = 180, 25
 
 @dataclass
 class Widget:
+    """A form field on a page, with its value and the printed label nearest to it."""
+
     rect: Rect
     name: str
     value: str
@@ -41,6 +43,7 @@ class Widget:
         return self.kind in _TICKS
 
     def as_field(self, bbox: list[float]) -> Field:
+        """Returns its row for the table `fields`."""
         value, checked = (None, self.value == TICKED) if self.is_tick else (self.value or None, None)
         label = self.label.rstrip(":： ") or self.name
         return Field(
@@ -49,17 +52,19 @@ class Widget:
 
 
 def widgets_of(document: pdfium.PdfDocument, page: pdfium.PdfPage, words: list[Word]) -> Iterator[Widget]:
+    """Yields the page's visible form fields, each labelled from the page's words."""
     if not (form := document.formenv):
         return
     # Underscores are the line to write on.
     phrases = phrases_of([word for word in words if word.text.strip("_") and not word.turns])
     for widget in shown_annotations(page, raw.FPDF_ANNOT_WIDGET):
         rect, kind = rect_of(widget, PageSpace(page)), _KINDS.get(raw.FPDFAnnot_GetFormFieldType(form, widget))
-        name = utf16_from(raw.FPDFAnnot_GetFormFieldName, form, widget)
+        name = read_utf16(raw.FPDFAnnot_GetFormFieldName, form, widget)
         yield Widget(rect, name, _shown_value(form, widget, kind), kind, _label(phrases, rect, kind in _TICKS))
 
 
 def word_of(widget: Widget, em: float) -> Word:
+    """Returns a field's value as a word, so that it takes its place in the page's text."""
     word = Word.in_box(widget.value, widget.rect, em)
     word.is_value = not widget.is_tick
     word.field_name = None if widget.label else widget.name
@@ -67,11 +72,12 @@ def word_of(widget: Widget, em: float) -> Word:
 
 
 def _shown_value(form: Any, widget: Any, kind: FieldKind | None) -> str:
+    """Returns a field's value, a tick box's mark, or nothing for a password or a button."""
     if kind in _TICKS:
         return TICKED if raw.FPDFAnnot_IsChecked(form, widget) else UNTICKED
     if not kind or raw.FPDFAnnot_GetFormFieldFlags(form, widget) & raw.FPDF_FORMFLAG_TEXT_PASSWORD:
         return ""
-    return " ".join(utf16_from(raw.FPDFAnnot_GetFormFieldValue, form, widget).split())
+    return " ".join(read_utf16(raw.FPDFAnnot_GetFormFieldValue, form, widget).split())
 
 
 def _label(phrases: list[Line], rect: Rect, is_tick: bool) -> str:

@@ -36,6 +36,8 @@ _CROP_MARGIN_PIXELS = 6
 
 @dataclass
 class _Scan:
+    """The words and rules that OCR found in a straightened picture of a page, or of a part of it."""
+
     content: PageContent
     background: np.ndarray
     # Takes a place in `content` to the page, in 0..1.
@@ -44,15 +46,18 @@ class _Scan:
     engine: Any
 
     def box_of(self, rect: Rect) -> list[float]:
+        """Returns a rectangle of the straightened picture as a box on the page."""
         x0, y0, x1, y1 = rect
         corners = self.to_page @ np.array([(x0, x1, x0, x1), (y0, y0, y1, y1), (1, 1, 1, 1)])
         return clamped([*corners.min(axis=1).tolist(), *corners.max(axis=1).tolist()])
 
     def place_of(self, part: Region | Word) -> Rect:
+        """Returns where a region or word lies in the straightened picture, whichever way it is turned."""
         return rect_in_frame(bounding_rect([part]), -part.turns, frame_size(part.turns, self.content.size))
 
 
 def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) -> list[Draft]:
+    """Returns the blocks on a page, or within `box`. Writing that OCR missed becomes a picture in doubt."""
     scan = _scan(pdf, index, settings, box)
     regions = check_regions(regions_from_geometry(scan.content, []), scan.content)
     in_fractions = fraction_words(scan.content)
@@ -67,7 +72,7 @@ def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) 
 
 
 def read_labels(pdf: bytes, index: int, settings: OcrSettings, box: Box) -> list[Draft]:
-    """A figure with the words in it, line by line."""
+    """Returns the figure in `box` as one block, whose content is its words, line by line."""
     scan = _scan(pdf, index, settings, box)
     by_turns = ([word for word in scan.content.words if word.turns == turns] for turns in range(4))
     lines = [line for words in by_turns for line in lines_of(phrases_of(words))]
@@ -77,7 +82,7 @@ def read_labels(pdf: bytes, index: int, settings: OcrSettings, box: Box) -> list
 
 
 def layer(pdf: bytes, index: int, settings: OcrSettings) -> Layer:
-    """To hold a model's reading against. The words are in reading order."""
+    """Returns a page's words in reading order, for checking a model's reading."""
     scan = _scan(pdf, index, settings, None)
     words = [
         word for region in check_regions(regions_from_geometry(scan.content, []), scan.content) for word in region.words
@@ -87,6 +92,7 @@ def layer(pdf: bytes, index: int, settings: OcrSettings) -> Layer:
 
 
 def _scan(pdf: bytes, index: int, settings: OcrSettings, box: Box | None) -> _Scan:
+    """Draws and straightens a page or a part of it, finds its rules, and has the OCR engine read the rest."""
     engine = import_module(f"mineru_spark.words.ocr.{_ENGINES[settings.engine]}")
     page = cv2.cvtColor(render.pixels(pdf, index, DPI, 0, settings.rough), cv2.COLOR_RGBA2GRAY)
     x0, y0, x1, y1 = in_pixels(box or (0, 0, 1, 1), page.shape[::-1], _CROP_MARGIN_PIXELS)
@@ -113,6 +119,7 @@ def _in_pixels(rect: Rect) -> Rect:
 
 
 def _drafts(regions: Sequence[Region], scan: _Scan) -> list[Draft]:
+    """Turns regions into blocks on the page, each with OCR's confidence and any reason to doubt it."""
     context, drafts = " ".join(word.text for word in scan.content.words), []
     for region in regions:
         block = block_of(region, scan.content.size, context)

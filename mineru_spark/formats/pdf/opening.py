@@ -1,4 +1,4 @@
-"""Opens a file as a PDF, or says why it is not one."""
+"""Opens and saves PDFs, and keeps the current window and page open from one call to the next."""
 
 import io
 from collections.abc import Callable
@@ -15,6 +15,7 @@ ON_PAGE_CLOSE: list[Callable[[], None]] = []
 
 
 def open_pdf(pdf: bytes, password: str | None = None) -> pdfium.PdfDocument:
+    """Opens a PDF with the password, or else with none. Raises InputError if it is locked or corrupt."""
     # A job's password must not lock out the files that have only an owner's password.
     for attempt in dict.fromkeys([password, None]):
         try:
@@ -30,7 +31,7 @@ def open_pdf(pdf: bytes, password: str | None = None) -> pdfium.PdfDocument:
 
 @lru_cache(maxsize=1)
 def open_window(pdf: bytes) -> pdfium.PdfDocument:
-    """A window, ready to draw its form values, and kept open for its next page."""
+    """Opens a window so that its form values are drawn, and keeps it open for its next page."""
     document = open_pdf(pdf)
     if document.get_formtype() != raw.FORMTYPE_NONE:
         document.init_forms()
@@ -40,7 +41,7 @@ def open_window(pdf: bytes) -> pdfium.PdfDocument:
 
 @lru_cache(maxsize=1)
 def open_page(pdf: bytes, index: int) -> pdfium.PdfPage:
-    """Kept open, so that its content is parsed and its images decoded once. Closing it frees both."""
+    """Opens a page and closes the one before. While it is open, its content and images are decoded only once."""
     for page in _open_pages:
         page.close()
     _open_pages.clear()
@@ -51,6 +52,7 @@ def open_page(pdf: bytes, index: int) -> pdfium.PdfPage:
 
 
 def to_bytes(document: pdfium.PdfDocument) -> bytes:
+    """Returns the document as a PDF file, without encryption."""
     buffer = io.BytesIO()
     document.save(buffer, flags=raw.FPDF_REMOVE_SECURITY)
     return buffer.getvalue()

@@ -21,34 +21,36 @@ MIN_LABEL_LETTERS = 12
 LETTERHEAD_DEPTH = 0.15
 
 
-def mark_pictured_text(drafts: list[Draft], seen: Evidence) -> None:
+def mark_pictures_of_text(drafts: list[Draft], seen: Evidence) -> None:
+    """Puts in doubt the figures and tables that hold drawn writing, and adds a draft for such writing elsewhere."""
     holders = [draft for draft in drafts if draft.block.type in (*FIGURE_TYPES, "table")]
     for draft in holders:
-        if _pictures_text(seen, draft.block.bbox):
+        if _is_picture_of_text(seen, draft.block.bbox):
             draft.doubt = Reason.PICTURE_OF_TEXT
         elif draft.block.type != "table" and not draft.doubt and _has_drawn_labels(seen, draft.block.bbox):
             draft.doubt = Reason.LABELLED_PICTURE
-    for box in _unclaimed_writing(seen, [draft.block for draft in drafts]):
+    for box in _uncovered_writing(seen, [draft.block for draft in drafts]):
         block = Block(type="image", bbox=box, source=BlockSource.TEXT)
         drafts.insert(position_for(block, [draft.block for draft in drafts]), Draft(block, Reason.PICTURE_OF_TEXT))
 
 
 def _has_drawn_labels(seen: Evidence, box: list[float]) -> bool:
-    """Labels that are pixels or curves, and so not among the figure's words."""
+    """Whether a figure has labels that are pixels or curves, and so are not among its words."""
     if seen.drawn.background is None or _is_letterhead(seen, box):
         return False
     return ink.label_letters(ink.crop(seen.drawn.background, box)) >= MIN_LABEL_LETTERS
 
 
 def _is_letterhead(seen: Evidence, box: list[float]) -> bool:
+    """Whether a box keeps to the page's top or bottom margin, where a picture is a logo."""
     # Vertical writing counts as turned, on a page that is upright.
     page_is_sideways = not seen.is_vertical and sum(word.turns % 2 for word in seen.words) > len(seen.words) / 2
     start, end = box[::2] if page_is_sideways else box[1::2]
     return end < LETTERHEAD_DEPTH or start > 1 - LETTERHEAD_DEPTH
 
 
-def _unclaimed_writing(seen: Evidence, blocks: list[Block]) -> list[list[float]]:
-    """Paragraphs drawn as curves, or lying in a background image, that no block covers."""
+def _uncovered_writing(seen: Evidence, blocks: list[Block]) -> list[list[float]]:
+    """Returns the boxes of paragraphs that no block covers, as they are curves or part of a background image."""
     groups: list[tuple[list[float], int]] = []
     for writing in seen.stray_writing:
         if not any(share_inside(writing.box, block.bbox) > 0.5 for block in blocks):
@@ -58,12 +60,12 @@ def _unclaimed_writing(seen: Evidence, blocks: list[Block]) -> list[list[float]]
     return [
         clamped(_with_ink_around(seen, box))
         for box, _ in groups
-        if _pictures_text(seen, box, _is_in_the_flow(box, blocks))
+        if _is_picture_of_text(seen, box, _is_in_the_flow(box, blocks))
     ]
 
 
 def _is_in_the_flow(box: list[float], blocks: list[Block]) -> bool:
-    """Between two paragraphs even a short line is content, such as a formula, and no logo."""
+    """Whether a low box lies between two paragraphs. There even a short line is content, and no logo."""
     near = [
         each.bbox
         for each in blocks
@@ -76,7 +78,7 @@ def _is_in_the_flow(box: list[float], blocks: list[Block]) -> bool:
 
 
 def _with_ink_around(seen: Evidence, box: list[float]) -> list[float]:
-    """A formula's signs and single letters do not look like writing, but belong to it."""
+    """Widens a box over the ink beside it, since a formula's signs and single letters do not look like writing."""
     band = np.logical_or.reduce(ink.crop(seen.stray_ink, (0, box[1], 1, box[3])))
     inked = np.flatnonzero(band) / len(band)
     runs = np.split(inked, np.flatnonzero(np.diff(inked) > 0.04) + 1)
@@ -85,7 +87,8 @@ def _with_ink_around(seen: Evidence, box: list[float]) -> list[float]:
     )
 
 
-def _pictures_text(seen: Evidence, box: list[float], in_the_flow: bool = False) -> bool:
+def _is_picture_of_text(seen: Evidence, box: list[float], in_the_flow: bool = False) -> bool:
+    """Whether a box holds enough drawn letters, and little enough other ink, to be a picture of text."""
     inside = [writing for writing in seen.stray_writing if share_inside(writing.box, box) > 0.5]
     least = (
         MIN_LETTERS_IN_THE_FLOW if in_the_flow else MIN_PICTURED_LETTERS * (3 if box[2] - box[0] < LOGO_WIDTH else 1)

@@ -1,4 +1,4 @@
-"""Pages and figures as pixels."""
+"""Draws a PDF's pages and figures."""
 
 import io
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ MIN_EDGE_PIXELS = 64
 
 @lru_cache(maxsize=1)
 def pixels(pdf: bytes, index: int, dpi: float, angle: int, rough: bool) -> np.ndarray:
-    """Rows of RGBX. `angle` is how far the page's content is turned clockwise, which is undone."""
+    """Draws a page as rows of RGBX. `angle` is how far its content is turned clockwise, which is undone."""
     page = open_page(pdf, index)
     longest = max(page.get_size())
     scale = min(max(dpi / 72, MIN_EDGE_PIXELS / longest), MAX_EDGE_PIXELS / longest)
@@ -26,12 +26,13 @@ def pixels(pdf: bytes, index: int, dpi: float, angle: int, rough: bool) -> np.nd
 
 
 def draw(pdf: bytes, index: int, dpi: float, rough: bool = False) -> Image.Image:
+    """Draws a page as a Pillow image."""
     drawn = pixels(pdf, index, dpi, 0, rough)
     return Image.frombuffer("RGBX", drawn.shape[1::-1], drawn, "raw", "RGBX", 0, 1)
 
 
 def figures(pdf: bytes, index: int, dpi: float, places: Sequence[tuple[Box, int]]) -> list[bytes]:
-    """The parts of a page in these boxes, set upright, as JPEG."""
+    """Returns a JPEG of each box of a page, set upright by the angle that comes with the box."""
     image, jpegs = draw(pdf, index, dpi).convert("RGB"), []
     for box, angle in places:
         buffer = io.BytesIO()

@@ -1,4 +1,4 @@
-"""Cuts a file into windows: small, unencrypted PDFs of consecutive pages."""
+"""Cuts a PDF into windows: small, unencrypted PDFs of consecutive pages."""
 
 import itertools
 from bisect import bisect
@@ -40,10 +40,12 @@ def split_pdf(pdf: bytes, request: SplitRequest) -> Split:
 
 
 def extract_pages(pdf: bytes, indexes: list[int]) -> bytes:
+    """Returns a PDF of these pages of a window."""
     return cut(open_window(pdf), pdf, None, indexes)
 
 
 def _check_readable(document: pdfium.PdfDocument, pdf: bytes, limits: FileLimits) -> None:
+    """Raises InputError if the PDF has too many pages, or is an XFA form with no pages of its own."""
     count = len(document)
     limits.check_pages(count)
     if document.get_formtype() == raw.FORMTYPE_XFA_FULL or (count == 1 and b"/NeedsRendering true" in pdf):
@@ -68,7 +70,7 @@ def _bookmarks(document: pdfium.PdfDocument) -> Iterator[Bookmark]:
 def _windows(
     document: pdfium.PdfDocument, pdf: bytes, password: str | None, pages: list[int], sections_wide: int
 ) -> list[Window] | None:
-    """None if windows of this width would outgrow the file by too much."""
+    """Cuts windows that each span `sections_wide` sections. Returns None if together they would be too large."""
     windows, count = [], len(document)
     budget = min(max(MAX_GROWTH * len(pdf), GROWTH_ALLOWED_ANYWAY), MAX_CUT_BYTES)
     # Tags survive only in a cut that is about as large as the file.
@@ -87,6 +89,7 @@ def _windows(
 def cut(
     document: pdfium.PdfDocument, pdf: bytes, password: str | None, span: Sequence[int], keeps_tags: bool = False
 ) -> bytes:
+    """Returns an unencrypted PDF of the pages in `span`, with their form values and hidden layers as they were."""
     if len(span) == len(document) and raw.FPDF_GetSecurityHandlerRevision(document) == -1:
         return pdf
     with pdfium.PdfDocument.new() as part:

@@ -36,11 +36,13 @@ SCAN_COVERAGE = 0.7
 
 @dataclass
 class Evidence:
+    """What a page holds and what of it is visible: its objects, pixels, glyphs, words and form fields."""
+
     page: pdfium.PdfPage
     size: tuple[float, float]
     objects: PageObjects
     drawn: Rendering
-    # Those that are seen, and how many are not.
+    # The visible glyphs, and the number of hidden ones.
     glyphs: Glyphs
     hidden_glyphs: int
     garbled: np.ndarray
@@ -50,6 +52,7 @@ class Evidence:
     widgets: list[Widget]
 
     def box_of(self, rect: Rect) -> list[float]:
+        """Returns a rectangle in points as shares of the page's width and height."""
         width, height = self.size
         return clamped((rect[0] / width, rect[1] / height, rect[2] / width, rect[3] / height))
 
@@ -63,9 +66,11 @@ class Evidence:
 
     @cached_property
     def stray_writing(self) -> list[ink.Writing]:
+        """The parts of the stray ink that look like lines of letters."""
         return ink.writing_in(self.stray_ink)
 
     def has_stray_letters_over(self, count: int) -> bool:
+        """Whether more than `count` letters are drawn on the page without being in its text layer."""
         # A letter takes at least a stroke, and strokes are much cheaper to count.
         if self.drawn.background is None or ink.strokes_in(self.drawn.background < 128) <= count:
             return False
@@ -74,6 +79,7 @@ class Evidence:
 
 @lru_cache(maxsize=1)
 def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
+    """Reads and draws a page. The result is kept until another page is opened."""
     if index >= len(open_window(pdf)):
         raise InputError(Code.CORRUPT, "The page is missing from the file's page tree.")
     as_filed = open_page(pdf, index)
@@ -97,11 +103,13 @@ ON_PAGE_CLOSE.append(evidence.cache_clear)
 
 
 def _scale(size: tuple[float, float], glyphs: Glyphs) -> float:
+    """Returns the pixels per point at which a page is drawn to be surveyed."""
     for_text = EM_PIXELS / max(7.0, float(np.median(glyphs.size))) if len(glyphs) else 0
     return max(SURVEY_PIXELS / max(size), min(for_text, (MAX_PIXELS / (size[0] * size[1])) ** 0.5))
 
 
 def survey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Survey:
+    """Returns a page's size and form fields, and whether it is blank or its text layer is unsound."""
     seen = evidence(pdf, index, drawing)
     filled = [each for each in seen.widgets if each.value not in ("", UNTICKED)]
     blank = not seen.words and not filled and ink.is_blank(seen.stray_ink)
@@ -121,11 +129,13 @@ def survey(pdf: bytes, index: int, drawing: SurveyDrawing) -> Survey:
 
 
 def scan_angle(pdf: bytes, index: int, drawing: SurveyDrawing) -> int:
+    """Returns how far a page's writing is turned, in degrees, judging by its pixels."""
     dpi = 2 * 72 * SURVEY_PIXELS / max(open_page(pdf, index).get_size())
     return ink.scan_angle(draw(pdf, index, dpi, drawing.rough))
 
 
 def _why_unsound(seen: Evidence) -> Reason | None:
+    """Returns why the text layer cannot stand for the page, or None if it can."""
     pictures, glyph_count = seen.objects.pictures, len(seen.glyphs)
     unwritten = Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
     scanned = sum(area(seen.box_of(each.rect)) for each in pictures) > SCAN_COVERAGE

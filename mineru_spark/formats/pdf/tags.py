@@ -1,4 +1,4 @@
-"""The reader that goes by a file's own tags: which words are one paragraph, a heading, an item or a cell."""
+"""Reads a tagged PDF's structure tree, which says which words form a paragraph, a heading, an item or a cell."""
 
 import ctypes
 from collections import defaultdict
@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from mineru_spark.core.table import TableCell
-from mineru_spark.formats.pdf.annotations import utf16_from
+from mineru_spark.formats.pdf.annotations import read_utf16
 from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Cell, Region
 from mineru_spark.words.parts import Tag, Word, bounding_rect
@@ -25,6 +25,8 @@ _MAX_DEPTH = 60
 
 @dataclass
 class _Element:
+    """A node of the structure tree, with the words of this page that belong to it directly."""
+
     role: str
     words: list[Word] = field(default_factory=list)
     # None stands for one with nothing on this page, such as an empty cell.
@@ -34,9 +36,10 @@ class _Element:
     def all_words(self) -> list[Word]:
         return self.words + [word for child in self.children if child for word in child.all_words()]
 
-    def below(self, role: str) -> "Iterator[_Element]":
+    def descendants(self, role: str) -> "Iterator[_Element]":
+        """Yields the outermost elements below this one that have this role."""
         for child in filter(None, self.children):
-            yield from [child] if child.role == role else child.below(role)
+            yield from [child] if child.role == role else child.descendants(role)
 
 
 def read_tags(page: pdfium.PdfPage, words: list[Word]) -> list[Region]:
@@ -53,11 +56,12 @@ def read_tags(page: pdfium.PdfPage, words: list[Word]) -> list[Region]:
     finally:
         raw.FPDF_StructTree_Close(tree)
     _tag_words(root, None, -1)
-    return [table for each in root.below("Table") if (table := _table(each, words))]
+    return [table for each in root.descendants("Table") if (table := _table(each, words))]
 
 
 def _element(handle: Any, marked: dict[int, list[Word]], depth: int) -> _Element:
-    element = _Element(utf16_from(raw.FPDF_StructElement_GetType, handle))
+    """Copies a node of PDFium's tree, taking its words out of `marked`, where they are listed by content id."""
+    element = _Element(read_utf16(raw.FPDF_StructElement_GetType, handle))
     for at in range(raw.FPDF_StructElement_CountChildren(handle) if depth < _MAX_DEPTH else 0):
         if child := raw.FPDF_StructElement_GetChildAtIndex(handle, at):
             element.children.append(_element(child, marked, depth + 1))
@@ -71,6 +75,7 @@ def _element(handle: Any, marked: dict[int, list[Word]], depth: int) -> _Element
 
 
 def _span(handle: Any, name: bytes) -> int:
+    """Returns a cell's RowSpan or ColSpan attribute, or 1 if it has none."""
     number = ctypes.c_float(1)
     for at in range(raw.FPDF_StructElement_GetAttributeCount(handle)):
         if value := raw.FPDF_StructElement_Attr_GetValue(raw.FPDF_StructElement_GetAttributeAtIndex(handle, at), name):
@@ -79,6 +84,7 @@ def _span(handle: Any, name: bytes) -> int:
 
 
 def _tag_words(element: _Element, tag: Tag | None, list_depth: int) -> None:
+    """Gives each word the tag of the paragraph, heading or list item that it lies in."""
     list_depth += element.role == "L"
     # An item's marker and its first paragraph are one.
     if element.role in _PARAGRAPHS and not (element.role == "P" and tag and tag.list_depth is not None):
@@ -90,8 +96,22 @@ def _tag_words(element: _Element, tag: Tag | None, list_depth: int) -> None:
 
 
 def _table(element: _Element, page_words: list[Word]) -> Region | None:
-    cells, taken = [], set[tuple[int, int]]()
-    rows = [row for row in element.below("TR") if row.all_words()]
+    """Returns a tagged table as a region, or None unless it is a full grid that holds every word in its box."""
+    rows = [row for row in element.descendants("TR") if row.all_words()]
+    cells, taken = _place_cells(rows)
+    words = [word for cell in cells for word in cell.words]
+    columns = 1 + max((column for _, column in taken), default=0)
+    if len(rows) < 2 or columns < 2 or len(taken) != len(rows) * columns or any(word.turns for word in words):
+        return None
+    table = Region("table", *bounding_rect(words), lines_of(phrases_of(words)), cells)
+    is_whole = sum(word.lies_in(table.rect) for word in page_words) == len(words)
+    return table if is_whole and _is_grid(cells) else None
+
+
+def _place_cells(rows: list[_Element]) -> tuple[list[Cell], set[tuple[int, int]]]:
+    """Returns the rows' cells with their places, and each row and column that some cell covers."""
+    cells: list[Cell] = []
+    taken: set[tuple[int, int]] = set()
     for number, row in enumerate(rows):
         column = 0
         for child in row.children:
@@ -102,16 +122,11 @@ def _table(element: _Element, page_words: list[Word]) -> Region | None:
             is_header = bool(child and child.role == "TH")
             cells.append(TableCell(number, column, down, across, is_header, words=child.all_words() if child else []))
             taken.update((number + y, column + x) for y in range(down) for x in range(across))
-    words = [word for cell in cells for word in cell.words]
-    columns = 1 + max((column for _, column in taken), default=0)
-    if len(rows) < 2 or columns < 2 or len(taken) != len(rows) * columns or any(word.turns for word in words):
-        return None
-    table = Region("table", *bounding_rect(words), lines_of(phrases_of(words)), cells)
-    is_whole = sum(word.lies_in(table.rect) for word in page_words) == len(words)
-    return table if is_whole and _is_grid(cells) else None
+    return cells, taken
 
 
 def _is_grid(cells: list[Cell]) -> bool:
+    """Whether each column lies to the right of the one before, and no cell is tall enough to be page layout."""
     filled = [(cell, bounding_rect(cell.words)) for cell in cells if cell.words]
     if any(rect[3] - rect[1] > _MAX_CELL_LINES * 1.2 * cell.words[0].size for cell, rect in filled):
         return False

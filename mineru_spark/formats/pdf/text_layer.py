@@ -1,4 +1,4 @@
-"""Reads a page from its text layer: our words, in the regions of the cheapest reader whose reading holds."""
+"""Reads a page's blocks from its text layer. The words are always ours; docvortex may help to find the regions."""
 
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ from mineru_spark.core.records import Block
 from mineru_spark.formats.pdf.annotations import add_links
 from mineru_spark.formats.pdf.forms import word_of
 from mineru_spark.formats.pdf.opening import ON_PAGE_CLOSE, open_page, open_window
-from mineru_spark.formats.pdf.pictured_text import mark_pictured_text
+from mineru_spark.formats.pdf.pictured_text import mark_pictures_of_text
 from mineru_spark.formats.pdf.split import cut
 from mineru_spark.formats.pdf.survey import Evidence, evidence
 from mineru_spark.formats.pdf.tags import read_tags
@@ -35,25 +35,26 @@ _LEAST_CURVES_OF_WRITING = 15
 
 
 def read_text(pdf: bytes, index: int, drawing: SurveyDrawing) -> list[Draft]:
+    """Returns a page's blocks. Where our own layout is in doubt, docvortex's is tried too."""
     seen, content = evidence(pdf, index, drawing), _page_content(pdf, index, drawing)
     regions = check_regions(regions_from_geometry(content, read_tags(seen.page, content.words)), content)
     doubts, unsure = {region.doubt for region in regions}, needs_second_opinion(regions, content)
     wants_more = unsure or doubts & {Reason.DOUBTFUL_ORDER, Reason.DOUBTFUL_TABLE}
     if wants_more and len(phrases_of(content.words)) < _MAX_PHRASES_FOR_DOCVORTEX:
         theirs = check_regions(regions_from_proposals(_docvortex_boxes(pdf, index), content), content)
-        if _disorder(regions) and not _disorder(theirs):
+        if _has_doubtful_order(regions) and not _has_doubtful_order(theirs):
             regions = theirs
         elif unsure:
             both = check_regions(
                 regions_from_geometry(content, accepted_regions(theirs, regions), knows_headings=True), content
             )
-            regions = regions if _disorder(both) else both
+            regions = regions if _has_doubtful_order(both) else both
         regions = replace_doubtful_tables(regions, theirs)
     return _drafts(regions, content, seen)
 
 
 def fill_layout(pdf: bytes, index: int, drawing: SurveyDrawing, layout: list[Block]) -> list[Draft]:
-    """The page's words in the boxes that a model has found."""
+    """Returns blocks that hold the page's words in the boxes that a model has found."""
     content = _page_content(pdf, index, drawing)
     return _drafts(
         check_regions(regions_from_proposals(layout, content), content), content, evidence(pdf, index, drawing)
@@ -61,6 +62,7 @@ def fill_layout(pdf: bytes, index: int, drawing: SurveyDrawing, layout: list[Blo
 
 
 def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
+    """Returns a page's visible words with their centres, for checking a model's reading."""
     seen = evidence(pdf, index, drawing)
     rects = [
         rect_in_frame(bounding_rect([word]), -word.turns, frame_size(word.turns, seen.size)) for word in seen.words
@@ -74,6 +76,7 @@ def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
 
 @lru_cache(maxsize=1)
 def _page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent:
+    """Gathers what layout needs: the page's words, with links, marks and form values, and its graphics."""
     seen = evidence(pdf, index, drawing)
     background, scale, em = seen.drawn.background, seen.drawn.scale, seen.em
     words, graphics = seen.words + unmapped_words(seen.glyphs, seen.words, seen.drawn, seen.size), Graphics()
@@ -96,11 +99,12 @@ def _page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent
 ON_PAGE_CLOSE.append(_page_content.cache_clear)
 
 
-def _disorder(regions: list[Region]) -> bool:
+def _has_doubtful_order(regions: list[Region]) -> bool:
     return any(region.doubt == Reason.DOUBTFUL_ORDER for region in regions)
 
 
 def _docvortex_boxes(pdf: bytes, index: int) -> list[Block]:
+    """Returns the blocks that docvortex finds on a page, of which only the boxes and types are used."""
     # Imported here, as most files never need it.
     from docvortex.analyzers.native import PdfModel
     from docvortex.document.pdf import PDFDocument
@@ -113,6 +117,7 @@ def _docvortex_boxes(pdf: bytes, index: int) -> list[Block]:
 
 
 def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list[Draft]:
+    """Turns regions into blocks with their doubts and fields, and marks writing that is only drawn."""
     context = " ".join([word.text for word in content.words])
     drafts = []
     for region in regions:
@@ -128,5 +133,5 @@ def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list
         drafts.append(Draft(block, region.doubt, region.in_margin, size, fields))
     graphics = content.graphics
     if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * content.em:
-        mark_pictured_text(drafts, seen)
+        mark_pictures_of_text(drafts, seen)
     return drafts

@@ -17,7 +17,7 @@ MAX_DIFFERING_LETTERS = 0.03
 
 
 def check_against_layer(block: Block, layer_text: str | None) -> None:
-    """Prose on which the model ran on is taken from the layer. Anything else is compared with it."""
+    """Compares a block with the layer's text. Prose that the model did not finish is replaced by that text."""
     if layer_text and is_cut_off(block.error) and block.type not in ("table", "equation", "code", *FIGURE_TYPES):
         block.content, block.source, block.error = " ".join(layer_text.split()), BlockSource.TEXT, None
     else:
@@ -25,6 +25,7 @@ def check_against_layer(block: Block, layer_text: str | None) -> None:
 
 
 def compare(block: Block, layer_text: str | None) -> None:
+    """Sets a block's `text_agreement` and `digits_differ` from the layer's text under it."""
     if not block.content or not layer_text or block.type in FIGURE_TYPES:
         return
     read, layer = _letters_and_digits(_plain(block)), _letters_and_digits(layer_text)
@@ -35,7 +36,7 @@ def compare(block: Block, layer_text: str | None) -> None:
     block.digits_differ = sorted(digits) != sorted(layer_digits) if unordered else digits != layer_digits
 
 
-def says_the_same(blocks: list[Block], layer_text: str | None) -> bool:
+def agrees_with_layer(blocks: list[Block], layer_text: str | None) -> bool:
     """Whether a reading has every number of the layer and no other, and nearly all its letters, in any order."""
     if not layer_text:
         return True
@@ -46,8 +47,8 @@ def says_the_same(blocks: list[Block], layer_text: str | None) -> bool:
     return numbers == layer_numbers and differing.total() <= MAX_DIFFERING_LETTERS * layer_letters.total()
 
 
-def check_as_a_whole(blocks: list[Block], layer_text: str | None) -> None:
-    """For blocks with no boxes: each gets the figures of all of them, held against the whole page."""
+def check_whole_page(blocks: list[Block], layer_text: str | None) -> None:
+    """Compares blocks that have no boxes, taken together, with the page's text, and gives each that result."""
     read = [block for block in blocks if block.content and block.type not in FIGURE_TYPES]
     together = Block(content=" ".join(map(_plain, read)))
     check_against_layer(together, layer_text)
@@ -55,11 +56,13 @@ def check_as_a_whole(blocks: list[Block], layer_text: str | None) -> None:
         block.text_agreement, block.digits_differ = together.text_agreement, together.digits_differ
 
 
-def has_only_the_pages_numbers(block: Block, layer_text: str | None) -> bool:
+def invents_no_numbers(block: Block, layer_text: str | None) -> bool:
+    """Whether every number in the block is also in the layer's text."""
     return not layer_text or _numbers(_plain(block)) <= _numbers(layer_text)
 
 
-def has_the_numbers(blocks: list[Block], layer_text: str | None) -> bool:
+def keeps_all_numbers(blocks: list[Block], layer_text: str | None) -> bool:
+    """Whether every number in the layer's text is also in the blocks."""
     return _numbers(layer_text or "") <= _numbers(" ".join(map(_plain, blocks)))
 
 
@@ -68,6 +71,7 @@ def _numbers(text: str) -> Counter[str]:
 
 
 def _plain(block: Block) -> str:
+    """Returns a block's text without a table's tags and LaTeX's commands."""
     content = block.content or ""
     text = all_text(content) if block.type == "table" else content
     return re.sub(r"\\[A-Za-z]+", " ", text)

@@ -7,13 +7,14 @@ from mineru_spark.core.records import Block, Field
 
 
 def add_form_values(blocks: list[Block], fields: list[Field]) -> None:
+    """Adds each filled field to the blocks, as "label: value", unless it has been read there already."""
     for field in (each for each in fields if each.value or each.checked):
         label = field.label
         text = f"[x] {label}" if field.checked else f"{label}: {field.value}".removeprefix(": ")
         near = [block for block in blocks if block.content and gap(block.bbox, field.bbox) < 0.3]
-        if any(_bare(text) in _bare(block.content) for block in near):  # the model has read it
+        if any(_comparable(text) in _comparable(block.content) for block in near):  # the model has read it
             continue
-        labels = [block for block in near if block.type == "text" and _bare(block.content) == _bare(label)]
+        labels = [block for block in near if block.type == "text" and _comparable(block.content) == _comparable(label)]
         if labels:
             nearest = min(labels, key=lambda block: gap(block.bbox, field.bbox))
             nearest.content, nearest.markdown = text, None
@@ -22,5 +23,6 @@ def add_form_values(blocks: list[Block], fields: list[Field]) -> None:
             blocks.insert(position_for(value, blocks), value)
 
 
-def _bare(text: str | None) -> str:
+def _comparable(text: str | None) -> str:
+    """Returns the text without spaces, colons and underscores, for comparison."""
     return "".join(character for character in text or "" if character not in " \n:：_")

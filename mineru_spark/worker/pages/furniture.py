@@ -1,4 +1,4 @@
-"""Running headers, footers and page numbers. A line is left out of the text only if it really is one."""
+"""Finds a page's furniture: its running headers, footers and page numbers, which the Markdown leaves out."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -16,7 +16,10 @@ _SAME_PLACE = 0.012
 
 
 def mark_furniture(drafts: list[Draft], neighbours: Callable[[], Iterable[tuple[int, list[Draft]]]]) -> None:
-    """`neighbours` gives other pages with their distance from this one, and is only read as far as needed."""
+    """Changes the type of each block in a margin that is a page number, or that other pages repeat.
+
+    `neighbours` gives those pages with their distance from this one, and is read only as far as needed.
+    """
     for draft in drafts:
         block = draft.block
         if (
@@ -44,7 +47,7 @@ def mark_furniture(drafts: list[Draft], neighbours: Callable[[], Iterable[tuple[
 
 
 def _repeats(block: Block, other: Block, pages_away: int) -> bool:
-    """The same words at the same height. A number in them may count the pages."""
+    """Whether two blocks have the same words at the same height. A number in them may count the pages."""
     ours, theirs = block.content or "", other.content or ""
     if abs(block.bbox[1] - other.bbox[1]) > _SAME_PLACE:
         return False

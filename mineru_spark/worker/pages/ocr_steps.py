@@ -19,6 +19,7 @@ _DEFAULT_LANGUAGE = "eng"
 
 
 def check_installed(options: Options) -> None:
+    """Raises EngineError if the OCR engine, or one of its languages, is missing."""
     if not find_spec("rapidocr"):
         raise EngineError("OCR needs the extra 'ocr'. Install this package with it, on every executor.")
     if options.ocr_engine == "tesseract":
@@ -26,7 +27,10 @@ def check_installed(options: Options) -> None:
 
 
 def with_ocr(facts: PageFacts, options: Options, pdf: bytes, position: int) -> PageFacts:
-    """A page that OCR fails on whole raises InputError. A region keeps its doubt."""
+    """Returns the facts with OCR's reading of whatever the router gives to OCR: the page, some regions or nothing.
+
+    Raises InputError if OCR fails on a whole page. A region on which it fails keeps its doubt.
+    """
 
     def run(function: Callable[..., list[Draft]], *box: Any) -> list[Draft]:
         return in_child(options, function)(pdf, position, _settings(options, facts.rough), *box)
@@ -35,13 +39,13 @@ def with_ocr(facts: PageFacts, options: Options, pdf: bytes, position: int) -> P
     if decision.route == Route.OCR:
         return replace(facts, drafts=run(ocr.read), ocr_reasons=decision.reasons, is_ocr_alone=True)
     if decision.route == Route.HYBRID:
-        drafts = [settled for draft in facts.drafts for settled in _settled(draft, run)]
+        drafts = [each for draft in facts.drafts for each in _read_region(draft, run)]
         return replace(facts, drafts=drafts, ocr_reasons=decision.reasons)
     return facts
 
 
 def ocr_layer(options: Options, pdf: bytes, position: int, rough: bool) -> Layer | None:
-    """None where OCR fails on the page, which leaves the model's reading unchecked."""
+    """Returns the words that OCR reads on a page; None if it fails, which leaves the model's reading unchecked."""
     try:
         return in_child(options, ocr.layer)(pdf, position, _settings(options, rough))
     except InputError:
@@ -53,7 +57,8 @@ def _settings(options: Options, rough: bool) -> OcrSettings:
     return OcrSettings(options.ocr_engine, options.ocr_languages or _DEFAULT_LANGUAGE, rough)
 
 
-def _settled(draft: Draft, run: Callable[..., list[Draft]]) -> list[Draft]:
+def _read_region(draft: Draft, run: Callable[..., list[Draft]]) -> list[Draft]:
+    """Returns OCR's blocks for a draft whose words are in doubt, and otherwise the draft itself."""
     block = draft.block
     if draft.doubt not in DOUBTS_FOR_OCR:
         return [draft]

@@ -1,4 +1,4 @@
-"""Chooses a page's route, and gets from PDFium all that the route needs."""
+"""Gets from the child process what a page's route needs: its picture, and the words to check a model against."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class PreparedPage:
 
 @dataclass
 class PagePreparer:
-    """`position` is the page's place in `pdf`, and `facts` gives what is known of it without a model."""
+    """Prepares the page at `position` in `pdf`. `facts` gives what is known of it without a model."""
 
     options: Options
     pdf: bytes
@@ -62,16 +62,18 @@ class PagePreparer:
         return prepared
 
     def text_layer_drafts(self) -> list[Draft]:
-        """The text layer's reading, for a page that went to the model whole."""
+        """Returns the text layer's blocks for a page that went to the model whole."""
         drafts = in_child(self.options, text_layer.read_text)(self.pdf, self.position, self._drawing)
         mark_furniture(drafts, list)
         return without_futile_doubts(drafts, self.options)
 
     def fill_layout(self, layout: list[Block]) -> list[Draft]:
+        """Returns the text layer's words in the boxes that the model has found."""
         fill = in_child(self.options, text_layer.fill_layout)
         return without_futile_doubts(fill(self.pdf, self.position, self._drawing, layout), self.options)
 
     def _draw(self, prepared: PreparedPage) -> None:
+        """Adds the page's picture, and the words that the model's reading will be checked against."""
         options, page = self.options, (self.pdf, self.position)
         if prepared.decision.route == Route.VLM and not options.registered.turns_pages_itself:
             prepared.angle = in_child(options, scan_angle)(*page, self._drawing)
@@ -89,7 +91,7 @@ class PagePreparer:
 
 
 def _image_of(pixels: np.ndarray) -> Image.Image:
-    """Only through Arrow does Pillow make an RGB image without a copy."""
+    """Returns RGBX pixels as an RGB image. Only through Arrow does Pillow make one without a copy."""
     import pyarrow as pa  # here, since a file that needs no model is read sooner than this is imported
 
     values = pa.Array.from_buffers(pa.uint8(), pixels.size, [None, pa.py_buffer(pixels)])

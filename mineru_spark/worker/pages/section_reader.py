@@ -1,4 +1,4 @@
-"""Reads a section of pages with a parser package, which takes them together, as a PDF."""
+"""Reads a section of pages with a parser package, such as MinerU 4, which takes them together as a PDF."""
 
 import asyncio
 import time
@@ -22,6 +22,8 @@ from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, choose_route
 
 @dataclass
 class SurveyedPage:
+    """A page that has its route and is waiting for its blocks."""
+
     page: Page
     survey: Survey = field(default_factory=lambda: Survey(0, 0))
     reasons: list[Reason] = field(default_factory=lambda: [Reason.UNREADABLE])
@@ -29,6 +31,8 @@ class SurveyedPage:
 
 @dataclass
 class SectionReader:
+    """Reads pages of the window `pdf`, which starts at `first_page`, with a parser package."""
+
     options: Options
     pdf: bytes
     first_page: int
@@ -36,7 +40,7 @@ class SectionReader:
     ask: Ask
 
     async def read(self, indexes: list[int]) -> list[Page]:
-        """We judge each page's text layer, since a parser package gives one verdict for a whole PDF."""
+        """Returns these pages. They are sent grouped by route, since a package treats all pages of a PDF alike."""
         started = time.monotonic()
         surveyed = [await self.child.run(_survey_page, at, self.options, self.pdf, self.first_page) for at in indexes]
         groups = ([each for each in surveyed if each.page.route == route] for route in (Route.HYBRID, Route.VLM))
@@ -49,6 +53,7 @@ class SectionReader:
         return [finish_page(each.page) for each in surveyed]
 
     async def _read_together(self, group: list[SurveyedPage]) -> None:
+        """Sends pages of one route as one PDF. If that fails, each is sent again by itself."""
         protocol: PackageProtocol = protocol_for(self.options)
         first, positions = group[0].page, [each.page.page_index - self.first_page for each in group]
         try:
@@ -66,6 +71,7 @@ class SectionReader:
             _fill(each.page, each.survey, blocks)
 
     async def _ask_for(self, group: list[SurveyedPage], request: Request) -> Reply:
+        """Sends one request, and notes on the group's pages if it ran on the CPU for want of a device."""
         reply = await self.ask(request)
         if reply.cpu_fallback:
             for each in group:
@@ -91,6 +97,7 @@ def _survey_page(index: int, options: Options, pdf: bytes, first_page: int) -> S
 
 
 def _fill(page: Page, found: Survey, blocks: list[Block]) -> None:
+    """Gives a page its blocks and form values. With no blocks it is blank, or has an error if it has ink."""
     page.blocks, page.form_fields = blocks, found.fields
     add_form_values(page.blocks, found.fields)
     if not page.blocks and found.ink_share > SPECKS_INK_SHARE:
