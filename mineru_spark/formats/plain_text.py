@@ -14,6 +14,7 @@ from mineru_spark.formats.finished_pages import FinishedPage, split_finished
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.registry import PLAIN_TEXT
 
+_UNKNOWN_ENCODING = "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 _BEFORE_ITEM = re.compile(r"^(?=(?:[-•]|[0-9]{1,3}[.)]) )", re.MULTILINE)
 
@@ -39,15 +40,11 @@ def decode(content: bytes) -> str:
     except UnicodeDecodeError:
         # Given a free choice, charset-normalizer misreads short texts, even valid UTF-8. So it judges one guess only.
         if encoding != "utf-8" or not (guess := from_bytes(content, cp_isolation=["cp1252"]).best()):
-            raise _not_text() from None
+            raise InputError(Code.CORRUPT, _UNKNOWN_ENCODING) from None
         text = str(guess)
     if "\0" in text:
-        raise _not_text()
+        raise InputError(Code.CORRUPT, "The file has NUL characters, so it is damaged or is not text.")
     return re.sub(r"\r\n?", "\n", text)
-
-
-def _not_text() -> InputError:
-    return InputError(Code.CORRUPT, "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
 
 
 def _paragraphs(text: str) -> Iterator[str]:

@@ -134,10 +134,11 @@ def test_unicode_is_never_taken_for_another_encoding(text, encoding):
     [
         (b" \r\n\r\n", "empty"),
         (bytes(range(256)), "corrupt"),
+        (b"Some text\0 and more", "corrupt"),
         ("Cut short".encode("utf-16")[:-1], "corrupt"),
         ("Привет, мир! Это обычный текст о гавани.".encode("cp1251"), "corrupt"),
     ],
-    ids=["blank", "binary", "half a character", "another code page"],
+    ids=["blank", "binary", "NUL", "half a character", "another code page"],
 )
 def test_what_is_not_text_gets_an_error(content, code):
     assert [parsed(content, name).error.code for name in ("a.txt", "a.md")] == [code] * 2
