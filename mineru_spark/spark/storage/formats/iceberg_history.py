@@ -116,7 +116,7 @@ class IcebergHistory(History):
 
     def _delete_expired(self, paths: Collection[str]) -> None:
         """Delete those of these files that are still there. Iceberg only logs a file that it fails to delete."""
-        location = self._location(self._sql_name)
+        location = self._folder_of(self._sql_name)
         elsewhere = {path.rpartition("/")[0] for path in paths if not path.startswith(f"{location}/")}
         for folder in (location, *elsewhere):
             files, found = self._files_below(folder)
@@ -124,7 +124,7 @@ class IcebergHistory(History):
 
     def _what_strays_keep(self, listed: set[str]) -> Iterator[str]:
         """Of the files in the table's folder that no table lists, such as a killed run wrote and never committed."""
-        location = self._location(self._sql_name)
+        location = self._folder_of(self._sql_name)
         _, found = self._files_below(location)
         kinds = {"data": ".parquet", "metadata": ".avro"}
         strays = {
@@ -150,7 +150,7 @@ class IcebergHistory(History):
         for row in self._query(f"SHOW TABLES IN {schema}"):
             other = f"{schema}.{quoted(row['tableName'])}"
             with suppress(RefusedError), refusable():  # a view, or a table that is closed to us
-                if row["tableName"] != self._name and self._location(other) == location:
+                if row["tableName"] != self._name and self._folder_of(other) == location:
                     theirs |= self._listed_files(other)
         return theirs
 
@@ -171,7 +171,7 @@ class IcebergHistory(History):
         paths = (self._metadata(name, table).select(column) for name, column in _PATH_COLUMNS.items())
         return {row[0] for some in paths for row in some.collect()}
 
-    def _location(self, table: str) -> str:
+    def _folder_of(self, table: str) -> str:
         described = self._query(f"DESCRIBE TABLE EXTENDED {table}")
         return [row[1] for row in described if row[0] == "Location"][-1].rstrip("/")
 
