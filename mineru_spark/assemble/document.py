@@ -6,7 +6,7 @@ from mineru_spark.assemble import markdown
 from mineru_spark.assemble.attachments import attach
 from mineru_spark.assemble.chunking.chunk_columns import set_chunk_columns
 from mineru_spark.assemble.chunking.chunks import Chunker
-from mineru_spark.assemble.chunking.measure import Measure, measure_of
+from mineru_spark.assemble.chunking.measure import measure_of
 from mineru_spark.assemble.headings import set_headings
 from mineru_spark.assemble.passages import Passage, passages_of
 from mineru_spark.assemble.tables import ParsedTables
@@ -18,9 +18,7 @@ from mineru_spark.core.options import Options, digest
 from mineru_spark.core.records import (
     CROPPED_TYPES,
     FIGURE_TYPES,
-    Additions,
     Block,
-    Chunk,
     Document,
     Error,
     Page,
@@ -88,13 +86,6 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
         cells=cells,
         fields=fields_of(pages, cells, decimal_sign),
     )
-
-
-def additions(title: str | None, pages: list[Page], chunks: list[Chunk]) -> Additions:
-    """The chunk columns, cells and fields of a document that was stored before those existed."""
-    set_chunk_columns(chunks, pages, title, Measure(), 0)
-    cells, decimal_sign = cells_of(passages_of(pages), [block for page in pages for block in page.blocks])
-    return Additions(chunks, cells, fields_of(pages, cells, decimal_sign))
 
 
 def _check_page_count(source: Source, pages: list[Page]) -> None:

@@ -219,15 +219,6 @@ class Document:
 
 
 @dataclass
-class Additions:
-    """The rows that a migration adds to a document stored before there were `cells` and `fields`."""
-
-    chunks: list[Chunk]
-    cells: list[Cell]
-    fields: list[Field]
-
-
-@dataclass
 class Figure:
     """A cropped image, and the path within the output where it is saved."""
 
