@@ -161,6 +161,8 @@ class Window:
     bookmarks: list[Bookmark] = field(default_factory=list)
     # One page's share of the CPU time that splitting the file took.
     split_cpu_seconds: float = 0.0
+    # The same bytes under another name give other blocks, so a page stored for this content may not be this file's.
+    depends_on_name: bool = False
 
 
 @dataclass

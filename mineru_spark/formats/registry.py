@@ -17,6 +17,8 @@ class FileKind:
     extensions: tuple[str, ...]
     # Whether a folder is searched for it when `file_types` is not given.
     is_default: bool = False
+    # Its types that a file may be taken for because of its name. Such a file must be one finished page.
+    told_by_name: tuple[str, ...] = ()
 
     @property
     def reader(self) -> FileReader:
@@ -33,9 +35,10 @@ OFFICE = FileKind(
         *("xls", "xlsx", "xlsm", "ods"),
         *("html", "htm", "xhtml", "epub"),
     ),
+    told_by_name=("html",),
 )
-PLAIN_TEXT = FileKind("plain_text", ("txt",))
-MARKDOWN = FileKind("markdown", ("md",))
+PLAIN_TEXT = FileKind("plain_text", ("txt",), told_by_name=("txt",))
+MARKDOWN = FileKind("markdown", ("md",), told_by_name=("md",))
 # The first kind that identifies a file reads it. So those that only a name can tell come last.
 KINDS = (PDF, IMAGE, OFFICE, PLAIN_TEXT, MARKDOWN)
 
@@ -45,6 +48,9 @@ def split(content: bytes, name: str, request: SplitRequest) -> Split:
     extension = name.rpartition(".")[2].lower() if "." in name else ""
     for kind in KINDS:
         if file_type := kind.reader.identify(content, extension):
-            return kind.reader.split(content, file_type, request)
+            found = kind.reader.split(content, file_type, request)
+            for window in found.windows:
+                window.depends_on_name = file_type in kind.told_by_name
+            return found
     # PDFium repairs many a file that hardly looks like a PDF, and this reader says what is wrong with the rest.
     return PDF.reader.split(content, "pdf", request)

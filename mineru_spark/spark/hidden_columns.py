@@ -29,6 +29,8 @@ SHARED = f"{PREFIX}first"
 DOCUMENT = f"{PREFIX}document"
 # The blocks that the output has of a document, from before its file changed.
 EARLIER_BLOCKS = f"{PREFIX}earlier"
+# The window of a file whose reading depends on its name.
+OWN_WINDOW = f"{PREFIX}own_window"
 # What `documents` holds of the last file that did not fail.
 LAST_GOOD = f"{PREFIX}last_good"
 # While rows are replaced: the file that holds a document, the file for a new one, and a row that is to go.

@@ -21,7 +21,7 @@ from mineru_spark.spark.schemas import adapter, batches_of, spark_type
 from mineru_spark.worker import file_steps as file_steps
 from mineru_spark.worker import page_rows
 from mineru_spark.worker.job import Job
-from mineru_spark.worker.parser import Parser
+from mineru_spark.worker.parser import Parser, with_blocks_of
 
 Rows = Iterator[tuple[Any, ...]]
 _DISK_FAULT = re.compile(r"No space left on device|Disk quota exceeded|Read-only file system")
@@ -88,22 +88,31 @@ def parse_page(job: Job, pdf: Column, index: Column, text_layer: Column) -> Colu
 
 
 def assemble_document(
-    options: Options, source: Column, pages: Column, *, earlier: Column | None = None, check_count: bool = True
+    options: Options,
+    source: Column,
+    pages: Column,
+    *,
+    earlier: Column | None = None,
+    own: Column | None = None,
+    check_count: bool = True,
 ) -> Column:
     """A column that assembles each file's pages into a Document.
 
-    Blocks that are among the `earlier` ones keep their ids.
+    Blocks that are among the `earlier` ones keep their ids. Where `own` has a window, the blocks come from that.
     """
 
     def work(rows: Rows) -> Iterator[Document]:
-        for source_json, pages_json, earlier_json in rows:
+        for source_json, pages_json, earlier_json, own_window in rows:
             known, parsed = adapter(Source).validate_json(source_json), adapter(list[Page]).validate_json(pages_json)
+            if own_window:
+                parsed = with_blocks_of(own_window, parsed, options)
             if not check_count:
                 known = dataclasses.replace(known, pages_wanted=len(parsed))
             yield document.assemble(known, parsed, options, adapter(list[Block]).validate_json(earlier_json))
 
     blocks = F.lit("[]") if earlier is None else _or_empty(F.to_json(earlier))
-    return row_udf("assemble_document", Document, work)(F.to_json(source), _or_empty(F.to_json(pages)), blocks)
+    window = F.lit(None).cast("binary") if own is None else own
+    return row_udf("assemble_document", Document, work)(F.to_json(source), _or_empty(F.to_json(pages)), blocks, window)
 
 
 def _or_empty(json_list: Column) -> Column:

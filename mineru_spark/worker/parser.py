@@ -6,6 +6,7 @@ import ctypes
 import os
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -161,6 +162,15 @@ def _finished_pages(job: Job, content: WindowContent, first_page: int, indexes: 
             page = Page(index, status, None, route, finished.reason.value, blocks=finished.blocks)
             pages.append(_record_done(finish_page(page), job))
     return charge(pages, cost.seconds)
+
+
+def with_blocks_of(window: bytes, stored: list[Page], options: Options) -> list[Page]:
+    """Returns a file's stored pages with the blocks of its own window, which holds them all as finished pages."""
+    finished = window_content(window, options).finished
+    return [
+        finish_page(replace(page, status=Status.OK, error=None, route_reason=own.reason.value, blocks=own.blocks))
+        for page, own in zip(stored, finished, strict=True)
+    ]
 
 
 def charge(pages: list[Page], cpu_seconds: float) -> list[Page]:

@@ -36,3 +36,10 @@ def test_a_model_takes_over_only_the_pages_that_ocr_flagged(spark, server, model
     assert (run.summary.pages_by_route, run.summary.pages_by_status) == ({"ocr": 1, "vlm": 1}, {"ok": 2})
     assert (len(server.requests), run.blocks.where("source = 'ocr'").first().content) == (1, " ".join(PROSE))
     assert ms.parse(pdfs, tmp_path / "out", **model).summary.pages_parsed == 1
+
+
+def test_the_same_bytes_are_read_as_each_name_says(spark, tmp_path):
+    folder = folder_of(tmp_path / "in", dict.fromkeys(["a.html", "a.md", "a.txt"], b"# One <b>two</b>"))
+    run = ms.parse(ms.read_pdfs(spark, folder, file_types="all"), tmp_path / "out", mode="text")
+    stored = [row.markdown for row in run.documents.orderBy("doc_id").collect()]
+    assert stored == [ms.parse_file(file).markdown for file in sorted(folder.iterdir())] and len(set(stored)) == 3

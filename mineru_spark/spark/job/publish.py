@@ -14,6 +14,7 @@ from mineru_spark.spark.files.access import for_each_row
 from mineru_spark.spark.hidden_columns import (
     DOCUMENT,
     EARLIER_BLOCKS,
+    OWN_WINDOW,
     PAGES,
     SOURCE,
     STORED_SHA256,
@@ -93,26 +94,27 @@ class Publisher:
 
     def _documents(self, files: DataFrame, round: Round, tasks: int) -> DataFrame:
         """The rows of a commit: each document's row, with its rows of the other tables in DOCUMENT."""
-        described = files.withColumn(WANTED_PAGES, F.flatten(f"{WINDOWS}.pages")).drop(WINDOWS)
+        window = F.get(WINDOWS, 0)
+        own_window = F.when(window["depends_on_name"], window["pdf"])
+        described = files.withColumns({WANTED_PAGES: F.flatten(f"{WINDOWS}.pages"), OWN_WINDOW: own_window})
         best = self.pending.results.best(files.select(f"{SOURCE}.content_sha256"), round.contents)
         stored = best.groupBy(F.col("content_sha256").alias(STORED_SHA256)).agg(F.collect_list("page").alias(PAGES))
-        joined = described.join(stored, F.col(f"{SOURCE}.content_sha256") == F.col(STORED_SHA256), "left")
+        joined = described.drop(WINDOWS).join(stored, F.col(f"{SOURCE}.content_sha256") == F.col(STORED_SHA256), "left")
         pages = F.filter(PAGES, lambda page: F.array_contains(WANTED_PAGES, page["page_index"]))
         earlier, blocks = None, self.output.table("blocks")
         # Blocks that keep their ids let a chunk's row stay untouched. Parquet rewrites its file anyway.
         if blocks.HAS_HISTORY and not round.round_input.all_new:
             block = F.struct("page_index", "block_index", "block_id", "content", "bbox")
-            ours = Ids(files.select("doc_id"), round.round_input.ids[0], round.round_input.ids[-1]).rows_in(
-                blocks.read()
-            )
+            ids = round.round_input.ids
+            ours = Ids(files.select("doc_id"), ids[0], ids[-1]).rows_in(blocks.read())
             joined = joined.join(
                 ours.groupBy("doc_id").agg(F.collect_list(block).alias(EARLIER_BLOCKS)), "doc_id", "left"
             )
             earlier = F.col(EARLIER_BLOCKS)
-        assembled = udfs.assemble_document(self.options, F.col(SOURCE), pages, earlier=earlier)
+        assembled = udfs.assemble_document(self.options, F.col(SOURCE), pages, earlier=earlier, own=F.col(OWN_WINDOW))
         built = joined.coalesce(tasks).withColumn(DOCUMENT, assembled)
         document = F.col(DOCUMENT)
-        rows = built.drop(SOURCE, WANTED_PAGES, STORED_SHA256, PAGES, EARLIER_BLOCKS).withColumns(
+        rows = built.drop(SOURCE, WANTED_PAGES, OWN_WINDOW, STORED_SHA256, PAGES, EARLIER_BLOCKS).withColumns(
             {
                 **{name: document[name] for name in DOCUMENT_COLUMNS},
                 "parsed_at": F.current_timestamp(),
