@@ -102,7 +102,7 @@ def spark_settings(conf: list[str] | None) -> dict[str, str]:
     settings = {}
     for position, text in enumerate(conf or (), 1):
         if not (setting := re.fullmatch(r"([^\s=]+)=(.*)", text, re.DOTALL)):
-            # It is not repeated, as it may hold a secret.
+            # The text is not shown, as it may hold a secret.
             raise UsageError(f"--conf number {position} is not KEY=VALUE, as in --conf spark.driver.memory=8g.")
         settings[setting[1]] = setting[2]
     return settings
@@ -179,7 +179,7 @@ def parse(
         if not as_json:
             readable = run.documents.where("length(markdown) > 0").orderBy("doc_id")
             for doc_id, start in readable.selectExpr("doc_id", f"left(markdown, {MARKDOWN_CHARS_SHOWN})").take(1):
-                print(f"\n{doc_id} begins:\n\n{printable(start)}")
+                print(f"\n{printable(str(doc_id))} begins:\n\n{printable(start)}")
     if run.summary.failed_share > max_failed:
         print(
             f"{run.summary.failed_share:.0%} of the documents failed; --max-failed is {max_failed:g}.", file=sys.stderr
@@ -229,7 +229,7 @@ def maintain(
 ) -> None:
     """Compact an output, and drop what nothing refers to."""
     with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # the summary has them
+        warnings.simplefilter("ignore", RuntimeWarning)  # the printed summary says the same
         print(ms.maintain(spark, output, files_path=files_path))
 
 

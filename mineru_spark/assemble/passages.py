@@ -55,7 +55,7 @@ def passages_of(pages: list[Page], parsed: tables.ParsedTables | None = None, *,
     for page in pages:
         for passage in _page_passages(page.blocks, parsed):
             block = passage.parts[0]
-            # Only layout breaks a passage: nothing runs on from one slide or sheet to the next.
+            # Only a laid-out page can cut a passage in two, so slides and sheets are never joined.
             earlier = _continued(passages, passage) if join and page.has_layout else None
             if earlier is None:
                 passages.append(passage)
@@ -87,11 +87,10 @@ def _page_passages(blocks: list[Block], parsed: tables.ParsedTables) -> list[Pas
     for block in attached:
         owner = passages[block.parent_index or 0]
         box = owner.parts[0].bbox
-        place, owners_place = (
-            (block.bbox[1] + block.bbox[3], block.block_index),
-            (box[1] + box[3], block.parent_index or 0),
-        )
-        above = place < owners_place and block.type.endswith("caption")
+        # By the height of their middles, and then by their order.
+        own_position = (block.bbox[1] + block.bbox[3], block.block_index)
+        owners_position = (box[1] + box[3], block.parent_index or 0)
+        above = own_position < owners_position and block.type.endswith("caption")
         if owner.type == "image_block" and not above:  # its images follow it, as passages of their own
             owner = [each for each in passages.values() if is_within(each.parts[0], owner.parts[0])][-1]
         (owner.before if above else owner.after).append(block)
@@ -148,7 +147,7 @@ def _text_continues(last: Block, block: Block) -> bool:
         return False
     if after[0].islower():
         return len(before) > 20 and not re.match(r"\w[.)]\s", after)
-    # A capital, a digit or a script without case says nothing, so it takes a paragraph's length to join them.
+    # A capital or a script without case says nothing, so it takes a paragraph's length to join them.
     return len(before.encode()) > 120 and (before[-1].isalpha() or before[-1] in ",，、-\u00ad") and after[0].isalpha()
 
 

@@ -64,4 +64,4 @@ def is_header(row: Row) -> bool:
 
 def as_body(row: Row) -> Row:
     """The row with no cell marked as a header."""
-    return [cell.holding(cell.html) for cell in row]
+    return [cell.with_html(cell.html) for cell in row]

@@ -23,7 +23,8 @@ _CONTENT_TAGS = {"sup", "sub", "br", "img"}
 _STYLE_TAGS = {"b", "i", "del", "a"}
 _KNOWN_TAGS = _CONTENT_TAGS | _STYLE_TAGS | {"script", "style"}
 # HTML takes all that follows one of these as text. A model that copies one from a page must not lose the later rows.
-_RAW_TEXT_TAGS = ("title", "textarea", "xmp", "iframe", "noembed", "noframes", "plaintext")
+_RAW_TEXT_TAG = re.compile("(?i)<(?:title|textarea|xmp|iframe|noembed|noframes|plaintext)")
+_BLOCK_TAGS = {"p", "div", "li"}
 _EMBEDDED_IMAGE = re.compile(r"data:image/(jpeg|png);base64,[\w+/=]+")
 _PARSER = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
 _ROWS_AND_CELLS = etree.XPath("//*[self::tr or self::td or self::th][count(ancestor::table) = 1]")
@@ -52,13 +53,13 @@ class TableCell(Generic[WordT]):
         """All the text of `html`, on one line."""
         return _cell_text(self.html)
 
-    def current_text(self, *, mark_superscripts: bool = False) -> str:
+    def text_without_struck(self, *, mark_superscripts: bool = False) -> str:
         """The text without struck words. A marked superscript cannot be taken for a digit of the number before it."""
         if "<del>" in self.html or (mark_superscripts and "<sup>" in self.html):
             return _cell_text(self.html, drop_struck=True, mark_superscripts=mark_superscripts)
         return self.text
 
-    def holding(self, content: str, *, is_header: bool = False) -> "TableCell[WordT]":
+    def with_html(self, content: str, *, is_header: bool = False) -> "TableCell[WordT]":
         """A cell in the same place, with other HTML."""
         return TableCell(self.row, self.column, self.row_span, self.column_span, is_header, content, bbox=self.bbox)
 
@@ -154,9 +155,7 @@ def all_text(markup: str) -> str:
 
 def _tree(markup: str) -> Element:
     """Parses a table block's HTML, first escaping what an HTML parser would misread."""
-    for name in _RAW_TEXT_TAGS:
-        markup = markup.replace(f"<{name}", "<span").replace(f"<{name.upper()}", "<span")
-    return _fragment(_with_formulas_escaped(markup))
+    return _fragment(_with_formulas_escaped(_RAW_TEXT_TAG.sub("<span", markup)))
 
 
 def _fragment(markup: str) -> Element:
@@ -203,9 +202,13 @@ def _safe_html(cell: Element, styled: bool) -> str:
     """A cell's content on one line, with only the allowed tags, and formulas between dollar signs."""
     if not len(cell):
         return " ".join(html.escape(cell.text or "", quote=False).replace("\xa0", "&nbsp;").split())
+    inner_cells = set(cell.iterfind(".//table//tr/*"))
     for element in cell.iterdescendants():
         if element.tag == "eq":
             element.text = f"${(element.text or '').strip()}$"
+        # Or else two paragraphs or inner cells, "12" and "34", would become one number.
+        if element.tag in _BLOCK_TAGS or element in inner_cells:
+            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
         if element.tag not in _KNOWN_TAGS:
             # nh3 drops a tag that MathML or SVG knows, such as <text>, with its content. Of a <span> it keeps that.
             element.tag = "span"

@@ -45,7 +45,7 @@ def table_block(markup: str, first_row_is_header: bool) -> Block:
     if rows and (first_row_is_header or all(span.bold for cell in rows[0] for span in cell.words if span.text.strip())):
         for cell in rows[0]:
             cell.is_header = True
-    plain = ([cell.holding(html.escape(plain_text(cell.words), quote=False)) for cell in row] for row in rows)
+    plain = ([cell.with_html(html.escape(plain_text(cell.words), quote=False)) for cell in row] for row in rows)
     styled = (list(map(_styled_cell, row)) for row in rows)
     return Block(type="table", content=table_html(plain), markdown=table_html(styled))
 
@@ -53,7 +53,7 @@ def table_block(markup: str, first_row_is_header: bool) -> Block:
 def _styled_cell(cell: TableCell[Span]) -> TableCell[Span]:
     """Returns the cell with its spans written as HTML. A header is not also marked bold."""
     shown = [replace(span, bold=False) for span in cell.words] if cell.is_header else cell.words
-    return cell.holding(inline_html(shown), is_header=cell.is_header)
+    return cell.with_html(inline_html(shown), is_header=cell.is_header)
 
 
 def html_spans(element: Element, style: Span) -> Iterator[Span]:

@@ -14,8 +14,9 @@ from mineru_spark.words.parts import NOT_DRAWN, Rule
 Item = Line | Region
 # Items that overlap in height, from the left.
 Strip = list[Item]
-# In ems.
+# The narrowest gap between columns, in ems.
 _MIN_GUTTER = 0.7
+# These two bound the search on a page of scattered text.
 _MAX_GUTTERS_TRIED = 8
 _MAX_DEPTH = 40
 
@@ -219,8 +220,8 @@ def _look_like_columns(sides: list[list[Line]], has_regions: bool) -> bool:
     """Whether two sides are columns, judged by their text and positions alone."""
     is_text = list(map(_is_mostly_prose, sides))
     fewer, more = sorted(map(len, sides))
-    is_longer = any(is_text) and min(map(_prose_count, sides)) > 1 and more > 4
-    return all(is_text) or has_regions or is_longer or (fewer > 1 and _share_in_rows(sides) < 0.5)
+    has_long_side = any(is_text) and min(map(_prose_count, sides)) > 1 and more > 4
+    return all(is_text) or has_regions or has_long_side or (fewer > 1 and _share_in_rows(sides) < 0.5)
 
 
 def _are_drawn_as_columns(sides: list[list[Line]], has_regions: bool) -> bool:

@@ -24,7 +24,7 @@ from mineru_spark.models.protocol import Ask, Reading, bare_latex, refuse_stripp
 logger.disable("mineru_vl_utils")
 
 _PLAIN_SAMPLING = ("temperature", "top_p", "top_k", "presence_penalty", "frequency_penalty", "repetition_penalty")
-# A higher penalty would end a long table early, as if it were whole.
+# The penalties stay as they are, since a higher one would end a long table early, as if it were whole.
 _RETRY_SAMPLING = {"temperature": 0.4, "top_p": 0.95, "top_k": 20, "seed": 0}
 _END_TOKEN = "<|im_end|>"
 _STRIPPED_LAYOUT = re.compile(r"\s*(\d{1,4} ){3}\d{1,4} ?[a-z]")
@@ -122,6 +122,7 @@ async def _ask_with_retry(request: Request, ask: Ask) -> Reply:
 
     async def answer(request: Request) -> Reply:
         reply = await ask(request)
+        # A table's rows, which end in <nl>, may rightly repeat.
         return marked_if_looping(reply, "" if "<nl>" in reply.text else reply.text)
 
     reply = await answer(request)

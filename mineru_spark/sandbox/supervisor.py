@@ -48,7 +48,7 @@ class Sandbox:
     def start(self) -> None:
         """Starts the child ahead of the first call, without waiting until it is ready."""
         with self._lock:
-            self._started_child()
+            self._start_if_needed()
 
     def call(
         self,
@@ -61,7 +61,7 @@ class Sandbox:
         """Calls `function(data, ...)` in the child. Raises InputError if it fails, crashes or passes a limit."""
         with self._lock:
             try:
-                process, connection = self._running_child()
+                process, connection = self._wait_until_ready()
                 try:
                     # Calls on the same data tend to follow one another, so it is sent only once.
                     send(connection, Call(function, None if data is self._loaded else data, args, kwargs, limits))
@@ -85,9 +85,9 @@ class Sandbox:
             process.kill()
             process.wait()
 
-    def _running_child(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
+    def _wait_until_ready(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         """Returns the child and its socket, once it is ready for calls."""
-        process, connection = self._started_child()
+        process, connection = self._start_if_needed()
         if not self._is_ready:
             try:
                 self._is_ready = bool(receive(connection))
@@ -95,7 +95,7 @@ class Sandbox:
                 raise RuntimeError("The child process did not start; the executor's log has its error.") from None
         return process, connection
 
-    def _started_child(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
+    def _start_if_needed(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         """Returns the child and its socket, starting a new one if there is none alive."""
         if self._child is None or self._child[0].poll() is not None:
             ours, theirs = socket.socketpair()
@@ -122,6 +122,7 @@ def _cause_of_death(process: subprocess.Popen[bytes], limits: Limits) -> InputEr
     if status == -signal.SIGALRM:
         return InputError(Code.TIMEOUT, f"The child process took over {seconds:g} s (see page_timeout).")
     # Native code aborts when it is refused memory, which may be before it has used all that it may.
+    # 127 is the dynamic loader's status when it cannot allocate.
     if status in (-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL, 127) and peak_mb > memory_mb / 3:
         return InputError(Code.TOO_LARGE, f"It needs over {memory_mb} MB (see page_memory_mb).")
     return InputError(Code.CRASHED, f"The child process died with status {status}, under a limit of {memory_mb} MB.")

@@ -7,8 +7,11 @@ import shlex
 import shutil
 import sys
 
+import nbformat
 import pytest
 import yaml
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -83,6 +86,31 @@ def test_examples_run(spark, server, page, tmp_path, monkeypatch):
             assert get_command(app).commands[name].make_context(name, flags).params["port"] == 1
         else:
             pytest.fail(f"No way to run {language!r}.")
+
+
+SHOWN = {"sql-tour": ["P-102"], "chunks": ["Best answer: ### 3.1 Next steps", "mineru-preview"]}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", sorted({each.stem for each in ROOT.glob("notebooks/*.ipynb")} - {"quick-start"}))
+def test_notebook_runs(spark, server, name, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(tmp_path / "notebooks")
+    monkeypatch.setenv("MINERU_VL_SERVER", server.url)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setattr(access, "HadoopFiles", HadoopFilesHere)
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # the shell replaces it
+    shell = InteractiveShell.instance()
+    try:
+        with capture_output() as captured:
+            for cell in nbformat.read(ROOT / f"notebooks/{name}.ipynb", as_version=4).cells:
+                if cell.cell_type == "code":
+                    shell.run_cell(cell.source).raise_error()
+    finally:
+        InteractiveShell.clear_instance()
+    outputs = captured.stdout + str([each.data for each in captured.outputs])
+    assert [text for text in SHOWN[name] if text not in outputs] == []
 
 
 def test_every_option_and_error_code_is_documented():

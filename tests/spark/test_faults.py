@@ -14,6 +14,7 @@ from mineru_spark.spark.job import pending, results, update
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.formats.delta import DeltaTable
 from mineru_spark.spark.storage.formats.parquet import ParquetTable
+from mineru_spark.spark.storage.locking import fence
 from mineru_spark.spark.storage.locking.lock import writing
 from tests.support.pdfs import folder_of, marked_markdown, marked_pdf, picture_of, scan_of, text_pdf
 from tests.support.running import assert_ledger_balances, wait_until
@@ -72,7 +73,8 @@ def test_a_kill_between_tables_loses_no_page(parse, server, folder, tmp_path, mo
 
 @pytest.mark.parametrize("step", [1, *(pytest.param(step, marks=SLOW) for step in (0, 2, 3))])
 def test_without_atomic_renames_nothing_is_overwritten_or_lost(parse, folder, tmp_path, monkeypatch, step):
-    monkeypatch.setattr(staging, "may_overwrite", lambda _: False)
+    for module in (staging, fence):
+        monkeypatch.setattr(module, "renames_atomically", lambda _: False)
     move = LocalFiles.move
 
     def move_to_a_new_name(files, source, target):
@@ -97,7 +99,6 @@ def test_without_atomic_renames_nothing_is_overwritten_or_lost(parse, folder, tm
     assert [row.markdown for row in run.documents.collect()] == [marked_markdown(2, 2)] * 2 and run.blocks.count() == 4
 
 
-@SLOW
 def test_columns_named_like_sparks_or_ours_come_through(spark, folder, tmp_path, model):
     def parse():
         plain = spark.read.format("binaryFile").load(str(folder))
@@ -138,14 +139,12 @@ def test_an_input_that_changes_during_a_run(spark, tmp_path, monkeypatch):
     assert dict(documents.select("doc_id", "error.code").collect()) == {"a": "unreadable", "c": None}
 
 
-@SLOW
 def test_a_raised_limit_retries_what_it_refused(spark, tmp_path, model):
     pdfs = ms.read_pdfs(spark, folder_of(tmp_path / "in", {"a.pdf": scan_of(picture_of(text_pdf()))}))
     assert ms.parse(pdfs, tmp_path / "out", **model, max_image_megapixels=1).summary.pages_by_error == {"too_large": 1}
     assert ms.parse(pdfs, tmp_path / "out", **model).summary.pages_by_status == {"ok": 1}
 
 
-@SLOW
 def test_another_model_behind_the_url_is_told_and_not_paid_for(parse, server):
     parse()
     server.models = ["another"]
@@ -153,15 +152,6 @@ def test_another_model_behind_the_url_is_told_and_not_paid_for(parse, server):
         assert parse().summary.pages_parsed == 0
 
 
-@SLOW
-def test_a_lease_that_another_run_has_taken_is_left_to_it(spark):
-    files, root = locate(spark, "viewfs://lake/data/taken")
-    with pytest.raises(ms.OutputBusyError, match="lost"), writing(files, root):
-        files.write(f"{root}/_lock", b'{"id": "theirs"}')
-    assert files.read(f"{root}/_lock") == b'{"id": "theirs"}'
-
-
-@SLOW
 def test_a_stream_waits_for_a_batch_beside_it(spark, model, folder, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr("mineru_spark.spark.api.stream.BUSY_PAUSE_SECONDS", 0.2)
     caplog.set_level("INFO", "mineru_spark")

@@ -70,7 +70,7 @@ def test_a_store_that_only_hadoop_knows_is_listed_in_bulk(spark, monkeypatch):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("place", ["disk", pytest.param("viewfs://lake/data/crops", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("place", ["disk", pytest.param("viewfs://lake/data/crops", marks=pytest.mark.long)])
 def test_executors_write_crops_and_exports_where_they_can(spark, tmp_path, monkeypatch, place):
     files, root = locate(spark, tmp_path if place == "disk" else place)
     by_driver, write = [], type(files).write

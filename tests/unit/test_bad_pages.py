@@ -39,7 +39,7 @@ def assert_costs_one_page(parsed, code):
 
 
 def pdfium_child():
-    return psutil.Process(SANDBOX._running_child()[0].pid)
+    return psutil.Process(SANDBOX._wait_until_ready()[0].pid)
 
 
 def test_a_page_that_hangs():
@@ -101,7 +101,7 @@ def test_a_huge_image_is_read_or_refused_before_it_is_drawn(server, model):
     assert parse_file(buffer.getvalue(), **model).markdown and max(server.requests[0].image.size) == 2000
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_memory_does_not_grow_with_3000_pages_of_images(server, model):
     def draw(canvas, _):
         Image.effect_noise((300, 300), 60).convert("RGB").save(jpeg := io.BytesIO(), "jpeg")

@@ -52,3 +52,10 @@ def test_what_a_killed_run_left_keeps_no_one_out(tmp_path):
     os.utime(claims / "long-ago", (0, 0))
     with lock.writing(DISK, f"file:{tmp_path}"):
         assert not list(claims.iterdir())
+
+
+def test_a_lease_that_another_run_has_taken_is_left_to_it(tmp_path):
+    files, root = MountedFiles("store:/", f"file:{tmp_path}/"), "store:/taken"
+    with pytest.raises(ms.OutputBusyError, match="lost"), lock.writing(files, root):
+        files.write(f"{root}/_lock", b'{"id": "theirs"}')
+    assert files.read(f"{root}/_lock") == b'{"id": "theirs"}'

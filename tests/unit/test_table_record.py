@@ -57,6 +57,14 @@ def test_the_texts_of_a_cell():
     markup = "<table><caption>Costs</caption><tr><td>12<sup>3</sup><br><del>old</del> &amp; x<sup>a</sup></table>"
     table = parse_table(markup, styled=True)
     (cell,) = table.cells
-    assert (table.caption, cell.text, cell.current_text()) == ("Costs", "123 old & xa", "123 & xa")
-    assert cell.current_text(mark_superscripts=True) == "12³ & x[a]"
+    assert (table.caption, cell.text, cell.text_without_struck()) == ("Costs", "123 old & xa", "123 & xa")
+    assert cell.text_without_struck(mark_superscripts=True) == "12³ & x[a]"
     assert all_text(markup).split() == ["Costs", "123", "old", "&", "xa"]
+
+
+@pytest.mark.parametrize(
+    "inner", ["<p>12</p><p>34</p>", "<table><tr><td>12</td><td>34</td></tr></table>", "<Xmp>12 34"]
+)
+def test_numbers_in_a_cell_stay_apart_and_later_rows_stay(inner):
+    table = parse_table(f"<table><tr><td>{inner}</td></tr><tr><td>next</td></tr></table>")
+    assert [[cell.text for cell in row] for row in table.rows] == [["12 34"], ["next"]]

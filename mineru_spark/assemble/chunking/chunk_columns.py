@@ -73,7 +73,7 @@ def compact_text(markdown: str) -> str:
         if found[1]:
             return found[0]
         rows = parse_table(found[0], styled="<del>" in found[0]).rows
-        return "\n".join(" | ".join(cell.current_text() for cell in row) for row in rows)
+        return "\n".join(" | ".join(cell.text_without_struck() for cell in row) for row in rows)
 
     text = _CROP.sub("", markdown)
     return (_FENCE_OR_TABLE.sub(lines, text) if "<table>" in text else text).strip()

@@ -58,7 +58,7 @@ class ResidentEngine:
             executor=f"{executor.pid} {started}",
             package=options.package.backend if options.package else None,
             tier=options.package.tier if options.package else None,
-            server_url="".join(options.server_url),
+            server_url="".join(options.server_url),  # at most one, which a parser package calls
             served_model_name=(options.server_url and options.served_model_name) or "",
         )
         self.server_key = options.api_key.get_secret_value().strip() if options.api_key and options.server_url else ""
@@ -114,7 +114,7 @@ class ResidentEngine:
             return self._failure_report(self.folder.previous_log if is_replaced else self.folder.log)
 
     def _halvings(self) -> int:
-        """How often to halve the engine's load: once for each time that it has run out of memory on this executor."""
+        """How many times to halve the engine's batch: once for each time that it ran out of memory on this executor."""
         if not self.folder.log.exists():
             return 0
         return self.folder.read_spec().halvings + ran_out_of_memory(self.folder.log)

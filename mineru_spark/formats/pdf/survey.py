@@ -26,7 +26,7 @@ from mineru_spark.words.text_layer.visibility import Renderer, Rendering
 from mineru_spark.words.text_layer.words import words_of
 
 # A page is looked at as if it were A4 at 100 dpi, so that sizes in pixels mean the same. A long page or a poster
-# gets more, up to a limit, so that an em of its text has about so many pixels.
+# gets more, up to a limit, so that an em of its text has about EM_PIXELS.
 SURVEY_PIXELS = 1170
 EM_PIXELS = 11
 MAX_PIXELS = 30e6
@@ -82,8 +82,8 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     """Reads and draws a page. The result is kept until another page is opened."""
     if index >= len(open_window(pdf)):
         raise InputError(Code.CORRUPT, "The page is missing from the file's page tree.")
-    as_filed = open_page(pdf, index)
-    page = as_filed if drawing.rough else with_typed_text(pdf, index, as_filed)
+    original_page = open_page(pdf, index)
+    page = original_page if drawing.rough else with_typed_text(pdf, index, original_page)
     size, objects = PageSpace(page).size, objects_of(page, drawing.max_image_megapixels)
     glyphs = scripts.with_whole_clusters(read_glyphs(page), objects)
     painter = Renderer(page, objects, _scale(size, glyphs), drawing.rough)
@@ -94,8 +94,8 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     garbled = garbled_glyphs(glyphs, hash(pdf))
     words = words_of(glyphs, garbled, objects)
     em = body_size(words)
-    words += undrawn_typed_words(as_filed, words, em)
-    widgets = list(widgets_of(open_window(pdf), as_filed, words))
+    words += undrawn_typed_words(original_page, words, em)
+    widgets = list(widgets_of(open_window(pdf), original_page, words))
     return Evidence(page, size, objects, drawn, glyphs, int((~visible).sum()), garbled, is_vertical, words, em, widgets)
 
 
@@ -137,15 +137,15 @@ def scan_angle(pdf: bytes, index: int, drawing: SurveyDrawing) -> int:
 def _why_unsound(seen: Evidence) -> Reason | None:
     """Returns why the text layer cannot stand for the page, or None if it can."""
     pictures, glyph_count = seen.objects.pictures, len(seen.glyphs)
-    unwritten = Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
+    no_layer_reason = Reason.SCAN if pictures else Reason.TEXT_AS_CURVES
     scanned = sum(area(seen.box_of(each.rect)) for each in pictures) > SCAN_COVERAGE
     if seen.hidden_glyphs > glyph_count and (not glyph_count or seen.has_stray_letters_over(glyph_count)):
         return Reason.OCR_LAYER
     if not glyph_count:
-        return None if seen.words else unwritten
+        return None if seen.words else no_layer_reason
     if seen.garbled.sum() > 0.25 * glyph_count or all(word.unreadable for word in seen.words):
         return Reason.BROKEN_ENCODING
     if seen.has_stray_letters_over(max(50, 3 * glyph_count)):
-        return unwritten
+        return no_layer_reason
     # A stamp or a number added to a scan is text, but it is not the page's.
     return Reason.SCAN if scanned and glyph_count < 100 and seen.has_stray_letters_over(glyph_count) else None

@@ -186,8 +186,8 @@ def _table(cells: list[Cell], context: str) -> tuple[str, str]:
     styled: list[Row] = []
     for _, row in groupby(cells, lambda cell: cell.row):
         read = [(cell, _spans(_cell_lines(cell.words), context, "th" if cell.is_header else "td")) for cell in row]
-        plain.append([cell.holding(html.escape(_plain_text(spans), quote=False)) for cell, spans in read])
-        styled.append([cell.holding(inline_html(spans).strip(), is_header=cell.is_header) for cell, spans in read])
+        plain.append([cell.with_html(html.escape(_plain_text(spans), quote=False)) for cell, spans in read])
+        styled.append([cell.with_html(inline_html(spans).strip(), is_header=cell.is_header) for cell, spans in read])
     return table_html(plain), table_html(styled)
 
 

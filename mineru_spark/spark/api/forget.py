@@ -32,7 +32,7 @@ class Forgotten:
     results_erased: int = 0
     images_erased: int = 0
     # Counts of files whose pages an earlier release stored without a record of their document: erased, and left.
-    unowned_contents: int = 0
+    ownerless_erased: int = 0
     ownerless_left: int = 0
     history_ended: bool = False
     # A sentence for each thing that a table format could not erase. While there is one, the erasure is not finished.
@@ -51,8 +51,8 @@ class Forgotten:
         lines = [
             f"Erased {len(self.erased)} documents, {self.results_erased} stored pages and {self.images_erased} crops."
         ]
-        if self.unowned_contents:
-            lines.append(f"That includes the pages of {self.unowned_contents} files whose document is no longer known.")
+        if self.ownerless_erased:
+            lines.append(f"That includes the pages of {self.ownerless_erased} files whose document is no longer known.")
         if self.history_ended:
             lines.append("Time travel ends here: the tables' earlier versions are gone.")
         if self.remains:
@@ -95,7 +95,7 @@ def forget(
     with opened.writing():
         erasures = Erasures(opened.fence)
         ids = _match(opened, names, erasures)
-        wanted: list[str | None] = [*ids]
+        wanted: list[str | None] = [*ids]  # None stands for the ownerless pages
         if ownerless and (_ownerless(opened) or erasures.unfinished([None])):
             wanted.append(None)
         if not wanted:
@@ -147,7 +147,7 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
     contents -= set(needed)
     if ownerless:
         unowned = _ownerless(output)
-        done.unowned_contents, contents = len(unowned), contents | unowned
+        done.ownerless_erased, contents = len(unowned), contents | unowned
     else:
         done.ownerless_left = len(_ownerless(output))
 
@@ -155,8 +155,8 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
         output.remove(documents.join(named, "owner", "semi").select("doc_id"))
     drop_from_skipped(output.tables, _column(output, "path", {*ids, *filter(None, paths.values())}))
     hashes = _column(output, "content_sha256", contents)
-    starts = hashes.select(F.substring("content_sha256", 1, 16).alias("content"))
-    done.images_erased = delete_crops(output, lambda crops: crops.join(starts, "content", "semi"))
+    prefixes = hashes.select(F.substring("content_sha256", 1, 16).alias("content"))
+    done.images_erased = delete_crops(output, lambda crops: crops.join(prefixes, "content", "semi"))
     done.results_erased = output.page_results.delete(hashes)
     # After the crops and stored pages, so that no trouble with a table's history keeps them.
     for table in (table for name in (*DOCUMENT_TABLES, "skipped") if (table := output.table(name)).exists()):

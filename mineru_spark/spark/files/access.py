@@ -87,7 +87,7 @@ def _in_store(spark: SparkSession, root: str) -> Files:
 
 
 def _hadoop_setting(spark: SparkSession, name: str) -> str | None:
-    """One Hadoop setting of a Spark Connect session. SET also knows the server's XML files, but hides their secrets."""
+    """One Hadoop setting of a Spark Connect session. SQL's SET also reads the server's XML files, but hides secrets."""
     value = None
     # Any other fault must be raised, or a store's default endpoint would be taken for the user's.
     with suppress(AnalysisException):

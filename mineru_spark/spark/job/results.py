@@ -26,7 +26,7 @@ from mineru_spark.worker.job import Job
 
 # Every reader opens every file of a table, and a changed document costs the rewriting of its file.
 PAGES_PER_FILE = 20_000
-# For each one that they would become.
+# Files are merged only if at least this many would become one.
 FILES_WORTH_MERGING = 8
 
 
@@ -49,7 +49,7 @@ class PieceResult:
     pages: int
     prompt_tokens: int
     completion_tokens: int
-    # Read by a CPU in a GPU's place.
+    # Pages that an executor read on its CPU because its GPU could not be used.
     pages_on_cpu: int
     # What its tasks did not begin in time.
     left_undone: list[Work]
@@ -68,7 +68,8 @@ class Results:
     ) -> dict[str, dict[int, bool]]:
         """For each file, its pages that are not to be retried, and whether each is to be refreshed. Reads no text.
 
-        `hashes` and `listed` are the same, in Spark and here. Earlier runs' keys are scanned once in a run.
+        `hashes` and `listed` hold the same hashes, as a DataFrame and on the driver. Earlier runs' keys are scanned
+        once in a run.
         """
         if not (self._knows_earlier_runs or is_last):
             self._index_earlier_runs()
@@ -78,7 +79,7 @@ class Results:
             rows = self._table.read_files(files)
         else:
             return {}
-        again = F.col("error").isNotNull() if options.retry_failed else _is_fault_of_its_run()
+        again = F.col("error").isNotNull() if options.retry_failed else _is_worth_retrying()
         verdict = F.struct(again.alias("again"), is_to_refresh(options).alias("refresh"))
         stored = self._for_contents(rows.withColumn("file", file_name(rows)), hashes)
         by_page = stored.groupBy("content_sha256", "page_index").agg(
@@ -164,7 +165,7 @@ class Results:
         return self._with_our_fingerprint(rows).join(F.broadcast(hashes), "content_sha256", "semi")
 
 
-def _is_fault_of_its_run() -> Column:
+def _is_worth_retrying() -> Column:
     """Whether a stored result is an error that another run may not have: a transient one, or a size limit."""
     return F.col("will_retry") | F.col("error.code").eqNullSafe(Code.TOO_LARGE.value)
 
@@ -172,10 +173,10 @@ def _is_fault_of_its_run() -> Column:
 def _precedence() -> Column:
     """A sort key whose highest value marks the result that counts for a page.
 
-    That is the newest, unless it is a fault of its run and an older one is not. Under `keep_ocr`, a model's result
+    That is the newest, unless it is worth retrying and an older one is not. Under `keep_ocr`, a model's result
     counts before that of OCR.
     """
-    return F.struct(~_is_fault_of_its_run(), ~F.col("fingerprint").startswith(OCR_FINGERPRINT), "stored_at")
+    return F.struct(~_is_worth_retrying(), ~F.col("fingerprint").startswith(OCR_FINGERPRINT), "stored_at")
 
 
 def without_superseded(stored: DataFrame) -> DataFrame:

@@ -58,7 +58,7 @@ class Update:
         self._options, self._summary = job.options, summary
         self._publisher = Publisher(output, pending, job.options, summary.run_id)
         self._slots = task_slots(output.spark)
-        # Pieces of a size that the user has set follow each other.
+        # With `commit_pages`, one piece runs at a time.
         self._jobs_at_once = 1 if job.options.commit_pages else min(MAX_JOBS_AT_ONCE, self._slots)
         self._round_inputs = pending.round_inputs(self._slots)
         self._open: deque[_OpenRound] = deque()
@@ -68,7 +68,7 @@ class Update:
         self._least_per_slot = max(LEAST_PAGES_PER_SLOT, job.options.max_in_flight)
         # Kept apart for pieces with and without the model, since the text layer's pace says nothing of the model's.
         self._pages_per_slot = {False: LEAST_PAGES_PER_SLOT, True: FIRST_PIECE_BATCHES * self._least_per_slot}
-        self._parsed_for_deferred = self._on_cpu = self._unopened = 0
+        self._pages_of_deferred_documents = self._on_cpu = self._unopened = 0
         self._deadlines = StaggeredDeadlines(PIECE_DEADLINE_SECONDS)
 
     def carry_out(self, removal: Removal) -> None:
@@ -143,15 +143,17 @@ class Update:
             pages = sum(len(each.pages) for each in work)
             self._budget = None if self._budget is None else self._budget - pages
             self._cut_short |= {each.content_sha256 for each in left}
-            self._parsed_for_deferred += sum(len(each.pages) for each in work if each.content_sha256 in self._cut_short)
+            self._pages_of_deferred_documents += sum(
+                len(each.pages) for each in work if each.content_sha256 in self._cut_short
+            )
             self._progress.total += pages
-            free_first = deque(sorted(work, key=lambda each: not each.without_model))
-            self._open.append(_OpenRound(prepared, free_first, set(self._cut_short)))
+            cheapest_first = deque(sorted(work, key=lambda each: not each.without_model))
+            self._open.append(_OpenRound(prepared, cheapest_first, set(self._cut_short)))
 
     def _start_piece(self, pool: JobPool, current: _OpenRound) -> int:
         """Start a job that parses some of a round's waiting pages. Returns the task slots that it takes."""
-        free = current.waiting[0].without_model
-        job = replace(self._job, options=without_model(self._options)) if free else self._job
+        is_text_only = current.waiting[0].without_model
+        job = replace(self._job, options=without_model(self._options)) if is_text_only else self._job
         per_slot = self._pages_per_slot[job.options.uses_model]
         waiting = sum(len(work.pages) for each in self._open for work in each.waiting)
         # The little that is left of a run is not worth several commits.
@@ -159,7 +161,7 @@ class Update:
         # Towards the end pieces get shorter, so that the jobs end together.
         fair_share = max(self._least_per_slot * slots, math.ceil(waiting * slots / self._slots))
         size = per_slot * slots if self._has_more_input else min(per_slot * slots, fair_share)
-        piece = _take(current.waiting, self._options.commit_pages or size, only_free=free)
+        piece = _take(current.waiting, self._options.commit_pages or size, without_model=is_text_only)
         if not self._options.commit_pages:
             share = slots / self._slots
             seconds = (
@@ -219,7 +221,7 @@ class Update:
         summary.count(output.documents.join(ids, "doc_id", "semi"), pages)
         summary.pages_outdated, summary.pages_outdated_free = count_outdated(pages, self._options)
         summary.documents_unchanged = summary.documents - summary.documents_written - summary.documents_deferred
-        summary.pages_reused = summary.pages - summary.pages_parsed + self._parsed_for_deferred
+        summary.pages_reused = summary.pages - summary.pages_parsed + self._pages_of_deferred_documents
         summary.status = RunStatus.BUDGET_REACHED if summary.documents_deferred else RunStatus.DONE
         if self._on_cpu:
             summary.warn(f"{self._on_cpu} pages were read on a CPU whose executor had a GPU. Run mineru-spark doctor.")
@@ -227,11 +229,11 @@ class Update:
             summary.warn(f"{self._unopened} documents could not be opened in this run, and keep their earlier rows.")
 
 
-def _take(work: deque[Work], pages: int | None, *, exactly: bool = False, only_free: bool = False) -> list[Work]:
-    """Remove work from the front until it holds that many pages; whole windows, unless `exactly`."""
+def _take(work: deque[Work], pages: int | None, *, exactly: bool = False, without_model: bool = False) -> list[Work]:
+    """Remove work from the front until it holds that many pages. A file's window is cut only if `exactly`."""
     taken: list[Work] = []
     room = float("inf") if pages is None else pages
-    while work and room > 0 and (exactly or work[0].without_model == only_free):
+    while work and room > 0 and (exactly or work[0].without_model == without_model):
         each = work.popleft()
         if exactly and len(each.pages) > room:
             work.appendleft(replace(each, pages=each.pages[int(room) :]))

@@ -39,7 +39,7 @@ def watch(spark: SparkSession, files: Files, search: Search) -> DataFrame:
         raise UsageError(f"The executors cannot list {search.base}, which a stream over Spark Connect needs.")
     ticks = spark.readStream.format("rate-micro-batch").options(rowsPerBatch=1, numPartitions=1).load()
     listed = ticks.select("value").mapInArrow(partial(_list_files, search.to_json(), reader), listing.PACK_SCHEMA)
-    unreachable = f"In this store only parse_stream can read a stream's content, unchanged. {_USE_SPARKS_OWN}"
+    unreachable = f"In this store only parse_stream may use a stream's column content. {_USE_SPARKS_OWN}"
     content = listing.content_column(reader) if reader else F.raise_error(unreachable).cast("binary")
     mark, by_driver = {STREAMED: True}, {} if reader else {LISTED_BY_DRIVER: True}
     return listed.select(
@@ -90,7 +90,7 @@ def with_content(rows: DataFrame, search: Search, path: str, content: str) -> Da
     parts = []
     for name, example in rows.groupBy(store).agg(F.max(named(path))).collect():
         files, some = locate(spark, example)[0], rows.where(store == name)
-        # The example may have gone just now, which the search's folder has not.
+        # Look for the search's folder where possible, since the one file may have just been deleted.
         if reader := for_executors(spark, files, search.base if search.covers(example) else example):
             bytes_of_file = listing.content_column(reader, named(path), length)
             parts.append(some.repartition(task_slots(spark)).withColumn(content, bytes_of_file))

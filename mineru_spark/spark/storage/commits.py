@@ -17,7 +17,7 @@ from mineru_spark.spark.storage.table import Ids, Location, Table
 from mineru_spark.spark.versions import inheriting
 
 _log = logging.getLogger(__name__)
-# In a commit's ready file: the documents' rows are removed first, since a MERGE would keep both of a doubled row.
+# In a commit's ready file: the documents' rows are removed first, since a MERGE keeps a key that is there twice.
 _REMOVE_FIRST = b"remove first"
 
 
@@ -43,13 +43,13 @@ class Commit:
         """Change the tables. `all_new` says that none has any of the ids, so that the rows can be appended."""
         self._mark_ready(_REMOVE_FIRST if remove_first else b"")
         is_append = all_new and FORMATS[self._format].APPENDS_CAN_BE_ABORTED
-        of_documents, of_parts = (None, None) if is_append else self._ids()
+        document_ids, part_ids = (None, None) if is_append else self._ids()
         names = self.rows.select(f"{DOCUMENT}.*").columns if DOCUMENT in self.rows.columns else DOCUMENT_TABLES
-        if of_parts or not of_documents:
+        if part_ids or not document_ids:
             parts = (name for name in names if name != "documents")
-            _together(self._location, [partial(self._change, name, of_parts, remove_first) for name in parts])
+            _together(self._location, [partial(self._change, name, part_ids, remove_first) for name in parts])
         if self.rows.columns != ["doc_id", DOCUMENT]:
-            self._change("documents", of_documents, remove_first)
+            self._change("documents", document_ids, remove_first)
         self.discard()
 
     def discard(self) -> None:
@@ -57,9 +57,9 @@ class Commit:
         self._location.files.delete(f"{self._folder}/{COMMIT_READY}")
         self._location.files.delete(self._folder)
 
-    def _mark_ready(self, manner: bytes) -> None:
+    def _mark_ready(self, mode: bytes) -> None:
         """Record that the rows are whole, so that the next run finishes this commit if this one cannot."""
-        self._location.fence.write(f"{self._folder}/{COMMIT_READY}", manner)
+        self._location.fence.write(f"{self._folder}/{COMMIT_READY}", mode)
 
     def _change(self, name: str, ids: Ids | None, remove_first: bool) -> None:
         """Apply the commit to one table. With no `ids`, its rows are appended."""
@@ -100,18 +100,18 @@ def finish_earlier_runs(location: Location, format: str, also_left: Sequence[str
     adopted = []
     for ready in (path for path in left if path.endswith(f"/{COMMIT_READY}")):
         _log.warning("Finishing a commit that an earlier run left half written in %s.", location.root)
-        manner = location.files.read(ready)
+        mode = location.files.read(ready)
         # From a copy, since the earlier run must find its own rows gone before any table changes.
         commit = Commit.draft(location, format, staging.read_parquet(location, f"{ready.rpartition('/')[0]}/rows"))
-        commit._mark_ready(manner)
-        adopted.append((commit, manner))
+        commit._mark_ready(mode)
+        adopted.append((commit, mode))
         location.files.delete(ready)
     location.fence.clear_earlier_runs()
     if left:
         tables = (FORMATS[format](location, name) for name in PUBLIC_TABLES)
         _together(location, [table.abort_open_transactions for table in tables])
-    for commit, manner in adopted:
-        commit.apply(remove_first=manner == _REMOVE_FIRST)
+    for commit, mode in adopted:
+        commit.apply(remove_first=mode == _REMOVE_FIRST)
 
 
 def _together(location: Location, steps: Iterable[Callable[[], None]]) -> None:

@@ -15,7 +15,8 @@ from mineru_spark.words.text_layer.page_objects import PageObjects
 # PDFium's cheapest way to draw a page. The flag 0x200 limits its image cache.
 FAST_RENDERING = {"no_smoothpath": True, "no_smoothimage": True, "draw_annots": False, "extra_flags": 0x200}
 
-# Of 255. Light grey text makes about 30, and off-white on white under 6.
+# The least change of a pixel's value, out of 255, that shows a glyph. Light grey text makes about 30,
+# and off-white on white under 6.
 _MIN_CHANGE = 8
 _SAMPLES = np.linspace(0.1, 0.9, 6)
 
@@ -104,7 +105,7 @@ def _have_ink(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
 
 
 def _overprinted(glyphs: Glyphs, seen: np.ndarray) -> list[np.ndarray]:
-    """Finds letters or digits drawn over each other: the indexes of the lower glyphs, then of the upper ones.
+    """Finds letters or digits drawn over each other: the indexes of those drawn first, then of those drawn over them.
 
     The list is empty if there are none.
     """
@@ -114,7 +115,7 @@ def _overprinted(glyphs: Glyphs, seen: np.ndarray) -> list[np.ndarray]:
         return []
     ink, band = glyphs.ink[candidates], np.median(glyphs.size)
     pairs = []
-    for shift in (0, 0.5):  # a pair that one banding parts, the other keeps together
+    for shift in (0, 0.5):  # two glyphs on either side of a band's edge share a band once it is shifted
         order = np.argsort(np.floor((ink[:, 1] + ink[:, 3]) / 2 / band + shift) * 1e6 + ink[:, 0], kind="stable")
         left, right = ink[order, 0], ink[order, 2]
         near = np.flatnonzero(right[:-1] - left[1:] > 0.1 * band)

@@ -21,10 +21,10 @@ def check_against_layer(block: Block, layer_text: str | None) -> None:
     if layer_text and is_cut_off(block.error) and block.type not in ("table", "equation", "code", *FIGURE_TYPES):
         block.content, block.source, block.error = " ".join(layer_text.split()), BlockSource.TEXT, None
     else:
-        compare(block, layer_text)
+        record_agreement(block, layer_text)
 
 
-def compare(block: Block, layer_text: str | None) -> None:
+def record_agreement(block: Block, layer_text: str | None) -> None:
     """Sets a block's `text_agreement` and `digits_differ` from the layer's text under it."""
     if not block.content or not layer_text or block.type in FIGURE_TYPES:
         return

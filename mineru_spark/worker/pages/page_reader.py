@@ -20,13 +20,13 @@ from mineru_spark.worker.pages.agreement import (
     agrees_with_layer,
     check_against_layer,
     check_whole_page,
-    compare,
     invents_no_numbers,
     keeps_all_numbers,
+    record_agreement,
 )
 from mineru_spark.worker.pages.form_values import add_form_values
 from mineru_spark.worker.pages.preparation import PagePreparer, PreparedPage
-from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, needs_model, route_of_drafts
+from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, needs_model_error, route_of_drafts
 
 CROP_MARGIN_PIXELS = 4
 _MISREAD = Error.of(Code.MODEL_OUTPUT, "The model's table does not have the words and figures that the page has.")
@@ -35,7 +35,7 @@ _MISREAD = Error.of(Code.MODEL_OUTPUT, "The model's table does not have the word
 class PageReader:
     """Produces one page's result. `model` gives the protocol and the function that sends requests.
 
-    It is called only if the page needs the model, so that no engine is started in vain.
+    `model` is called only if the page needs the model, so that no engine is started in vain.
     """
 
     def __init__(
@@ -49,7 +49,7 @@ class PageReader:
         self._preparer = preparer
         self._child = child
         self._model = model
-        self._has_boxes = preparer.options.registered.gives_boxes
+        self._model_gives_boxes = preparer.options.registered.gives_boxes
         self._reasons = [Reason.UNREADABLE]
 
     async def read(self) -> Page:
@@ -83,17 +83,17 @@ class PageReader:
     def _check_reading(self, prepared: PreparedPage) -> None:
         """Compares what the model read with the text layer, or on a scan with OCR's reading."""
         page = self.page
-        if prepared.layer and page.route == Route.VLM and not self._has_boxes:
+        if prepared.layer and page.route == Route.VLM and not self._model_gives_boxes:
             self._check_without_boxes(prepared.layer.text_in([0, 0, 1, 1]))
         elif prepared.layer:
             for block in page.blocks:
                 if block.source == BlockSource.VLM:
                     check_against_layer(block, prepared.layer.text_in(block.bbox))
-        elif prepared.ocr_layer and not self._has_boxes:
+        elif prepared.ocr_layer and not self._model_gives_boxes:
             check_whole_page(page.blocks, prepared.ocr_layer.text_in([0, 0, 1, 1]))
         elif prepared.ocr_layer:
             for block in page.blocks:
-                compare(block, prepared.ocr_layer.text_in(block.bbox))
+                record_agreement(block, prepared.ocr_layer.text_in(block.bbox))
 
     def _check_without_boxes(self, page_text: str | None) -> None:
         """Checks a reading that has no boxes against the whole page, and flags a table with invented numbers."""
@@ -115,7 +115,7 @@ class PageReader:
         page.blocks, page.error = reading.blocks, reading.error
         for block in page.blocks:
             block.bbox, block.angle = turned(block.bbox, angle), (block.angle + angle) % 360
-        if prepared.layer and self._has_boxes:
+        if prepared.layer and self._model_gives_boxes:
             await self._replace_misread_tables(prepared.layer)
         if not page.blocks and not page.error:
             if prepared.survey.ink_share > SPECKS_INK_SHARE:
@@ -147,10 +147,12 @@ class PageReader:
 
     async def _read_from_drafts(self, drafts: list[Draft], image: Image.Image | None, layer: Layer | None) -> None:
         """Takes the drafts as the page's blocks. With an image, the model reads those that are in doubt."""
-        if image and self._has_boxes and any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in drafts):
+        if image and self._model_gives_boxes and any(draft.doubt == Reason.DOUBTFUL_ORDER for draft in drafts):
             drafts = await self._reorder_by_model(drafts, image)
         for draft in drafts:
-            draft.block.error = Error.caught(needs_model(draft.doubt, draft.block.source)) if draft.doubt else None
+            draft.block.error = (
+                Error.caught(needs_model_error(draft.doubt, draft.block.source)) if draft.doubt else None
+            )
         self.page.blocks = [draft.block for draft in drafts]
         self.page.form_fields += [
             each for draft in drafts if draft.doubt != Reason.BROKEN_ENCODING for each in draft.fields

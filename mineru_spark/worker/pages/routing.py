@@ -60,7 +60,7 @@ def without_futile_doubts(drafts: list[Draft], options: Options) -> list[Draft]:
     return [replace(each, doubt=None) if each.doubt == Reason.LABELLED_PICTURE else each for each in drafts]
 
 
-def needs_model(reason: Reason, source: BlockSource = BlockSource.TEXT) -> InputError:
+def needs_model_error(reason: Reason, source: BlockSource = BlockSource.TEXT) -> InputError:
     """Returns the error of a page or block that is in doubt, and that no model has settled."""
     reader = "OCR" if source == BlockSource.OCR else "The text layer"
     return InputError(Code.NEEDS_MODEL, f"{reader} cannot give this ({reason}). It takes a model.")
@@ -85,7 +85,7 @@ def _whole_page(reason: Reason, facts: PageFacts, options: Options) -> Decision:
     if options.uses_model:
         return Decision(Route.VLM, [reason])
     cause = facts.text_error if reason == Reason.TEXT_LAYER_FAILED else None
-    error = InputError(Code(cause.code), cause.message) if cause else needs_model(reason)
+    error = InputError(Code(cause.code), cause.message) if cause else needs_model_error(reason)
     return Decision(Route.NONE, [reason], error)
 
 

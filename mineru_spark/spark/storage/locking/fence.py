@@ -16,7 +16,8 @@ from mineru_spark.spark.files.paths import renames_atomically
 STAGING = "_staging"
 # The files that say that a change is written down whole, and must be finished if its run cannot.
 SWAP_PLAN, COMMIT_READY = "swap.json", "ready"
-# A revoked token keeps its folder's changes valid until they are finished. What a run stages later has no token.
+# The next run renames a token to `revoked`, finishes the changes in that folder, and deletes it. If the paused run
+# stages anything after that, its folder has neither file, so nobody carries that out.
 _TOKEN, _REVOKED = "token", "revoked"
 
 
@@ -40,7 +41,8 @@ class Fence:
         # Had this run been paused before the listing, the listing could hold a later run.
         confirm_lease()
         if self._earlier_folders:
-            self.files.swap([(f"{each}/{_TOKEN}", f"{each}/{_REVOKED}") for each in self._earlier_folders], [])
+            renames = [(f"{each}/{_TOKEN}", f"{each}/{_REVOKED}") for each in self._earlier_folders]
+            self.files.swap(renames, outdated=[])
 
     def check(self) -> None:
         """Raises OutputBusyError if this run may no longer write."""
@@ -54,7 +56,7 @@ class Fence:
         self._stop_reason = reason
 
     def new_folder(self) -> str:
-        """A path that nothing uses, inside this run's staging folder."""
+        """A fresh path for a file or a folder, inside this run's staging folder."""
         return f"{self.folder}/{uuid.uuid4().hex}"
 
     def through(self, files: Files) -> "Fence":
@@ -90,6 +92,8 @@ class Fence:
 
     def release(self) -> None:
         """Delete this run's staging folder, unless it holds a change that another run must finish."""
+        if not self.folder:
+            return
         names = {path.rpartition("/")[2] for path, _, _ in self.files.walk(self.folder)}
         if not (names & {SWAP_PLAN, COMMIT_READY} and names & {_TOKEN, _REVOKED}):
             self.files.delete(self.folder)

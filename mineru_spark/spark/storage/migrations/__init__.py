@@ -1,6 +1,6 @@
 """Numbered steps that bring an older output up to date, so that all other code knows only today's format.
 
-The step `vN_*.py` makes format N of format N - 1. The version is recorded after the step, so a step that was killed
+The step `vN_*.py` turns format N - 1 into format N. The version is recorded after the step, so a step that was killed
 runs again, and must give the same result when it does.
 """
 
@@ -36,11 +36,11 @@ def bring_up_to_date(tables: Tables, manifest: Manifest) -> None:
         finish_earlier_runs(location, tables.format, unfinished)
     for version, step in steps.items():
         step.apply(tables)
-        manifest.update(format_version=version, **dict.fromkeys(format_1.MARKS))
+        manifest.update(format_version=version, **dict.fromkeys(format_1.MARKS))  # None removes each mark
 
 
 def read(tables: Tables, manifest: Manifest, name: str) -> DataFrame:
-    """A table as it will be once the output is up to date. Nothing is written."""
+    """A table's rows. A table that a step has yet to add is computed, and nothing is written."""
     for step in _steps_for(manifest.read()).values():
         if name in step.new_tables:
             return step.new_tables[name](tables)
