@@ -1,5 +1,6 @@
 """Delta tables, in a folder or a catalog."""
 
+import logging
 import re
 import uuid
 from collections.abc import Mapping
@@ -12,9 +13,11 @@ from mineru_spark.core.errors import UsageError
 from mineru_spark.spark.schemas import quoted
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.formats.delta_history import DeltaHistory
+from mineru_spark.spark.storage.formats.history import RefusedError
 from mineru_spark.spark.storage.formats.transactional import TransactionalTable, existing_schema
 from mineru_spark.spark.storage.table import Location
 
+_log = logging.getLogger(__name__)
 _SETTINGS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
@@ -87,21 +90,13 @@ class DeltaTable(TransactionalTable):
 
     def abort_open_transactions(self) -> None:
         """Delta refuses every commit, even a blind append, that began before the table's metadata last changed."""
-        if self.exists():
+        if not self.exists():
+            return
+        try:
             self._history().restore_retention()  # the run that ended may have been erasing
-            self._location.fence.check()
-            self._spark.sql(
-                f"ALTER TABLE {self._sql_name} SET TBLPROPERTIES ('{_FENCE}' = '{uuid.uuid4().hex}')"
-            ).collect()
-
-    def compact(self, key: list[str]) -> None:
-        self._history().compact()
-
-    def expire_history(self) -> list[str]:
-        return self._history().expire()
-
-    def erase_history(self) -> list[str]:
-        return self._history().erase()
+            self._history().set_properties({_FENCE: uuid.uuid4().hex})
+        except RefusedError as error:  # or else no run could ever follow a killed one
+            _log.warning("A stalled run's open write to the table %s cannot be stopped: %s", self._name, error)
 
     def _history(self) -> DeltaHistory:
         return DeltaHistory(self._location, self._name, self._sql_name)

@@ -25,7 +25,6 @@ class DeltaHistory(History):
     """The files and earlier versions of one Delta table."""
 
     def compact(self) -> None:
-        """Merge small files. Raises RefusedError where the platform keeps that to itself."""
         self.restore_retention()
         self._change(f"OPTIMIZE {self._sql_name}")
 
@@ -61,7 +60,7 @@ class DeltaHistory(History):
         own = json.loads(bytes.fromhex(properties[_OWN_PROPERTIES]))
         # A value that is no longer ours was set since, and stays.
         ours = [name for name, value in _WHILE_ERASING.items() if properties.get(name) == value]
-        self._set({name: own[name] for name in ours if name in own})
+        self.set_properties({name: own[name] for name in ours if name in own})
         unset = ", ".join(f"'{name}'" for name in (*ours, _OWN_PROPERTIES) if name not in own)
         self._change(f"ALTER TABLE {self._sql_name} UNSET TBLPROPERTIES IF EXISTS ({unset})")
 
@@ -72,9 +71,9 @@ class DeltaHistory(History):
         if "deletionVectors" in (detail["tableFeatures"] or ()):
             self._change(f"REORG TABLE {self._sql_name} APPLY (PURGE)")
         own = {name: value for name, value in detail["properties"].items() if name in _WHILE_ERASING}
-        self._set(_WHILE_ERASING | {_OWN_PROPERTIES: json.dumps(own).encode().hex()})
+        self.set_properties(_WHILE_ERASING | {_OWN_PROPERTIES: json.dumps(own).encode().hex()})
         self._vacuum()
-        self._set(_WHILE_ERASING)
+        self.set_properties(_WHILE_ERASING)
         return detail, self._query(f"DESCRIBE HISTORY {self._sql_name} LIMIT 1")[0]["version"]
 
     def _vacuum(self) -> None:
@@ -106,7 +105,7 @@ class DeltaHistory(History):
     def _detail(self) -> Row:
         return self._query(f"DESCRIBE DETAIL {self._sql_name}")[0]
 
-    def _set(self, properties: Mapping[str, str]) -> None:
+    def set_properties(self, properties: Mapping[str, str]) -> None:
         if properties:
             pairs = ", ".join(f"'{name}' = '{value}'" for name, value in properties.items())
             self._change(f"ALTER TABLE {self._sql_name} SET TBLPROPERTIES ({pairs})")

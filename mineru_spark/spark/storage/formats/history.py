@@ -1,5 +1,6 @@
 """What the upkeep of Delta and Iceberg tables shares: statements and deletions that a platform may refuse."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -31,11 +32,23 @@ def refusable() -> Iterator[None]:
         raise RefusedError(f"{reason[:_REASON_LENGTH]}.") from error
 
 
-class History:
+class History(ABC):
     """The files and earlier versions of one table, which SQL knows as `sql_name`. The output's lock must be held."""
 
     def __init__(self, location: Location, name: str, sql_name: str) -> None:
         self._location, self._spark, self._name, self._sql_name = location, location.spark, name, sql_name
+
+    @abstractmethod
+    def compact(self) -> None:
+        """Merge small files. Raises RefusedError where the platform keeps that to itself."""
+
+    @abstractmethod
+    def expire(self) -> list[str]:
+        """Remove the versions that are past the table's own retention. Returns a sentence if that was refused."""
+
+    @abstractmethod
+    def erase(self) -> list[str]:
+        """Remove every earlier version. Returns a sentence for each thing that remains."""
 
     def _query(self, statement: str) -> list[Row]:
         with refusable():

@@ -105,15 +105,6 @@ class IcebergTable(TransactionalTable):
         yield source
         drop()
 
-    def compact(self, key: list[str]) -> None:
-        self._history().compact()
-
-    def expire_history(self) -> list[str]:
-        return self._history().expire()
-
-    def erase_history(self) -> list[str]:
-        return self._history().erase()
-
     def _history(self) -> IcebergHistory:
         return IcebergHistory(self._location, self._name, self._sql_name)
 

@@ -26,7 +26,6 @@ class IcebergHistory(History):
     """
 
     def compact(self) -> None:
-        """Merge small files. Raises RefusedError where the platform keeps that to itself."""
         self._call("rewrite_data_files", "options => map('min-input-files', '2')")
         self._call("rewrite_manifests")
 

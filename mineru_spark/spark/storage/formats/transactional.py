@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.hidden_columns import GONE
 from mineru_spark.spark.schemas import quoted
+from mineru_spark.spark.storage.formats.history import History
 from mineru_spark.spark.storage.table import Ids, Table
 
 
@@ -22,6 +23,19 @@ class TransactionalTable(Table):
     @abstractmethod
     def _stored(self) -> DataFrame:
         """The table with just the columns that it has stored."""
+
+    @abstractmethod
+    def _history(self) -> History:
+        """What looks after the table's files and earlier versions."""
+
+    def compact(self, key: list[str]) -> None:
+        self._history().compact()
+
+    def expire_history(self) -> list[str]:
+        return self._history().expire()
+
+    def erase_history(self) -> list[str]:
+        return self._history().erase()
 
     def read(self) -> DataFrame:
         stored = self._stored()
