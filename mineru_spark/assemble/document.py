@@ -66,7 +66,7 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
     measure = measure_of(options.chunk_tokenizer)
     chunks = Chunker(options.chunk_size, options.chunk_overlap, measure, title).chunks(passages)
     set_chunk_columns(chunks, pages, title, measure, options.chunk_size)
-    cells, decimal_sign = cells_of(passages, blocks)
+    cells, conventions = cells_of(passages, blocks)
     # Last, since until now a block without Markdown is one whose content may hold mathematics.
     for block in blocks:
         if block.markdown is None and block.content:
@@ -84,7 +84,7 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
         blocks=blocks,
         chunks=chunks,
         cells=cells,
-        fields=fields_of(pages, cells, decimal_sign),
+        fields=fields_of(pages, cells, conventions),
     )
 
 

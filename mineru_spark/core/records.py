@@ -1,5 +1,6 @@
 """The records that flow between stages. Spark's schemas are derived from them."""
 
+import datetime
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -8,7 +9,7 @@ from mineru_spark.core.labels import BlockSource, FieldKind, FormatReason, Reaso
 
 FORMAT_VERSION = 4
 # Raise this when pages are read better, so that `refresh` finds those stored before. It is in no fingerprint.
-READER_VERSION = 3
+READER_VERSION = 4
 
 HEADING_TYPES = frozenset({"title", "doc_title", "paragraph_title"})
 FIGURE_TYPES = frozenset({"image", "chart"})
@@ -83,6 +84,9 @@ class Field:
     bbox: list[float] = field(default_factory=list)
     number: float | None = None
     unit: str | None = None
+    date: datetime.date | None = None
+    # The block that holds the value.
+    block_id: str | None = None
 
 
 @dataclass
@@ -103,6 +107,9 @@ class Cell:
     page_index: int = 0
     block_id: str | None = None
     error: Error | None = None
+    date: datetime.date | None = None
+    # What the table says that `number` is to be multiplied by, such as 1000 under "in thousands".
+    scale: float | None = None
 
 
 @dataclass

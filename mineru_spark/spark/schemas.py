@@ -3,7 +3,7 @@
 import types
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from functools import cache
 from typing import Any, get_args, get_origin
@@ -20,6 +20,7 @@ _SCALARS = {
     float: T.DoubleType,
     bool: T.BooleanType,
     bytes: T.BinaryType,
+    date: T.DateType,
     datetime: T.TimestampType,
 }
 

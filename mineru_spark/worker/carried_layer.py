@@ -32,8 +32,6 @@ def shape_of(hint: Any) -> object:
 _FACTS: TypeAdapter[PageFacts | Error] = TypeAdapter(PageFacts | Error)
 # It follows from the records and the reader, so that nobody has to remember to raise it.
 VERSION = digest(READER_VERSION, shape_of(PageFacts | Error))[:12]
-# What that was in fe8fdf4, which wrote the facts with no version.
-_VERSION_OF_BARE_FACTS = "2f5dc3b45180"
 
 
 def layer_json(facts: PageFacts | Error, cpu_seconds: float) -> str:
@@ -86,6 +84,5 @@ def _upgrade(saved: Any) -> dict[str, Any]:
     if isinstance(saved, list):
         return {"marks": [block for block in saved if block["type"] in FURNITURE_TYPES]}
     if "drafts" in saved:
-        blocks = [draft["block"] for draft in saved["drafts"]]
-        return {"version": _VERSION_OF_BARE_FACTS, "marks": blocks, "facts": saved}
+        return {"marks": [draft["block"] for draft in saved["drafts"]]}
     return saved

@@ -3,14 +3,22 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import takewhile
 
 from mineru_spark.assemble import tables
 from mineru_spark.assemble.passages import Passage
 from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
-from mineru_spark.assemble.values.numbers import COMMA, POINT, PrintedNumber, amounts_in, decimal_sign_of, parse_number
+from mineru_spark.assemble.values.conventions import Conventions, conventions_of
+from mineru_spark.assemble.values.dates import orders_of, parse_date
+from mineru_spark.assemble.values.numbers import COMMA, POINT, PrintedNumber, decimal_sign_of, parse_number
+from mineru_spark.assemble.values.scales import set_scales
 from mineru_spark.core.records import Block, Cell
 from mineru_spark.core.table import Row, place_cells
 
+# A table's scale is stated in one of the last paragraphs above it. Headings and other short lines are not counted.
+_PARAGRAPHS_ABOUT_A_TABLE = 2
+_LEAST_PARAGRAPH_CHARACTERS = 100
+_FOR_THE_WHOLE_PAGE = re.compile(r"(?i)\ball (?:dollar )?(?:amounts|figures)\b")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NAMES_CODES = re.compile(
     r"(?i)(?:^|\s)(?:id|code|zip|postcode|plz|phone|tel\.?|telephone|fax|iban|isbn|ean|sku|date|datum)$"
@@ -32,18 +40,48 @@ def names_a_code(label: str) -> bool:
     return bool(_NAMES_CODES.search(label))
 
 
-def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], str | None]:
-    """The rows of `cells` for a document's tables, and the document's decimal sign if its numbers show one."""
-    read = [_read_table(each) for each in passages if each.type == "table" and each.rows]
+def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], Conventions]:
+    """The rows of `cells` for a document's tables, and how the document writes its numbers and dates."""
+    read = {at: _read_table(each) for at, each in enumerate(passages) if each.type == "table" and each.rows}
+    every = [each for table in read.values() for each in table]
     # A first column may number its rows as 1.1 and 1.2, whatever the decimal sign is.
-    evidence = [
-        each.figure for table in read for each in table if each.figure and (each.cell.column_index or each.figure.unit)
-    ]
-    prose = (block.content or "" for block in blocks if block.type != "table")
-    decimal_sign = decimal_sign_of(evidence + [amount for text in prose for amount in amounts_in(text)])
-    for table in read:
-        _set_numbers(table, decimal_sign)
-    return [each.cell for table in read for each in table], decimal_sign
+    figures = [each.figure for each in every if each.figure and (each.cell.column_index or each.figure.unit)]
+    prose = [block.content or "" for block in blocks if block.type != "table"]
+    conventions = conventions_of(prose, [each.cell.text for each in every], figures)
+    for at, table in read.items():
+        cells = [each.cell for each in table]
+        _set_numbers(table, conventions.decimal_sign)
+        _set_dates(cells, conventions)
+        set_scales(cells, _texts_before(passages, at))
+    return [each.cell for each in every], conventions
+
+
+def _texts_before(passages: list[Passage], at: int) -> list[str]:
+    """The captions of the table at that position, and the text just above it on its page, nearest first."""
+    table, paragraphs = passages[at], 0
+    texts = [block.content or "" for block in (*table.before, *table.after)]
+    earlier = (passages[each] for each in range(at - 1, -1, -1))
+    for passage in takewhile(lambda each: each.parts[-1].page_index == table.parts[0].page_index, earlier):
+        if passage.type == "table":  # what stands above that is about that
+            paragraphs = _PARAGRAPHS_ABOUT_A_TABLE
+            continue
+        text = " ".join(block.content or "" for block in passage.parts)
+        if paragraphs < _PARAGRAPHS_ABOUT_A_TABLE or _FOR_THE_WHOLE_PAGE.search(text):
+            texts.append(text)
+        paragraphs += len(text) >= _LEAST_PARAGRAPH_CHARACTERS
+    return texts
+
+
+def _set_dates(table: list[Cell], conventions: Conventions) -> None:
+    """Sets `date` on a table's cells. The order of day and month is that of the column, or else of the document."""
+    by_column = defaultdict(list)
+    for cell in table:
+        if printed := parse_date(cell.text, " ".join([*cell.row_header[-1:], *cell.column_header[-1:]])):
+            by_column[cell.column_index].append((cell, printed))
+    for column in by_column.values():
+        orders = conventions.date_orders | orders_of(printed for _, printed in column)
+        for cell, printed in column:
+            cell.date = printed.value(orders.get(printed.separator))
 
 
 def _read_table(passage: Passage) -> list[_ReadCell]:

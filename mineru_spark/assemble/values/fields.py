@@ -8,6 +8,8 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from mineru_spark.assemble.values.cells import names_a_code
+from mineru_spark.assemble.values.conventions import Conventions
+from mineru_spark.assemble.values.dates import orders_of, parse_date
 from mineru_spark.assemble.values.numbers import decimal_sign_of, parse_number
 from mineru_spark.core.boxes import gap, share_inside, union
 from mineru_spark.core.labels import BlockSource, FieldKind
@@ -30,13 +32,13 @@ _MAX_PAIR_ROWS = 30
 _MAX_LABEL_GAP = 0.05
 
 
-def fields_of(pages: list[Page], cells: list[Cell], decimal_sign: str | None) -> list[Field]:
+def fields_of(pages: list[Page], cells: list[Cell], conventions: Conventions) -> list[Field]:
     """The rows of `fields`, page by page from the top. A printed copy of a form's field is left out."""
     of_tables = defaultdict(list)
     boxes = {block.block_id: block.bbox for page in pages for block in page.blocks if block.type == "table"}
     for _, table in groupby(cells, attrgetter("table_id")):
         for cell, field in _fields_in_table(list(table)):
-            of_tables[cell.page_index].append(replace(field, bbox=boxes[cell.block_id]))
+            of_tables[cell.page_index].append(replace(field, bbox=boxes[cell.block_id], block_id=cell.block_id))
     fields = []
     for page in pages:
         stored = [replace(each) for each in page.form_fields]
@@ -47,8 +49,10 @@ def fields_of(pages: list[Page], cells: list[Cell], decimal_sign: str | None) ->
         for index, field in enumerate(sorted(found, key=_reading_position)):
             field.page_index, field.field_index = page.page_index, index
             field.name = name_of(field.label) if field.name is None else field.name
+            field.block_id = field.block_id or _block_holding(field, page.blocks)
             fields.append(field)
-    _set_numbers(fields, decimal_sign)
+    _set_numbers(fields, conventions.decimal_sign)
+    _set_dates(fields, conventions)
     return fields
 
 
@@ -76,6 +80,24 @@ def _set_numbers(fields: list[Field], decimal_sign: str | None) -> None:
         if not is_identifier or re.search(TOTAL_LABEL, field.label):
             field.number = figure.number(decimal_sign)
             field.unit = None if field.number is None else figure.unit
+
+
+def _set_dates(fields: list[Field], conventions: Conventions) -> None:
+    """Sets `date` on the fields whose value is one."""
+    dates = [(each, printed) for each in fields if (printed := parse_date(each.value or "", each.label))]
+    orders = orders_of(printed for _, printed in dates) | conventions.date_orders
+    for field, printed in dates:
+        field.date = printed.value(orders.get(printed.separator))
+
+
+def _block_holding(field: Field, blocks: list[Block]) -> str | None:
+    """The id of the block under a field's box. Of several, it is the one that has the value's text."""
+    under = [each for each in blocks if each.content and field.bbox and share_inside(field.bbox, each.bbox)]
+    text = field.value or field.label
+    best = max(
+        under, key=lambda each: (text in (each.content or ""), share_inside(field.bbox, each.bbox)), default=None
+    )
+    return best.block_id if best else None
 
 
 def _is_copy_of(printed: Field, widget: Field) -> bool:

@@ -34,8 +34,8 @@ class Additions:
 def additions(title: str | None, pages: list[Page], chunks: list[Chunk]) -> Additions:
     """Compute a document's cells and fields from its stored blocks. Each chunk keeps its text."""
     set_chunk_columns(chunks, pages, title, Measure(), 0)
-    cells, decimal_sign = cells_of(passages_of(pages), [block for page in pages for block in page.blocks])
-    return Additions(chunks, cells, fields_of(pages, cells, decimal_sign))
+    cells, conventions = cells_of(passages_of(pages), [block for page in pages for block in page.blocks])
+    return Additions(chunks, cells, fields_of(pages, cells, conventions))
 
 
 def _additions_of_rows(rows: udfs.Rows) -> Iterator[Additions]:

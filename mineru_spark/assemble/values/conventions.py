@@ -1,0 +1,34 @@
+"""How a document writes its numbers and dates, as far as its own text shows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mineru_spark.assemble.values.dates import MONTH_FIRST, dates_in, orders_of
+from mineru_spark.assemble.values.numbers import POINT, PrintedNumber, amounts_in, decimal_sign_of
+
+# Signs of a document whose decimal sign is a point. A bare "$" is none, since much of Latin America writes "$1.250".
+_AMERICAN_OR_BRITISH = re.compile(
+    r"£ ?\d|\bUS\$|\bU\.S\. [Dd]ollars|\b[Ii]n (?:[Tt]housands|[Mm]illions)[),]"
+    r"|\b(?:January|February|March|April|May|June|July|August|September|October|November|December) \d\d?, ?\d{4}"
+)
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What settles a document's ambiguous numbers and dates."""
+
+    decimal_sign: str | None
+    # For each separator, whether the day or the month comes first.
+    date_orders: dict[str, str | None]
+
+
+def conventions_of(prose: Sequence[str], cell_texts: Sequence[str], figures: list[PrintedNumber]) -> Conventions:
+    """The conventions that the text outside tables, the text of cells and the cells' numbers show."""
+    everything = "\n".join([*prose, *cell_texts])
+    orders = orders_of(dates_in(everything))
+    figures = figures + [amount for text in prose for amount in amounts_in(text)]
+    if any(figure.decimal_sign for figure in figures):
+        return Conventions(decimal_sign_of(figures), orders)
+    is_american_or_british = MONTH_FIRST in orders.values() or _AMERICAN_OR_BRITISH.search(everything)
+    return Conventions(POINT if is_american_or_british else None, orders)
