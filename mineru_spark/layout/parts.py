@@ -66,6 +66,8 @@ class Region:
     in_margin: bool = False
     # Why it may be misread, or None if it passed the checks.
     doubt: Reason | None = None
+    # The chance that it is read right, once it has been judged.
+    confidence: float | None = None
 
     @classmethod
     def of(cls, type: str, lines: list[Line]) -> Self:

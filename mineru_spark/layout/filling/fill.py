@@ -33,7 +33,7 @@ def block_of(region: Region, page_size: tuple[float, float], context: str) -> Bl
     width, height = page_size
     block = Block(type=region.type, bbox=clamped((x0 / width, y0 / height, x1 / width, y1 / height)))
     block.source, block.angle = BlockSource.TEXT, 90 * region.turns
-    block.level, block.list_depth = region.level, region.list_depth
+    block.level, block.list_depth, block.confidence = region.level, region.list_depth, region.confidence
     if region.cells:
         block.content, block.markdown = _table(region.cells, context)
     elif region.type == "code" and not any(word.struck for word in region.words):

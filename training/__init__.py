@@ -1,0 +1,1 @@
+"""Trains the small models that the package ships as data files."""
