@@ -13,7 +13,7 @@ class BoostedTrees:
     """Gives the chance that something is right, from its features.
 
     `stored` has the names of the `features`, the `bias` in log odds, and the `trees`. A tree is a list of nodes, of
-    which the first is its root. A node is [value] for a leaf, or else [feature, threshold, node if at most, node if over].
+    which the first is its root. A leaf is [value], and any other [feature, threshold, node if at most, node if over].
     """
 
     def __init__(self, stored: Mapping[str, Any]) -> None:
