@@ -27,11 +27,8 @@ def is_prose(line: Line) -> bool:
     return sum(map(str.isalpha, line.text[:30])) > 0.55 * min(30, len(line.text))
 
 
-def classify(regions: list[Region], page: PageContent, knows_headings: bool) -> None:
-    """Gives each region of the type "text" a more exact type where one fits. The regions are in reading order.
-
-    With `knows_headings`, another reader has already found the headings, so only obvious ones are added.
-    """
+def classify(regions: list[Region], page: PageContent) -> None:
+    """Gives each region of the type "text" a more exact type where one fits. The regions are in reading order."""
     texts = [region for region in regions if region.type == "text"]
     words = [word for region in texts for word in region.words]
     body_is_bold = sum(word.bold for word in words) > 0.6 * len(words) > 30
@@ -47,9 +44,7 @@ def classify(regions: list[Region], page: PageContent, knows_headings: bool) -> 
             region.type = "footnote"
         elif _is_tagged_list_item(first, page.em):
             region.type = "list_item"
-        elif _is_heading(region, after, page.em, body_is_bold) and (
-            not knows_headings or is_obvious_heading(region, page.em)
-        ):
+        elif _is_heading(region, after, page.em, body_is_bold):
             region.type = "title"
         elif _looks_like_page_footnote(region, page):
             region.type = "page_footnote" if not _has_body_below(region, texts, page.em) else "text"
@@ -101,13 +96,6 @@ def _mark_continued_footnotes(regions: list[Region], em: float) -> None:
             and 0 < after.y0 - region.y1 < em
         ):
             region.type = "page_footnote"
-
-
-def is_obvious_heading(region: Region, em: float) -> bool:
-    """Whether a region is bold, is large or numbered, and lies outside the margins."""
-    first = region.lines[0]
-    stands_out = first.size > 1.12 * em or bool(SECTION_NUMBER.match(first.text))
-    return stands_out and first.share("bold") > 0.5 and not region.in_margin
 
 
 def _join_wrapped_headings(regions: list[Region]) -> None:

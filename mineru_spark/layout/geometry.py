@@ -6,6 +6,7 @@ from itertools import groupby
 from mineru_spark.core.boxes import gap, share_inside
 from mineru_spark.core.labels import Reason
 from mineru_spark.layout.block_types import classify, is_prose
+from mineru_spark.layout.drop_caps import join_drop_caps
 from mineru_spark.layout.equations import equations
 from mineru_spark.layout.figures import figures
 from mineru_spark.layout.lines import body_size, lines_of, phrases_of
@@ -18,17 +19,18 @@ from mineru_spark.layout.tables.ruled import ruled_tables
 from mineru_spark.words.parts import PageContent, Rect, Word, bounding_rect, frame_size, rect_in_frame
 
 
-def regions_from_geometry(page: PageContent, known: list[Region], *, knows_headings: bool = False) -> list[Region]:
+def regions_from_geometry(page: PageContent, known: list[Region]) -> list[Region]:
     """Groups a page's words into regions, in reading order.
 
-    Text of each direction is read in its own frame, beginning with the direction of most words. `known` are tables and
-    headings that another reader has found, which are kept. `knows_headings` says that they include the page's headings.
+    Text of each direction is read in its own frame, beginning with the direction of most words. `known` are tables
+    that another reader has found, which are kept.
     """
     by_turns: dict[int, list[Word]] = {}
     for word in page.words:
         by_turns.setdefault(word.turns, []).append(word)
     regions: list[Region] = []
     for turns in sorted(by_turns, key=lambda each: -len(by_turns[each])):
+        join_drop_caps(by_turns[turns])
         graphics = page.graphics.in_frame(turns, page.size)
         if regions:
             regions = _without_turned_grids(
@@ -37,7 +39,7 @@ def regions_from_geometry(page: PageContent, known: list[Region], *, knows_headi
         if not (words := _absorb_turned_words(regions, by_turns[turns], page)):
             continue
         frame = PageContent(frame_size(turns, page.size), words, graphics, body_size(words) if regions else page.em)
-        found = _read_frame(frame, [] if turns else known, is_main=not regions, knows_headings=knows_headings)
+        found = _read_frame(frame, [] if turns else known, is_main=not regions)
         for region in found:
             region.turns = turns
         regions = _insert_turned(regions, found, page) if regions else found
@@ -103,7 +105,7 @@ def _insert_turned(regions: list[Region], turned: list[Region], page: PageConten
     return [*regions[:at], *turned, *regions[at:]]
 
 
-def _read_frame(page: PageContent, known: list[Region], *, is_main: bool, knows_headings: bool) -> list[Region]:
+def _read_frame(page: PageContent, known: list[Region], *, is_main: bool) -> list[Region]:
     """Reads the words of one direction: line numbers, ruled tables, margins and figures first, and then the body.
 
     Figures are looked for only in the page's main direction.
@@ -120,7 +122,7 @@ def _read_frame(page: PageContent, known: list[Region], *, is_main: bool, knows_
     pictures = figures(_without(phrases, top + bottom), tables, page) if is_main else []
     fixed = tables + pictures
     regions = [*top, *_read_body([*_without(phrases, top + bottom + pictures), *fixed], page), *bottom]
-    classify(regions, page, knows_headings)
+    classify(regions, page)
     # The notes of one column would interrupt the sentence that runs on into the next.
     regions.sort(key=lambda each: 2 if each in bottom else each.type == "page_footnote")
     return regions + _place_slanted_words([word for word in page.words if word.slanted], fixed) + numbers

@@ -69,6 +69,8 @@ class Word:
     turns: int = 0
     # The address of the text object that draws it.
     owner: int = 0
+    # Its font's name, which is empty where OCR read it.
+    font: str = ""
     bold: bool = False
     italic: bool = False
     monospace: bool = False

@@ -1,10 +1,9 @@
-"""Reads a page's blocks from its text layer. The words are always ours; docvortex may help to find the regions."""
+"""Reads a page's blocks from its text layer."""
 
 from functools import lru_cache
 
 import numpy as np
 
-from mineru_spark.core.docvortex_blocks import block_of as docvortex_block
 from mineru_spark.core.labels import Reason
 from mineru_spark.core.page_facts import Draft, Layer, SurveyDrawing
 from mineru_spark.core.records import Block
@@ -12,44 +11,27 @@ from mineru_spark.formats.pdf.annotations import add_links
 from mineru_spark.formats.pdf.forms import word_of
 from mineru_spark.formats.pdf.opening import ON_PAGE_CLOSE, open_page, open_window
 from mineru_spark.formats.pdf.pictured_text import mark_pictures_of_text
-from mineru_spark.formats.pdf.split import cut
 from mineru_spark.formats.pdf.survey import Evidence, evidence
 from mineru_spark.formats.pdf.tags import read_tags
 from mineru_spark.layout.check import check_regions
 from mineru_spark.layout.filling.fill import block_of
 from mineru_spark.layout.filling.printed_fields import printed_fields
 from mineru_spark.layout.geometry import regions_from_geometry
-from mineru_spark.layout.lines import phrases_of
 from mineru_spark.layout.parts import Region
 from mineru_spark.layout.proposed import regions_from_proposals
-from mineru_spark.layout.second_opinion import accepted_regions, needs_second_opinion, replace_doubtful_tables
 from mineru_spark.words.graphics import graphics_in
 from mineru_spark.words.marks import with_marks
 from mineru_spark.words.parts import Graphics, PageContent, bounding_rect, frame_size, rect_in_frame
 from mineru_spark.words.text_layer.words import unmapped_words
 
-# docvortex's time grows with the square of a page's phrases.
-_MAX_PHRASES_FOR_DOCVORTEX = 300
 # In ems: less ink than this, apart from rules, cannot spell anything.
 _LEAST_CURVES_OF_WRITING = 15
 
 
 def read_text(pdf: bytes, index: int, drawing: SurveyDrawing) -> list[Draft]:
-    """Returns a page's blocks. Where our own layout is in doubt, docvortex's is tried too."""
+    """Returns a page's blocks."""
     seen, content = evidence(pdf, index, drawing), _page_content(pdf, index, drawing)
     regions = check_regions(regions_from_geometry(content, read_tags(seen.page, content.words)), content)
-    doubts, unsure = {region.doubt for region in regions}, needs_second_opinion(regions, content)
-    wants_more = unsure or doubts & {Reason.DOUBTFUL_ORDER, Reason.DOUBTFUL_TABLE}
-    if wants_more and len(phrases_of(content.words)) < _MAX_PHRASES_FOR_DOCVORTEX:
-        theirs = check_regions(regions_from_proposals(_docvortex_boxes(pdf, index), content), content)
-        if _has_doubtful_order(regions) and not _has_doubtful_order(theirs):
-            regions = theirs
-        elif unsure:
-            both = check_regions(
-                regions_from_geometry(content, accepted_regions(theirs, regions), knows_headings=True), content
-            )
-            regions = regions if _has_doubtful_order(both) else both
-        regions = replace_doubtful_tables(regions, theirs)
     return _drafts(regions, content, seen)
 
 
@@ -97,23 +79,6 @@ def _page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent
 
 
 ON_PAGE_CLOSE.append(_page_content.cache_clear)
-
-
-def _has_doubtful_order(regions: list[Region]) -> bool:
-    return any(region.doubt == Reason.DOUBTFUL_ORDER for region in regions)
-
-
-def _docvortex_boxes(pdf: bytes, index: int) -> list[Block]:
-    """Returns the blocks that docvortex finds on a page, of which only the boxes and types are used."""
-    # Imported here, as most files never need it.
-    from docvortex.analyzers.native import PdfModel
-    from docvortex.document.pdf import PDFDocument
-
-    document = PDFDocument(cut(open_window(pdf), pdf, None, [index]))
-    try:
-        return list(map(docvortex_block, PdfModel().predict(document)[0]))
-    finally:
-        document.close()
 
 
 def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list[Draft]:

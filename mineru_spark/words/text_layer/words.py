@@ -53,7 +53,7 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
         font, part = glyphs.fonts[number], text[first:stop]
         word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
         word.bold, word.italic, word.monospace, word.math = font.bold, font.italic, font.monospace, font.math
-        word.garbled, word.tracking = is_garbled, letter_spacing
+        word.garbled, word.tracking, word.font = is_garbled, letter_spacing, font.name
         if not part.isascii() or font.pictograms or font.symbol:
             _normalize_text(word, font, is_rtl)
         if slanted:
