@@ -139,14 +139,23 @@ def _merged(runs: list[Line]) -> Line:
     """Joins runs into one phrase, and decides anew on the space between words that were not drawn in turn."""
     if len(runs) == 1:
         return runs[0]
-    words = sorted((word for run in runs for word in run.words), key=_FROM_LEFT)
+    in_turn = [word for run in runs for word in run.words]
+    words = sorted(in_turn, key=_FROM_LEFT)
+    # Texts that run over each other stay whole, one after the other.
+    if any(_are_two_texts(before, word) and word.x0 < before.x1 - 0.3 * word.size for before, word in pairwise(words)):
+        words = in_turn
     for before, word in pairwise(words):
         if word.order != before.order + 1 or word.order == NOT_DRAWN:
             is_value = any(each.order == NOT_DRAWN and each.text not in "−\ufffd" for each in (before, word))
             # The box of a word that is not drawn is only its ink.
             reach = 0.27 if before.order == NOT_DRAWN else 0.2 if word.order == NOT_DRAWN else _SPACE
             gap = (word.x0 - before.x1) / max(word.size, before.size)
-            # Labels that collide, as in a chart, are two numbers. No kerning takes half a digit's width.
-            collides = gap < -0.25 and before.text[-1:].isdigit() and word.text[:1].isdigit()
-            word.spaced = is_value or collides or gap > reach
+            word.spaced = is_value or gap > reach or _are_two_texts(before, word)
     return Line(words)
+
+
+def _are_two_texts(before: Word, word: Word) -> bool:
+    """Whether two words that were drawn apart are not parts of one, which would meet exactly or differ in style."""
+    alike = abs(word.size - before.size) < 0.1 * word.size and not (before.math or word.math or before.italic)
+    meet = abs(word.x0 - before.x1) < 0.03 * word.size or word.order == before.order + 1
+    return alike and not meet and before.text[-1].isalnum() and word.text[0].isalnum()

@@ -78,7 +78,7 @@ class Word:
     struck: bool = False
     link: str | None = None
     right_to_left: bool = False
-    # It is set at an angle that is no quarter turn, as a watermark is.
+    # It is set at an angle that is no quarter turn, as a chart's label may be.
     slanted: bool = False
     # Garbled: its font maps glyphs to the wrong characters. Unreadable: one of its glyphs maps to none.
     garbled: bool = False
@@ -89,6 +89,8 @@ class Word:
     tag: Tag | None = None
     # The extra spacing between its letters, in points. A space after it is wider by twice this.
     tracking: float = 0.0
+    # It begins a line or a separately placed piece of text, such as a cell's. False where the file does not show that.
+    begins_text: bool = False
     # From 0 to 1, where OCR read it.
     confidence: float | None = None
 

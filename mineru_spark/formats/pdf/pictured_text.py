@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mineru_spark.core.boxes import clamped, gap, share_inside, union
+from mineru_spark.core.boxes import area, clamped, gap, share_inside, union
 from mineru_spark.core.labels import BlockSource, Reason
 from mineru_spark.core.page_facts import Draft
 from mineru_spark.core.reading_order import position_for
@@ -19,6 +19,8 @@ PICTURED_WRITING_SHARE = 0.6
 MIN_LABEL_LETTERS = 12
 # Of the page's height. A picture that keeps to this margin is a logo or a letterhead.
 LETTERHEAD_DEPTH = 0.15
+# Of the page's height and area. So is a small picture that begins in that margin and ends by this depth.
+LOGO_DEPTH, LOGO_AREA = 0.25, 0.035
 
 
 def mark_pictures_of_text(drafts: list[Draft], seen: Evidence) -> None:
@@ -46,7 +48,8 @@ def _is_letterhead(seen: Evidence, box: list[float]) -> bool:
     # Vertical writing counts as turned, on a page that is upright.
     page_is_sideways = not seen.is_vertical and sum(word.turns % 2 for word in seen.words) > len(seen.words) / 2
     start, end = box[::2] if page_is_sideways else box[1::2]
-    return end < LETTERHEAD_DEPTH or start > 1 - LETTERHEAD_DEPTH
+    near, far = min((start, end), (1 - end, 1 - start))
+    return far < LETTERHEAD_DEPTH or (near < LETTERHEAD_DEPTH and far < LOGO_DEPTH and area(box) < LOGO_AREA)
 
 
 def _uncovered_writing(seen: Evidence, blocks: list[Block]) -> list[list[float]]:

@@ -22,7 +22,9 @@ from mineru_spark.words.text_layer import scripts
 from mineru_spark.words.text_layer.encoding_check import garbled_glyphs, math_share
 from mineru_spark.words.text_layer.glyphs import Glyphs, read_glyphs
 from mineru_spark.words.text_layer.page_objects import PageObjects, PageSpace, objects_of, require_decodable
+from mineru_spark.words.text_layer.pieces import untangled
 from mineru_spark.words.text_layer.visibility import Renderer, Rendering
+from mineru_spark.words.text_layer.watermarks import as_one_word, find_watermarks
 from mineru_spark.words.text_layer.words import words_of
 
 # A page is looked at as if it were A4 at 100 dpi, so that sizes in pixels mean the same. A long page or a poster
@@ -50,6 +52,8 @@ class Evidence:
     words: list[Word]
     em: float
     widgets: list[Widget]
+    # Each as one word. They are in neither `glyphs`, `words` nor `drawn`.
+    watermarks: list[Word]
 
     def box_of(self, rect: Rect) -> list[float]:
         """Returns a rectangle in points as shares of the page's width and height."""
@@ -89,14 +93,21 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     painter = Renderer(page, objects, _scale(size, glyphs), drawing.rough)
     drawn = painter.draw()
     visible = painter.visible(glyphs, drawn)
-    glyphs = scripts.in_drawn_order(scripts.with_accents_placed(glyphs.take(visible)))
+    runs = find_watermarks(glyphs, visible, objects, drawn)
+    watermarks = [word for run in runs if not (word := as_one_word(glyphs.take(run), objects)).unreadable]
+    if runs:  # hidden text may have owed its ink to them
+        owners = np.unique(glyphs.owner[np.concatenate(runs)])
+        glyphs, drawn = glyphs.take(~np.isin(glyphs.owner, owners)), painter.leave_out(owners.tolist(), drawn)
+        visible = painter.visible(glyphs, drawn)
+    glyphs = scripts.in_drawn_order(scripts.with_accents_placed(untangled(glyphs.take(visible), objects)))
     is_vertical = scripts.turn_vertical_writing(glyphs, size)
     garbled = garbled_glyphs(glyphs, hash(pdf))
     words = words_of(glyphs, garbled, objects)
     em = body_size(words)
     words += undrawn_typed_words(original_page, words, em)
     widgets = list(widgets_of(open_window(pdf), original_page, words))
-    return Evidence(page, size, objects, drawn, glyphs, int((~visible).sum()), garbled, is_vertical, words, em, widgets)
+    hidden = int((~visible).sum())
+    return Evidence(page, size, objects, drawn, glyphs, hidden, garbled, is_vertical, words, em, widgets, watermarks)
 
 
 ON_PAGE_CLOSE.append(evidence.cache_clear)

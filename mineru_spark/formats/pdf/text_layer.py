@@ -17,7 +17,7 @@ from mineru_spark.layout.check import check_regions
 from mineru_spark.layout.filling.fill import block_of
 from mineru_spark.layout.filling.printed_fields import printed_fields
 from mineru_spark.layout.geometry import regions_from_geometry
-from mineru_spark.layout.parts import Region
+from mineru_spark.layout.parts import Line, Region
 from mineru_spark.layout.proposed import regions_from_proposals
 from mineru_spark.words.graphics import graphics_in
 from mineru_spark.words.marks import with_marks
@@ -99,4 +99,5 @@ def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list
     graphics = content.graphics
     if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * content.em:
         mark_pictures_of_text(drafts, seen)
-    return drafts
+    watermarks = (Region("text", *bounding_rect([word]), [Line([word])], confidence=1.0) for word in seen.watermarks)
+    return drafts + [Draft(block_of(each, content.size, context), in_margin=True) for each in watermarks]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
@@ -50,6 +51,12 @@ class PageObjects:
     texts: list[int] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     has_graphics: bool = False
+
+    def places_of(self, owners: np.ndarray) -> np.ndarray:
+        """The position in drawing order of the text object at each of these addresses."""
+        addresses = np.array(self.texts or [0])
+        by_address = np.argsort(addresses)
+        return by_address[np.searchsorted(addresses, owners, sorter=by_address).clip(0, len(addresses) - 1)]
 
 
 def objects_of(page: pdfium.PdfPage, max_megapixels: int) -> PageObjects:

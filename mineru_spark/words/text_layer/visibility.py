@@ -39,6 +39,7 @@ class Renderer:
 
     def __init__(self, page: pdfium.PdfPage, objects: PageObjects, scale: float, rough: bool) -> None:
         self._page, self._objects, self._scale, self._settings = page, objects, scale, FAST_RENDERING if rough else {}
+        self._left_out: list[int] = []
 
     def draw(self) -> Rendering:
         """Renders the page with and without its text."""
@@ -47,6 +48,13 @@ class Renderer:
             return Rendering(self._scale, whole, None, whole < 255 - _MIN_CHANGE)
         background = self._render_without(self._objects.texts) if self._objects.texts else whole
         return Rendering(self._scale, whole, background, _differs(whole, background))
+
+    def leave_out(self, texts: list[int], rendering: Rendering) -> Rendering:
+        """Returns the rendering as it is without these text objects, and leaves them out of all later ones."""
+        self._left_out = texts
+        whole, background = self._render_without([]), rendering.background
+        text_ink = whole < 255 - _MIN_CHANGE if background is None else _differs(whole, background)
+        return Rendering(self._scale, whole, background, text_ink)
 
     def visible(self, glyphs: Glyphs, rendering: Rendering) -> np.ndarray:
         """True for the glyphs without which the page would look different."""
@@ -67,6 +75,7 @@ class Renderer:
         return seen
 
     def _render_without(self, texts: Sequence[int], *, grey: bool = True) -> np.ndarray:
+        texts = [*texts, *self._left_out]
         deque(map(bulk.set_object_active, texts, repeat(0)), 0)
         try:
             pixels = self._page.render(scale=self._scale, grayscale=grey, **self._settings).to_numpy()
@@ -95,12 +104,12 @@ def _differs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 def _have_ink(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
     """True for the boxes that hold any ink. Their middle rows are tried first, which is quick and settles most."""
     x0, y0, x1, y1 = boxes.T
-    columns = (x0[:, None] + (x1 - x0)[:, None] * _SAMPLES).astype(int)
-    found = ink[((y0 + y1) // 2)[:, None], columns].any(axis=1)
+    samples = (x0[:, None] + (x1 - x0)[:, None] * _SAMPLES).astype(int)
+    found = ink[((y0 + y1) // 2)[:, None], samples].any(axis=1)
     for at, (left, top, right, bottom) in zip(np.flatnonzero(~found), boxes[~found].tolist(), strict=True):
-        # A glyph is drawn on whole pixels, so a flat one may lie a row off.
-        slack = bottom - top <= 3
-        found[at] = ink[max(0, top - slack) : bottom + slack, left:right].any()
+        # A glyph is drawn on whole pixels, so a flat one may lie a row off, and a thin one a column.
+        rows, columns = bottom - top <= 3, right - left <= 2
+        found[at] = ink[max(0, top - rows) : bottom + rows, max(0, left - columns) : right + columns].any()
     return found
 
 

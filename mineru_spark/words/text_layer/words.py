@@ -13,6 +13,7 @@ from mineru_spark.words.text_layer.encoding_check import is_noise
 from mineru_spark.words.text_layer.fonts import Font
 from mineru_spark.words.text_layer.glyphs import Glyphs
 from mineru_spark.words.text_layer.page_objects import PageObjects
+from mineru_spark.words.text_layer.pieces import placed_apart
 from mineru_spark.words.text_layer.symbols import readable
 from mineru_spark.words.text_layer.visibility import Rendering, pixel_boxes
 
@@ -21,13 +22,15 @@ SPACE = 0.15
 _SPACE_IN_CJK = 0.6
 # The narrowest and the widest gap that may be letter spacing.
 _TRACKING = (0.07, 1.8)
+# In ems. Only a badly justified line has wider spaces.
+_WIDEST_SPACE = 0.8
 
 
 def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[Word]:
     """Makes a Word of each run of glyphs with no space and no change of style. `garbled` has a flag for each glyph."""
     if not len(glyphs):
         return []
-    spaced, tracking = _spaces(glyphs, objects)
+    spaced, begins_text, tracking = _spaces(glyphs, objects)
     styles = [(font.bold, font.italic, font.monospace, font.math, font.symbol) for font in glyphs.fonts]
     style = np.array([-at if font.pictograms else styles.index(styles[at]) + 1 for at, font in enumerate(glyphs.fonts)])
     right_to_left = scripts.is_right_to_left(glyphs)
@@ -45,15 +48,15 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
         *(firsts, lasts + 1, np.minimum.reduceat(glyphs.start, firsts), np.maximum.reduceat(glyphs.end, firsts)),
         *(glyphs.base[lasts], glyphs.size[lasts], glyphs.font[firsts], glyphs.turns[firsts], spaced[firsts]),
         *(glyphs.owner[firsts], np.logical_or.reduceat(garbled, firsts), right_to_left[firsts], glyphs.slanted[firsts]),
-        tracking[firsts],
+        *(tracking[firsts], begins_text[firsts]),
     )
     words: list[Word] = []
     rows = zip(*(each.tolist() for each in columns), strict=True)
-    for first, stop, x0, x1, base, em, number, turns, apart, owner, is_garbled, is_rtl, slanted, letter_spacing in rows:
+    for first, stop, x0, x1, base, em, number, turns, apart, owner, is_garbled, is_rtl, slanted, *spacing in rows:
         font, part = glyphs.fonts[number], text[first:stop]
         word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
         word.bold, word.italic, word.monospace, word.math = font.bold, font.italic, font.monospace, font.math
-        word.garbled, word.tracking, word.font = is_garbled, letter_spacing, font.name
+        word.garbled, word.font, (word.tracking, word.begins_text) = is_garbled, font.name, spacing
         if not part.isascii() or font.pictograms or font.symbol:
             _normalize_text(word, font, is_rtl)
         if slanted:
@@ -64,14 +67,16 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
     return words
 
 
-def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarray]:
-    """For each glyph, whether a space or the start of a line comes before it, and its letter spacing in points."""
+def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each glyph: whether a space comes before it, whether it begins a text, and its letter spacing in points."""
     em = np.maximum(glyphs.size[1:], glyphs.size[:-1])
     gap = (glyphs.start[1:] - glyphs.end[:-1]) / em
     step = (glyphs.start[1:] - glyphs.start[:-1]) / em
     # The letters of a ligature share a box, and an index goes back under its exponent.
     elsewhere = (abs(np.diff(glyphs.base)) > 0.7 * em) | (np.diff(glyphs.turns) != 0) | (step < -0.9)
-    typed = glyphs.after_space[1:] | _follows_dropped_space(glyphs, objects)
+    places, along = objects.places_of(glyphs.owner), glyphs.slanted[1:] & glyphs.slanted[:-1]
+    # PDFium leaves out a text object that is one space, which is how a browser draws every space.
+    typed = glyphs.after_space[1:] | ((np.diff(places) == 2) & ((gap > SPACE) | along))
     cjk, clustered = scripts.is_cjk(glyphs), scripts.has_clusters(glyphs)
     # An italic letter leans into the space after it. PDFium measures that better, in plain horizontal text.
     guessed = glyphs.after_guessed_space[1:] & (glyphs.turns[1:] == 0) & ~(clustered | cjk)[:-1]
@@ -100,20 +105,14 @@ def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarra
         if is_whole and letters[first : stop + 1].mean() >= 0.6 and tracking < 0.7:  # wider, they are a table's cells
             spaced[first:stop] = typed[first:stop] | (gap[first:stop] > tracking + SPACE)
             letter_spacing[first : stop + 1] = tracking * em[first]
-    along = glyphs.slanted[1:] & glyphs.slanted[:-1]
+    # Where a producer types its spaces, any other gap was made by placing a new text.
+    ordinary = spaced & ~elsewhere & (gap < _WIDEST_SPACE)
+    types_spaces = 2 * np.count_nonzero(typed & ordinary) > np.count_nonzero(ordinary)
+    jumps = np.where(ordinary, types_spaces & ~typed & ~clustered[1:], spaced & (~typed | (np.diff(places) != 0)))
+    begins_text = elsewhere | jumps | placed_apart(glyphs, gap, places)
     distance = np.hypot(*np.diff(glyphs.ink[:, :2], axis=0).T) / em
-    return np.concatenate([[True], np.where(along, typed | (distance > 1.4), spaced | elsewhere)]), letter_spacing
-
-
-def _follows_dropped_space(glyphs: Glyphs, objects: PageObjects) -> np.ndarray:
-    """For each glyph but the first, whether PDFium dropped a space before it.
-
-    PDFium leaves out a text object that is one space, which is how a browser draws every space.
-    """
-    addresses = np.array(objects.texts or [0])
-    by_address = np.argsort(addresses)
-    position = by_address[np.searchsorted(addresses, glyphs.owner, sorter=by_address).clip(0, len(addresses) - 1)]
-    return (np.diff(position) == 2) & (glyphs.start[1:] - glyphs.end[:-1] > SPACE * glyphs.size[1:])
+    spaced = np.where(along, typed | (distance > 1.4), spaced | begins_text)
+    return np.append(True, spaced), np.append(True, begins_text & ~along), letter_spacing
 
 
 def _normalize_text(word: Word, font: Font, is_rtl: bool) -> None:
