@@ -12,7 +12,7 @@ from mineru_spark.assemble.passages import Passage, passages_of
 from mineru_spark.assemble.tables import ParsedTables
 from mineru_spark.assemble.values.cells import cells_of
 from mineru_spark.assemble.values.fields import fields_of
-from mineru_spark.core.errors import LedgerError
+from mineru_spark.core.errors import Code, LedgerError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options, digest
 from mineru_spark.core.records import (
@@ -31,12 +31,25 @@ def finish_page(page: Page) -> Page:
     for index, block in enumerate(page.blocks):
         block.page_index, block.block_index = page.page_index, index
     attach(page.blocks)
-    page.error = page.error or next((block.error for block in page.blocks if block.error), None)
+    page.error = page.error or _error_of_blocks(page.blocks)
     if page.error:
         has_content = any(block.content for block in page.blocks)
         page.status = Status.PARTIAL if has_content else Status.FAILED
     page.markdown = markdown.render(passages_of([page]))
     return page
+
+
+def _error_of_blocks(blocks: list[Block]) -> Error | None:
+    """The error that a page takes from its blocks, with a message that says which block it is about."""
+    if not (faults := [(block.block_index, block.error) for block in blocks if block.error]):
+        return None
+    index, error = _gravest(faults)
+    return Error(error.code, f"Block index {index} ({blocks[index].type}): {error.message}")
+
+
+def _gravest(faults: list[tuple[int, Error]]) -> tuple[int, Error]:
+    """The first of these errors with its index. An unread picture counts only if nothing else is amiss."""
+    return min(faults, key=lambda fault: fault[1].code == Code.UNREAD_PICTURE)
 
 
 def assemble(source: Source, pages: list[Page], options: Options, earlier: Sequence[Block] = ()) -> Document:
@@ -121,6 +134,6 @@ def _outcome(source: Source, pages: list[Page]) -> tuple[Status, Error | None]:
     faults = [(page.page_index, page.error) for page in pages if page.error]
     if not faults:
         return Status.OK, None
-    index, first = faults[0]
+    index, first = _gravest(faults)
     error = Error(first.code, f"{len(faults)} of {len(pages)} pages have errors. Page index {index}: {first.message}")
     return Status.PARTIAL if any(page.status in (Status.OK, Status.PARTIAL) for page in pages) else Status.FAILED, error

@@ -36,6 +36,7 @@ class Code(StrEnum):
     TIMEOUT = "timeout"
     CRASHED = "crashed"
     NEEDS_MODEL = "needs_model"
+    UNREAD_PICTURE = "unread_picture"
     TRUNCATED = "truncated"
     REPETITION = "repetition"
     MODEL_OUTPUT = "model_output"
@@ -45,6 +46,8 @@ class Code(StrEnum):
 
 # Causes that may be gone by the next run, which therefore tries again unasked.
 TRANSIENT_CODES = tuple(code.value for code in (Code.TIMEOUT, Code.CRASHED, Code.REQUEST_FAILED, Code.UNREADABLE))
+# What a run without a model has flagged, and a run with one can settle.
+CODES_FOR_A_MODEL = (Code.NEEDS_MODEL.value, Code.UNREAD_PICTURE.value)
 
 
 class InputError(Exception):

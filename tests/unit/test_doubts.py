@@ -104,7 +104,7 @@ def chart(ground="white", ink="black"):
 def test_a_chart_whose_figures_are_pixels_is_flagged_and_a_photograph_is_not(shades):
     flagged = parse_file(figure_pdf(chart(*shades)), mode="text")
     assert (flagged.status, flagged.pages[0].route_reason) == ("partial", "labelled_picture")
-    assert [block.type for block in flagged.blocks if block.error] == ["image"]
+    assert [(block.type, block.error.code) for block in flagged.blocks if block.error] == [("image", "unread_picture")]
     grain = Image.frombytes("L", (150, 100), random.Random(0).randbytes(15_000)).resize((900, 600))
     assert parse_file(figure_pdf(grain), mode="text").status == "ok"
 

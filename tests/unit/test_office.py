@@ -144,7 +144,7 @@ def test_an_archive_that_unpacks_too_far_is_refused_unread():
 
 def test_a_pasted_scan_is_flagged():
     parsed = parse_file(word_file("See below.", picture=picture_of(text_pdf(PROSE * 4))), mode="text")
-    assert (parsed.status, parsed.error.code) == ("partial", "needs_model")
+    assert (parsed.status, parsed.error.code) == ("partial", "unread_picture")
 
 
 @settings(max_examples=25)

@@ -42,9 +42,9 @@ def _error_positions(pages: list[Page]) -> list[tuple[int, int]]:
     An error of a whole page, such as a layout that was cut off, counts for all its blocks.
     """
     faults = []
-    for page in (each for each in pages if each.error):
+    for page, message in ((each, each.error.message) for each in pages if each.error):
         failed = [block.block_index for block in page.blocks if block.error]
-        is_of_a_block = any(block.error == page.error for block in page.blocks)
+        is_of_a_block = any(message.endswith(block.error.message) for block in page.blocks if block.error)
         faults += [(page.page_index, at) for at in (failed if is_of_a_block else range(len(page.blocks) or 1))]
     return faults
 

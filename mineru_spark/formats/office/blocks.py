@@ -23,7 +23,7 @@ Entry = dict[str, Any]
 _PLAIN_TYPES = re.compile(r"header|footer|page_number|aside_text|ref_text|.*caption|.*footnote")
 # A pasted scan or screenshot has hundreds. A chart, with its dozens, stays a picture.
 _LETTERS_OF_A_PASTED_PAGE = 150
-_PASTED_PAGE = Error.of(Code.NEEDS_MODEL, "This picture holds text. Save the file as PDF, to have that read.")
+_PASTED_PAGE = Error.of(Code.UNREAD_PICTURE, "This picture holds text. Save the file as PDF, to have that read.")
 
 
 @dataclass

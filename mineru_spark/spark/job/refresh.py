@@ -6,7 +6,7 @@ The conditions hold for rows of `pages` and of `page_results` alike.
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.core.errors import Code
+from mineru_spark.core.errors import CODES_FOR_A_MODEL
 from mineru_spark.core.labels import Route
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import READER_VERSION
@@ -19,7 +19,7 @@ def is_to_refresh(options: Options) -> Column:
     if options.refresh == "text":
         return _is_outdated() & _costs_no_tokens(options)
     # With a model at hand, only a refresh without it leaves a page that needs the model and was never shown to it.
-    awaits_model = F.col("error.code").eqNullSafe(Code.NEEDS_MODEL.value) & _costs_no_tokens(options)
+    awaits_model = F.coalesce("error.code", F.lit("")).isin(*CODES_FOR_A_MODEL) & _costs_no_tokens(options)
     return _is_outdated() | awaits_model if options.uses_model else _is_outdated()
 
 

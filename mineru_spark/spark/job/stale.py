@@ -3,7 +3,7 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.core.errors import Code
+from mineru_spark.core.errors import CODES_FOR_A_MODEL, Code
 from mineru_spark.core.labels import Status
 from mineru_spark.spark.hidden_columns import DOCUMENT, LAST_GOOD
 from mineru_spark.spark.schemas import named
@@ -25,7 +25,7 @@ def keeping_good_rows(new: DataFrame, stored: DataFrame) -> DataFrame | None:
     good = stored.where(~has_failed()).select("doc_id", F.struct(*_KEPT_COLUMNS).alias(LAST_GOOD))
     is_other_file = ~F.col("content_sha256").eqNullSafe(F.col(LAST_GOOD)["content_sha256"])
     # The same file fails for good only where the run asks for that: with no model, or for pages that it has not.
-    is_as_asked = F.col("error.code").isin(Code.NEEDS_MODEL.value, Code.EMPTY.value)
+    is_as_asked = F.col("error.code").isin(*CODES_FOR_A_MODEL, Code.EMPTY.value)
     failures = new.where(has_failed()).select("doc_id", "content_sha256", "error")
     kept = failures.join(good, "doc_id").where(is_other_file | ~is_as_asked).select("doc_id", LAST_GOOD)
     if kept.isEmpty():

@@ -11,7 +11,7 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.core.errors import Code
+from mineru_spark.core.errors import CODES_FOR_A_MODEL
 from mineru_spark.core.labels import RunStatus, Status
 from mineru_spark.core.pipelines import PIPELINES
 from mineru_spark.core.records import FORMAT_VERSION
@@ -97,7 +97,8 @@ class Summary:
             "left for the next run": self.documents_deferred,
             "removed": self.documents_removed,
         }
-        awaiting = self.pages_by_error.get(Code.NEEDS_MODEL) if PIPELINES[self.pipeline].protocol else 0
+        flagged = sum(self.pages_by_error.get(code, 0) for code in CODES_FOR_A_MODEL)
+        awaiting = flagged if PIPELINES[self.pipeline].protocol else 0
         lines = {
             "Output": self.output,
             "Documents": f"{self.documents} ({_listed(self.documents_by_status)}); {_listed(changes)}",

@@ -11,8 +11,10 @@ from mineru_spark.models.protocol import protocol_for
 
 # A reader that finds nothing on a page with less ink than this is believed.
 SPECKS_INK_SHARE = 0.001
+# These say that words are missing, and not that those which were read may be wrong.
+_UNREAD_PICTURES = (Reason.PICTURE_OF_TEXT, Reason.LABELLED_PICTURE)
 # The doubts that are about words. OCR is no better than the text layer at a table, an equation or the order.
-DOUBTS_FOR_OCR = (Reason.PICTURE_OF_TEXT, Reason.LABELLED_PICTURE, Reason.BROKEN_ENCODING)
+DOUBTS_FOR_OCR = (*_UNREAD_PICTURES, Reason.BROKEN_ENCODING)
 
 
 @dataclass
@@ -62,6 +64,10 @@ def without_futile_doubts(drafts: list[Draft], options: Options) -> list[Draft]:
 
 def needs_model_error(reason: Reason, source: BlockSource = BlockSource.TEXT) -> InputError:
     """Returns the error of a page or block that is in doubt, and that no model has settled."""
+    if reason in _UNREAD_PICTURES:
+        return InputError(
+            Code.UNREAD_PICTURE, f"A picture's words were not read ({reason}). That takes OCR or a model."
+        )
     reader = "OCR" if source == BlockSource.OCR else "The text layer"
     return InputError(Code.NEEDS_MODEL, f"{reader} cannot give this ({reason}). It takes a model.")
 
