@@ -30,6 +30,8 @@ def finish_page(page: Page) -> Page:
     """Number a page's blocks, and give it the status and Markdown that it has by itself."""
     for index, block in enumerate(page.blocks):
         block.page_index, block.block_index = page.page_index, index
+        # Words that were taken out of a block, as garbled ones are, must not live on in its spans.
+        block.spans = block.spans if block.content else None
     attach(page.blocks)
     page.error = page.error or _error_of_blocks(page.blocks)
     if page.error:

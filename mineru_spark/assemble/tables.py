@@ -1,7 +1,10 @@
 """A block's table as rows of cells, and what assembly needs to know of rows."""
 
+from collections import defaultdict
+
 from markdown_it import MarkdownIt
 
+from mineru_spark.core.boxes import union
 from mineru_spark.core.records import Block
 from mineru_spark.core.table import Row, parse_table
 
@@ -19,8 +22,19 @@ class ParsedTables:
         # With the place, since two tables that read alike must not share their cells.
         key = block.page_index, block.block_index, block.content
         if key not in self._rows:
-            self._rows[key] = _parse(block)
+            self._rows[key] = _with_boxes(_parse(block), block)
         return list(self._rows[key])
+
+
+def _with_boxes(rows: list[Row], block: Block) -> list[Row]:
+    """Gives each cell of a block's table the box of its spans."""
+    boxes = defaultdict(list)
+    for span in block.spans or ():
+        boxes[span.row, span.column].append(span.bbox)
+    for cell in (cell for row in rows for cell in row) if boxes else ():
+        if found := boxes.get((cell.row, cell.column)):
+            cell.bbox = union(found) if len(found) > 1 else found[0]
+    return rows
 
 
 def _parse(block: Block) -> list[Row]:

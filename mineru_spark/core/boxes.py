@@ -28,8 +28,9 @@ def union(boxes: Iterable[Box]) -> list[float]:
 
 def clamped(box: Box) -> list[float]:
     """The box cut to the page and rounded, with its corners in order."""
-    x0, y0, x1, y1 = (round(min(1.0, max(0.0, value)), 4) for value in box)
-    return [min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)]
+    # Every span passes through here, and round(value, 4) takes several times as long.
+    x0, y0, x1, y1 = [1.0 if value > 1 else int(value * 1e4 + 0.5) / 1e4 if value > 0 else 0.0 for value in box]
+    return [x0, y0, x1, y1] if x0 <= x1 and y0 <= y1 else [min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)]
 
 
 def turned(box: Box, clockwise: int) -> list[float]:

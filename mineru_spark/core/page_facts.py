@@ -6,7 +6,7 @@ import numpy as np
 
 from mineru_spark.core.boxes import Box
 from mineru_spark.core.labels import Reason
-from mineru_spark.core.records import Block, Error, Field
+from mineru_spark.core.records import Block, Error, Field, TextSpan
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Layer:
 
     centres: np.ndarray
     texts: list[str | None]
+    # The same words with their boxes, line by line.
+    spans: list[TextSpan]
 
     def text_in(self, box: Box) -> str | None:
         """Returns the text of the words in a box; None if there are none, or one is garbled."""

@@ -35,6 +35,25 @@ class Error:
         return cls.of(error.code, error.message)
 
 
+@dataclass(slots=True)
+class TextSpan:
+    """A run of words on one line with no wide gap or rule in it. `bbox` is as in a Block."""
+
+    text: str
+    bbox: list[float]
+    # In a table: where its cell starts in the block's HTML.
+    row: int | None = None
+    column: int | None = None
+    # Whether it begins in bold type.
+    bold: bool = False
+    # The direction of its text in degrees clockwise, with a scan's tilt. None for slanted text, such as a watermark.
+    angle: float | None = 0.0
+    # Where each word starts and ends, in thousandths of the span's length. Empty if it has only one word.
+    word_edges: list[int] = field(default_factory=list)
+    # In points, to the nearest rule or shaded edge to the left of its text, above, to the right and below.
+    rule_distances: list[int | None] | None = None
+
+
 @dataclass
 class Block:
     """A region of a page with its content, such as a paragraph, a table or a figure. It is a row of `blocks`.
@@ -67,6 +86,8 @@ class Block:
     sub_type: str | None = None
     # Of a block that OCR read: the mean over its words, from 0 to 1.
     confidence: float | None = None
+    # Its words with their places, in reading order. None where those are not known.
+    spans: list[TextSpan] | None = None
 
 
 @dataclass
@@ -87,6 +108,8 @@ class Field:
     date: datetime.date | None = None
     # The block that holds the value.
     block_id: str | None = None
+    # The chance that this value belongs to this label and is read right.
+    confidence: float | None = None
 
 
 @dataclass
@@ -110,6 +133,9 @@ class Cell:
     date: datetime.date | None = None
     # What the table says that `number` is to be multiplied by, such as 1000 under "in thousands".
     scale: float | None = None
+    # The box of its words.
+    bbox: list[float] | None = None
+    confidence: float | None = None
 
 
 @dataclass
@@ -192,6 +218,14 @@ class Split:
 
 
 @dataclass
+class PageBox:
+    """A place in a document: a page, and a box on it as in a Block."""
+
+    page_index: int
+    bbox: list[float]
+
+
+@dataclass
 class Chunk:
     """A row of `chunks`: a piece of a document's Markdown for retrieval, with the pages and blocks it is from."""
 
@@ -206,6 +240,8 @@ class Chunk:
     text_to_embed: str | None = None
     token_count: int | None = None
     complete: bool | None = None
+    # For each of its blocks, the part that it holds. None where pages have no layout.
+    boxes: list[PageBox] | None = None
 
 
 @dataclass

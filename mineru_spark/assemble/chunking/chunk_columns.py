@@ -19,7 +19,11 @@ _LEADING_HEADINGS = re.compile(r"(?:#{1,6} .*(?:\n\n|$))*")
 
 
 def set_chunk_columns(chunks: list[Chunk], pages: list[Page], title: str | None, measure: Measure, size: int) -> None:
-    """Sets each chunk's `chunk_id`, `text_sha256`, `text_to_embed`, `token_count` and `complete`."""
+    """Sets each chunk's `chunk_id`, `text_sha256`, `text_to_embed`, `token_count` and `complete`.
+
+    It takes away the `boxes` of a document whose pages have no layout.
+    """
+    has_layout = all(page.has_layout for page in pages)
     places = {block.block_id: (block.page_index, block.block_index) for page in pages for block in page.blocks}
     faults, seen = sorted(_error_positions(pages)), Counter[str]()
     for chunk in chunks:
@@ -34,6 +38,7 @@ def set_chunk_columns(chunks: list[Chunk], pages: list[Page], title: str | None,
         held = [places[each] for each in chunk.block_ids if each in places] or [(chunk.page_start, 0)]
         at = bisect_left(faults, min(held))
         chunk.complete = at == len(faults) or faults[at] > max(held)
+        chunk.boxes = chunk.boxes if has_layout else None
 
 
 def _error_positions(pages: list[Page]) -> list[tuple[int, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from mineru_spark.assemble import lists, markdown, tables
+from mineru_spark.assemble.chunking.chunk_boxes import Place, lines_with, page_boxes, rows_in, whole
 from mineru_spark.assemble.chunking.chunk_columns import heading_context
 from mineru_spark.assemble.chunking.cuts import cut_passage, tail_of
 from mineru_spark.assemble.chunking.measure import Measure
@@ -23,6 +24,7 @@ class _Piece:
     text: str
     size: int
     blocks: list[Block]
+    places: list[Place]
     is_heading: bool = False
     list_depth: int | None = None
     # Running text, whose end the next chunk may repeat.
@@ -78,12 +80,14 @@ class Chunker:
                 break
             if _length([piece]) > room:
                 tail = tail_of(piece.text, piece.blocks[0], room, self.measure)
-                return [self._piece(tail, piece.blocks), *repeated] if tail else repeated
+                return (
+                    [self._piece(tail, piece.blocks, lines_with(tail, piece.blocks)), *repeated] if tail else repeated
+                )
             repeated, room = [piece, *repeated], room - _length([piece]) - _SEPARATOR_SIZE
         return repeated
 
-    def _piece(self, text: str, blocks: list[Block]) -> _Piece:
-        return _Piece(text, self.measure.count(text), blocks)
+    def _piece(self, text: str, blocks: list[Block], places: list[Place]) -> _Piece:
+        return _Piece(text, self.measure.count(text), blocks, places)
 
     def _pieces(self, passage: Passage, room: int, size: int) -> Iterator[_Piece]:
         """A passage as one piece if it fits `size`, and else cut into pieces that fit `room`."""
@@ -101,7 +105,9 @@ class Chunker:
             parts = [(part, self.measure.count(part)) for part in cut_passage(passage, room, self.measure)]
         else:
             parts = [(text, length)]
-        yield from (_Piece(part, count, passage.blocks, is_heading, depth, is_prose) for part, count in parts if part)
+        for part, count in (each for each in parts if each[0]):
+            places = lines_with(part, passage.blocks) if length > size else whole(passage.blocks)
+            yield _Piece(part, count, passage.blocks, places, is_heading, depth, is_prose)
 
     def _table_pieces(self, passage: Passage, size: int) -> Iterator[_Piece]:
         """Cuts a table between rows, and repeats its caption and header in each piece.
@@ -129,7 +135,11 @@ class Chunker:
             text = markdown.with_annotations(captioned, table_html(header + batch))
             of_rows = passage.row_sources[position : position + len(batch)]
             sources = [block for blocks in of_rows for block in blocks] or passage.parts[:1]
-            yield self._piece(text, [*(passage.before if position == len(header) else []), *sources])
+            # The caption and the header are cited by the first piece, under which they are printed.
+            captions, start = (passage.before, 0) if position == len(header) else ([], position)
+            rows = slice(start, position + len(batch))
+            places = [*whole(captions), *rows_in(passage.rows[rows], passage.row_sources[rows])]
+            yield self._piece(text, [*captions, *sources], places or whole(sources))
             position += len(batch)
         for note in passage.after:
             yield from self._pieces(Passage([note]), size, size)
@@ -148,7 +158,9 @@ def _merge_paragraph_parts(pieces: list[_Piece]) -> list[_Piece]:
     joined = pieces[:1]
     for piece in pieces[1:]:
         if piece.is_prose and piece.blocks[0] is joined[-1].blocks[0]:
-            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {piece.text}")
+            joined[-1] = replace(
+                joined[-1], text=f"{joined[-1].text} {piece.text}", places=joined[-1].places + piece.places
+            )
         else:
             joined.append(piece)
     return joined
@@ -163,4 +175,5 @@ def _chunk(index: int, pieces: list[_Piece]) -> Chunk:
         page_start=min(block.page_index for block in blocks),
         page_end=max(block.page_index for block in blocks),
         block_ids=list(dict.fromkeys(block.block_id or "" for block in blocks)),
+        boxes=page_boxes(place for piece in pieces for place in piece.places),
     )

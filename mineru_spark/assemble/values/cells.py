@@ -112,7 +112,7 @@ def _output_rows(passage: Passage) -> list[list[Cell]]:
             text = given.text_without_struck(mark_superscripts=True)
             cell = Cell(passage.parts[0].block_id, given.row, given.column, down, given.column_span, text)
             cell.is_header, cell.page_index, cell.block_id = given.is_header, block.page_index, block.block_id
-            cell.error = block.error
+            cell.error, cell.bbox, cell.confidence = block.error, given.bbox, block.confidence
             cells.append(cell)
         placed.append(cells)
     return placed

@@ -1,5 +1,6 @@
 """Reads a page, or a part of one, by OCR. Its words pass through the same readers and check as a text layer's."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,19 +13,21 @@ import numpy as np
 from mineru_spark.core.boxes import Box, clamped, in_pixels
 from mineru_spark.core.labels import BlockSource, Reason
 from mineru_spark.core.page_facts import Draft, Layer, OcrSettings
+from mineru_spark.core.records import Block
 from mineru_spark.formats.pdf import render
 from mineru_spark.layout.check import check_regions
-from mineru_spark.layout.filling.fill import block_of
+from mineru_spark.layout.filling.fill import block_of, text_spans
 from mineru_spark.layout.filling.printed_fields import printed_fields
 from mineru_spark.layout.geometry import regions_from_geometry
 from mineru_spark.layout.lines import body_size, lines_of, phrases_of
 from mineru_spark.layout.ocr_doubts import confidence_doubt, fraction_words, has_unread_letter, is_speck, unread_writing
-from mineru_spark.layout.parts import Region
+from mineru_spark.layout.parts import Line, Region
 from mineru_spark.words.graphics import graphics_in
 from mineru_spark.words.marks import with_marks
 from mineru_spark.words.ocr import paper
 from mineru_spark.words.ocr.typography import words_of
 from mineru_spark.words.parts import PageContent, Rect, Word, bounding_rect, frame_size, rect_in_frame
+from mineru_spark.words.spans import add_rules
 
 cv2.setNumThreads(1)
 _ENGINES = {"rapidocr": "rapid", "tesseract": "tesseract"}
@@ -51,6 +54,15 @@ class _Scan:
         corners = self.to_page @ np.array([(x0, x1, x0, x1), (y0, y0, y1, y1), (1, 1, 1, 1)])
         return clamped([*corners.min(axis=1).tolist(), *corners.max(axis=1).tolist()])
 
+    def finish_spans(self, blocks: list[Block]) -> None:
+        """Relates the blocks' spans to the rules, and moves them from the straightened picture onto the page."""
+        add_rules(blocks, self.content)
+        (width, height), tilt = self.content.size, math.degrees(math.atan2(-self.to_page[0, 1], self.to_page[0, 0]))
+        for span in (span for block in blocks for span in block.spans or ()):
+            x0, y0, x1, y1 = span.bbox
+            span.bbox = self.box_of((x0 * width, y0 * height, x1 * width, y1 * height))
+            span.angle = None if span.angle is None else round(span.angle + tilt, 2)
+
     def place_of(self, part: Region | Word) -> Rect:
         """Returns where a region or word lies in the straightened picture, whichever way it is turned."""
         return rect_in_frame(bounding_rect([part]), -part.turns, frame_size(part.turns, self.content.size))
@@ -74,9 +86,7 @@ def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) 
 def read_labels(pdf: bytes, index: int, settings: OcrSettings, box: Box) -> list[Draft]:
     """Returns the figure in `box` as one block, whose content is its words, line by line."""
     scan = _scan(pdf, index, settings, box)
-    by_turns = ([word for word in scan.content.words if word.turns == turns] for turns in range(4))
-    lines = [line for words in by_turns for line in lines_of(phrases_of(words))]
-    (draft,) = _drafts([Region("image", 0, 0, *scan.content.size, lines)], scan)
+    (draft,) = _drafts([Region("image", 0, 0, *scan.content.size, _lines(scan))], scan)
     draft.block.bbox = list(box)
     return [draft]
 
@@ -88,7 +98,16 @@ def layer(pdf: bytes, index: int, settings: OcrSettings) -> Layer:
         word for region in check_regions(regions_from_geometry(scan.content, []), scan.content) for word in region.words
     ]
     corners = np.array([scan.box_of(scan.place_of(word)) for word in words]).reshape(-1, 4)
-    return Layer((corners[:, :2] + corners[:, 2:]) / 2, [" " * word.spaced + word.text for word in words])
+    texts, page = [" " * word.spaced + word.text for word in words], Block()
+    page.spans = text_spans(_lines(scan), scan.content.size)
+    scan.finish_spans([page])
+    return Layer((corners[:, :2] + corners[:, 2:]) / 2, texts, page.spans)
+
+
+def _lines(scan: _Scan) -> list[Line]:
+    """All the words of a scan in lines, whatever regions they belong to."""
+    by_turns = ([word for word in scan.content.words if word.turns == turns] for turns in range(4))
+    return [line for words in by_turns for line in lines_of(phrases_of(words))]
 
 
 def _scan(pdf: bytes, index: int, settings: OcrSettings, box: Box | None) -> _Scan:
@@ -130,4 +149,5 @@ def _drafts(regions: Sequence[Region], scan: _Scan) -> list[Draft]:
         size = round(region.lines[0].size, 1) if region.lines else None
         fields = printed_fields(region, block, scan.content.size, scan.box_of)
         drafts.append(Draft(block, doubt, region.in_margin, size, fields))
+    scan.finish_spans([draft.block for draft in drafts])
     return drafts

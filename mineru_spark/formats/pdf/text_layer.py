@@ -14,14 +14,16 @@ from mineru_spark.formats.pdf.pictured_text import mark_pictures_of_text
 from mineru_spark.formats.pdf.survey import Evidence, evidence
 from mineru_spark.formats.pdf.tags import read_tags
 from mineru_spark.layout.check import check_regions
-from mineru_spark.layout.filling.fill import block_of
+from mineru_spark.layout.filling.fill import block_of, text_spans
 from mineru_spark.layout.filling.printed_fields import printed_fields
 from mineru_spark.layout.geometry import regions_from_geometry
+from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Line, Region
 from mineru_spark.layout.proposed import regions_from_proposals
 from mineru_spark.words.graphics import graphics_in
 from mineru_spark.words.marks import with_marks
 from mineru_spark.words.parts import Graphics, PageContent, bounding_rect, frame_size, rect_in_frame
+from mineru_spark.words.spans import add_rules
 from mineru_spark.words.text_layer.words import unmapped_words
 
 # In ems: less ink than this, apart from rules, cannot spell anything.
@@ -53,7 +55,10 @@ def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
     # Right-to-left words lie in the order drawn, so they cannot be compared either.
     usable = [not (word.garbled or word.unreadable or word.right_to_left) for word in seen.words]
     texts = [" " * word.spaced + word.text if ok else None for word, ok in zip(seen.words, usable, strict=True)]
-    return Layer((corners[:, :2] + corners[:, 2:]) / 2 / seen.size, texts)
+    sound = [word for word in seen.words if not (word.garbled or word.slanted)]
+    by_turns = ([word for word in sound if word.turns == turns] for turns in range(4))
+    spans = [span for words in by_turns for span in text_spans(lines_of(phrases_of(words)), seen.size)]
+    return Layer((corners[:, :2] + corners[:, 2:]) / 2 / seen.size, texts, spans)
 
 
 @lru_cache(maxsize=1)
@@ -96,6 +101,7 @@ def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list
         size = round(region.lines[0].size, 1) if region.lines else None
         fields = printed_fields(region, block, content.size, seen.box_of)
         drafts.append(Draft(block, region.doubt, region.in_margin, size, fields))
+    add_rules([draft.block for draft in drafts], content)
     graphics = content.graphics
     if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * content.em:
         mark_pictures_of_text(drafts, seen)

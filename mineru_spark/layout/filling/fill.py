@@ -7,8 +7,8 @@ from statistics import median
 
 from mineru_spark.core.boxes import clamped
 from mineru_spark.core.labels import BlockSource
-from mineru_spark.core.records import Block
-from mineru_spark.core.table import Row, table_html
+from mineru_spark.core.records import Block, TextSpan
+from mineru_spark.core.table import Row, place_cells, table_html
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, inline_html, inline_markdown
 from mineru_spark.core.text.line_joins import SOFT_HYPHEN, LineJoin, line_join
@@ -16,6 +16,7 @@ from mineru_spark.layout.filling.bidi import in_logical_order
 from mineru_spark.layout.lines import BULLETS, MARKER, lines_of, phrases_of
 from mineru_spark.layout.parts import Cell, Line, Region
 from mineru_spark.words.parts import TICKED, UNTICKED, Word, frame_size, rect_in_frame
+from mineru_spark.words.spans import spans_of
 
 _LEADER = re.compile(r"(?:\s?[.·…]){5,}\s?")
 _CELLS = ("td", "th")
@@ -25,7 +26,7 @@ _PLAIN: _Style = (False, False, False, False, None)
 
 
 def block_of(region: Region, page_size: tuple[float, float], context: str) -> Block:
-    """Makes a region's Block, with its plain text and its Markdown.
+    """Makes a region's Block, with its plain text, its Markdown and its spans.
 
     `context` is the page's whole text, which helps to tell whether a hyphen at a line's end belongs to its word.
     """
@@ -35,27 +36,30 @@ def block_of(region: Region, page_size: tuple[float, float], context: str) -> Bl
     block.source, block.angle = BlockSource.TEXT, 90 * region.turns
     block.level, block.list_depth, block.confidence = region.level, region.list_depth, region.confidence
     if region.cells:
-        block.content, block.markdown = _table(region.cells, context)
-    elif region.type == "code" and not any(word.struck for word in region.words):
+        block.content, block.markdown, block.spans = _table(region.cells, page_size, context)
+        return block
+    block.spans = text_spans(region.lines, page_size)
+    if region.type == "code" and not any(word.struck for word in region.words):
         block.content = _listing(region.lines)
     elif region.type == "equation" and len(region.lines) > 1:
         block.content = _formula(region)
     elif region.type in ("image", "table", "equation"):
-        block.content = "\n".join(_plain_text(_spans([line], context, region.type)) for line in region.lines) or None
+        block.content = "\n".join(_plain_text(_styled([line], context, region.type)) for line in region.lines) or None
     elif region.lines:
         block.type = "text" if region.type == "code" else region.type
-        spans = _spans(region.lines, context, block.type)
+        spans = _styled(region.lines, context, block.type)
         block.content, block.markdown = _plain_text(spans), inline_markdown(spans)
         if region.type == "title":
-            block.font_size = round(
-                max(
-                    word.size
-                    for word in region.lines[0].words
-                    if len(word.text) > 1 or word.size < 1.4 * region.lines[0].size
-                ),
-                1,
-            )
+            first = region.lines[0]
+            sizes = [word.size for word in first.words if len(word.text) > 1 or word.size < 1.4 * first.size]
+            block.font_size = round(max(sizes), 1)
     return block
+
+
+def text_spans(lines: list[Line], page_size: tuple[float, float]) -> list[TextSpan]:
+    """The spans of these lines, each with its words in reading order."""
+    phrases = _in_reading_order([phrase for line in lines for phrase in line.phrases])
+    return [span for phrase in phrases for span in spans_of(phrase.words, page_size)]
 
 
 def _plain_text(spans: list[Span]) -> str:
@@ -63,7 +67,7 @@ def _plain_text(spans: list[Span]) -> str:
     return " ".join("".join([span.text for span in spans if not span.struck]).split())
 
 
-def _spans(lines: list[Line], context: str, kind: str) -> list[Span]:
+def _styled(lines: list[Line], context: str, kind: str) -> list[Span]:
     """Joins lines into runs of text in one style each. `kind` is a block's type, or "td" or "th" for a cell."""
     # Where everything is bold or monospace, that marks nothing.
     marks_weight = kind not in ("title", "th")
@@ -180,15 +184,21 @@ def _listing(lines: list[Line]) -> str:
     return "\n".join(rows)
 
 
-def _table(cells: list[Cell], context: str) -> tuple[str, str]:
-    """A table's HTML twice: with plain cells, and with headers, styles and links."""
+def _table(cells: list[Cell], page_size: tuple[float, float], context: str) -> tuple[str, str, list[TextSpan]]:
+    """A table's HTML with plain cells, its HTML with headers, styles and links, and its spans."""
     plain: list[Row] = []
     styled: list[Row] = []
+    lines, placed = {cell: _cell_lines(cell.words) for cell in cells}, []
     for _, row in groupby(cells, lambda cell: cell.row):
-        read = [(cell, _spans(_cell_lines(cell.words), context, "th" if cell.is_header else "td")) for cell in row]
+        read = [(cell, _styled(lines[cell], context, "th" if cell.is_header else "td")) for cell in row]
         plain.append([cell.with_html(html.escape(_plain_text(spans), quote=False)) for cell, spans in read])
         styled.append([cell.with_html(inline_html(spans).strip(), is_header=cell.is_header) for cell, spans in read])
-    return table_html(plain), table_html(styled)
+    place_cells(plain)
+    for cell, written in zip(cells, (each for row in plain for each in row), strict=True):
+        for span in text_spans(lines[cell], page_size) if cell.words else ():
+            span.row, span.column = written.row, written.column
+            placed.append(span)
+    return table_html(plain), table_html(styled), placed
 
 
 def _cell_lines(words: list[Word]) -> list[Line]:

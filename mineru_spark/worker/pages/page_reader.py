@@ -25,6 +25,7 @@ from mineru_spark.worker.pages.agreement import (
     record_agreement,
 )
 from mineru_spark.worker.pages.form_values import add_form_values
+from mineru_spark.worker.pages.model_spans import add_model_spans
 from mineru_spark.worker.pages.preparation import PagePreparer, PreparedPage
 from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, needs_model_error, route_of_drafts
 
@@ -77,6 +78,7 @@ class PageReader:
         else:
             page.status = Status.BLANK
         self._check_reading(prepared)
+        add_model_spans(page.blocks, prepared.layer or prepared.ocr_layer)
         if page.route in (Route.VLM, Route.OCR):
             add_form_values(page.blocks, survey.fields)
 

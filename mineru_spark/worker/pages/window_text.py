@@ -13,6 +13,7 @@ from mineru_spark.core.page_facts import Draft, PageFacts, SurveyDrawing
 from mineru_spark.core.records import Bookmark, Error, Window
 from mineru_spark.core.sections import section_of
 from mineru_spark.core.text.inline import escape_text
+from mineru_spark.core.text.span_parts import split_spans
 from mineru_spark.formats.pdf.survey import survey
 from mineru_spark.formats.pdf.text_layer import read_text
 from mineru_spark.worker.child_calls import in_child
@@ -114,6 +115,7 @@ def _split_run_in_heading(draft: Draft, titles: Container[str]) -> list[Draft]:
         return [draft]
     heading = replace(block, content=lead[1], markdown=escape_text(lead[1]))
     rest = replace(block, content=(block.content or "")[len(lead[1]) :].strip(), markdown=lead.string[lead.end() :])
+    heading.spans, rest.spans = split_spans(block.spans or [], len(lead[1]))
     return [replace(draft, block=heading, doubt=None, fields=[]), replace(draft, block=rest)]
 
 

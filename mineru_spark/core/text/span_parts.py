@@ -1,0 +1,81 @@
+"""Takes a span apart: where each of its words lies, and the span that a range of its text makes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mineru_spark.core.records import TextSpan
+
+# `word_edges` are given in these parts of a span's length.
+EDGE_UNITS = 1000
+# Where only a word's edges are known, these letters are taken for half as wide as the others.
+_NARROW = re.compile(r"[.,:;·'!|()\[\]ijlftrI/-]")
+
+
+def part_of(span: TextSpan, start: int, end: int) -> TextSpan:
+    """The span that `span.text[start:end]` makes, with its own box. That text must be more than spaces."""
+    if start <= 0 and end >= len(span.text):
+        return span
+    given, at = span.word_edges or (0, EDGE_UNITS), 0
+    edges: list[float] = []
+    for word, first, last in zip(span.text.split(" "), given[::2], given[1::2], strict=True):
+        cuts = max(start - at, 0), min(end - at, len(word))
+        if cuts == (0, len(word)):
+            edges += first, last
+        elif cuts[0] < cuts[1]:
+            edges += (first + (last - first) * _width(word[:cut]) / _width(word) for cut in cuts)
+        at += len(word) + 1
+    low, high = min(edges), max(edges)
+    return replace(
+        span,
+        text=span.text[start:end].strip(),
+        bbox=_stretch_of(span, low / EDGE_UNITS, high / EDGE_UNITS),
+        word_edges=edges_within(edges, low, high),
+    )
+
+
+def words_of(span: TextSpan) -> Iterator[TextSpan]:
+    """Each word of a span, as a span."""
+    edges = span.word_edges or (0, EDGE_UNITS)
+    for word, *sides in zip(span.text.split(" "), edges[::2], edges[1::2], strict=True):
+        box = _stretch_of(span, min(sides) / EDGE_UNITS, max(sides) / EDGE_UNITS)
+        yield TextSpan(word, box, span.row, span.column, span.bold, span.angle)
+
+
+def edges_within(edges: Sequence[float], low: float, high: float) -> list[int]:
+    """The `word_edges` of a span that runs from `low` to `high`, for words with these starts and ends."""
+    if len(edges) < 3:
+        return []
+    scale = EDGE_UNITS / ((high - low) or 1)
+    return [round((edge - low) * scale) for edge in edges]
+
+
+def split_spans(spans: Sequence[TextSpan], characters: int) -> tuple[list[TextSpan], list[TextSpan]]:
+    """The spans of the first so many characters of a block's text, and those of the rest."""
+    for at, span in enumerate(spans):
+        if characters <= 0:
+            return list(spans[:at]), list(spans[at:])
+        if characters < len(span.text):
+            first, rest = part_of(span, 0, characters), part_of(span, characters, len(span.text))
+            return [*spans[:at], first], [rest, *spans[at + 1 :]]
+        characters -= len(span.text) + 1
+    return list(spans), []
+
+
+def quarter_turns(span: TextSpan) -> int:
+    """The direction of a span's text, to the nearest quarter turn clockwise."""
+    return round((span.angle or 0) / 90) % 4
+
+
+def _stretch_of(span: TextSpan, low: float, high: float) -> list[float]:
+    """The box of a span between two shares of its length."""
+    box, turns = list(span.bbox), quarter_turns(span)
+    start, end = box[turns % 2 :: 2]
+    if turns > 1:
+        low, high = 1 - high, 1 - low
+    box[turns % 2 :: 2] = round(start + low * (end - start), 4), round(start + high * (end - start), 4)
+    return box
+
+
+def _width(text: str) -> float:
+    return len(text) - len(_NARROW.findall(text)) / 2
