@@ -29,7 +29,14 @@ def numbers(*texts, prose="", header="Amount"):
         *(("$1,234", 1234, "$"), ("$ (1,234.50)", -1234.5, "$"), ("-£5", -5, "£"), ("12,50 €", 12.5, "€")),
         *(("CHF 12.-", 12, "CHF"), ("9.99 EUR", 9.99, "EUR")),
         *(("12.5*", 12.5, None), ("87²", 87, None), ("87<sup>2</sup>", 87, None), ("3.1%(a)", 3.1, "%")),
-        *(("15 [2]", 15, None), ("7<sup>a</sup>", 7, None)),
+        *(
+            ("15 [2]", 15, None),
+            ("7<sup>a</sup>", 7, None),
+            ("$130,000 (1)", 130000, "$"),
+            ("(5)<sup>(2)</sup>", -5, None),
+        ),
+        *(("$ 624", 624, "$"), ("$(1,234)", -1234, "$"), ("$ (1,234 )", -1234, "$"), ("($1,234)", -1234, "$")),
+        *(("(3.2 )%", -3.2, "%"), ("(3.2%)", -3.2, "%"), ("(3.2) %", -3.2, "%"), ("$ -", 0, "$"), ("$-5", -5, "$")),
     ],
 )
 def test_figures_as_reports_print_them(text, number, unit):
@@ -55,6 +62,47 @@ def test_the_column_decides_the_separator_and_else_the_document():
     assert numbers("1.234", "5.5", prose="It cost 12,50 € in all.") == [1.234, 5.5]
     assert numbers("1.234", prose="See section 2.1 of 12.03.2020.") == [None]
     assert numbers("1,234", "5,5", "6.5") == [None, 5.5, 6.5]
+
+
+def test_in_english_a_comma_groups_thousands():
+    prose = "The wages of the year, and other costs:"
+    assert numbers("158,371", prose=prose) == [158371] and numbers("158.371", prose=prose) == [None]
+    assert numbers("158,371", prose="Die Löhne und other Kosten:") == [None]
+
+
+def test_signs_in_cells_of_their_own():
+    rows = ("", "", "Result", ""), ("Loss", "$", "(1,234", ")"), ("Margin", "", "(3.2", ")%"), ("Gain", "$", "7", "")
+    cells = document([block("table", table(*rows))]).cells
+    found = [(cell.number, cell.unit) for cell in cells if cell.number is not None]
+    assert found == [(-1234, "$"), (-3.2, "%"), (7, "$")]
+
+
+@pytest.mark.parametrize(
+    ("top", "second", "is_header"),
+    [
+        (("", "Year ended", ""), ("(in thousands)", "2019", "2018"), True),
+        (("", "2019", "2018"), ("", "£m", "£m"), True),
+        (("", "Due", ""), ("Obligations", "Up to 1 year", "1-3 years"), True),
+        (("Firm", "North", "South"), ("Founded", "1998", "2001"), False),
+        (("", "Year ended", ""), ("Grants", "—", "n/a"), False),
+    ],
+)
+def test_a_header_that_is_not_marked_may_have_several_rows(top, second, is_header):
+    cells = document([block("table", table(top, second, ("Sales", "12", "14")))]).cells
+    assert cells[-1].column_header[-1:] == ([second[2]] if is_header else [top[2]] * bool(top[2]))
+    assert (cells[4].is_header, cells[-1].row_header) == (is_header, ["Sales"])
+
+
+def test_a_header_amid_the_body_names_the_rows_that_are_divided_like_it():
+    item, detail = "<tr><td>{}<td colspan=2>Tide tables<td>9.50", "<tr><td><td>{}<td colspan=2>4"
+    inner = "<tr><td><th>Week<th colspan=2>Copies"
+    rows = ["<tr><th>Line<th colspan=2>Title<th>Amount", item.format("A"), inner, detail.format("First")]
+    cells = document([block("table", "".join(["<table>", *rows, item.format("B"), detail.format("Last")]))]).cells
+    assert [(cell.number, cell.column_header) for cell in cells if cell.number] == [
+        (9.5, ["Amount"]),
+        (4, ["Copies"]),
+    ] * 2
+    assert {cell.row_index for cell in cells if cell.is_header} == {0, 2}
 
 
 def test_codes_and_years_are_no_numbers():

@@ -11,7 +11,7 @@ from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
 from mineru_spark.assemble.values.conventions import Conventions, conventions_of
 from mineru_spark.assemble.values.dates import orders_of, parse_date
 from mineru_spark.assemble.values.numbers import COMMA, POINT, PrintedNumber, decimal_sign_of, parse_number
-from mineru_spark.assemble.values.scales import set_scales
+from mineru_spark.assemble.values.scales import scale_in, set_scales
 from mineru_spark.core.records import Block, Cell
 from mineru_spark.core.table import Row, place_cells
 
@@ -20,8 +20,10 @@ _PARAGRAPHS_ABOUT_A_TABLE = 2
 _LEAST_PARAGRAPH_CHARACTERS = 100
 _FOR_THE_WHOLE_PAGE = re.compile(r"(?i)\ball (?:dollar )?(?:amounts|figures)\b")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_NO_VALUE = re.compile(r"(?i)\W{,2}[-–—―−.…*]+ ?%?|n[./]?[am]\.?|nil|none|tbd")
+_OPENINGS, _CLOSINGS = frozenset(["$", "€", "£", "¥", "$(", "$ ("]), frozenset([")", "%", ")%", "%)", ") %"])
 _NAMES_CODES = re.compile(
-    r"(?i)(?:^|\s)(?:id|code|zip|postcode|plz|phone|tel\.?|telephone|fax|iban|isbn|ean|sku|date|datum)$"
+    r"(?i)(?:^|\s)(?:id|code|zip|postcode|plz|phone|tel\.?|telephone|fax|iban|isbn|ean|sku|(?<!to )date|datum)$"
     r"|^(?:invoice|order|account|customer|item|part|article|serial|ref\w*\.?)\s*(?:no\.?|nr\.?|number|#)$"
     r"|^(?:(?:fiscal|calendar)\s)?(?:year|jahr|année|año)$"
 )
@@ -50,7 +52,7 @@ def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], 
     conventions = conventions_of(prose, [each.cell.text for each in every], figures)
     for at, table in read.items():
         cells = [each.cell for each in table]
-        _set_numbers(table, conventions.decimal_sign)
+        _set_numbers(table, conventions)
         _set_dates(cells, conventions)
         set_scales(cells, _texts_before(passages, at))
     return [each.cell for each in every], conventions
@@ -86,19 +88,56 @@ def _set_dates(table: list[Cell], conventions: Conventions) -> None:
 
 def _read_table(passage: Passage) -> list[_ReadCell]:
     """One table's cells, with their column headers and row headers set."""
-    rows = [[_ReadCell(cell, parse_number(cell.text)) for cell in row] for row in _output_rows(passage)]
+    rows = [_read_row(row) for row in _output_rows(passage)]
     header_rows = _header_length(rows, passage.rows)
-    headers: dict[int, list[str]] = defaultdict(list)
-    for each in (each for row in rows[:header_rows] for each in row):
-        cell, each.figure = each.cell, None
-        cell.is_header, cell.column_header = True, list(headers[cell.column_index])
-        for column in range(cell.column_index, cell.column_index + cell.column_span) if cell.text else ():
-            headers[column].append(cell.text)
-    for cell in (each.cell for row in rows[header_rows:] for each in row):
-        above = [headers[column] for column in range(cell.column_index, cell.column_index + cell.column_span)]
-        cell.column_header = [name for name in above[0] if all(name in other for other in above)]
-    _set_row_headers(rows[header_rows:])
+    top = _names_of_columns(rows[:header_rows])
+    # A header amid the body names the columns of the later rows that are divided as it is.
+    inner: dict[tuple[tuple[int, int], ...], dict[int, list[str]]] = {}
+    body = []
+    for row, given in zip(rows[header_rows:], passage.rows[header_rows:], strict=True):
+        if tables.is_header(given) and _is_inner_header(row):
+            inner[_division(row)] = _names_of_columns([row])
+            continue
+        headers = inner.get(_division(row), top) if inner else top
+        for cell in (each.cell for each in row):
+            cell.column_header = list(headers[cell.column_index])
+            for column in range(cell.column_index + 1, cell.column_index + cell.column_span):
+                cell.column_header = [name for name in cell.column_header if name in headers[column]]
+        body.append(row)
+    _set_row_headers(body)
     return [each for row in rows for each in row]
+
+
+def _read_row(cells: list[Cell]) -> list[_ReadCell]:
+    """A row's cells with their numbers. A number's currency or closing signs may stand in the cell beside it."""
+    texts = ["", *(cell.text for cell in cells), ""]
+    row = []
+    for cell, before, after in zip(cells, texts, texts[2:], strict=False):
+        before, after = (before if before in _OPENINGS else ""), (after if after in _CLOSINGS else "")
+        whole = parse_number(f"{before} {cell.text}{after}".lstrip()) if before or after else None
+        row.append(_ReadCell(cell, whole or parse_number(cell.text)))
+    return row
+
+
+def _names_of_columns(header: list[list[_ReadCell]]) -> dict[int, list[str]]:
+    """Makes these rows a header, and returns the names that it gives each column, from the top."""
+    names: dict[int, list[str]] = defaultdict(list)
+    for each in (each for row in header for each in row):
+        cell, each.figure = each.cell, None
+        cell.is_header, cell.column_header = True, list(names[cell.column_index])
+        for column in range(cell.column_index, cell.column_index + cell.column_span) if cell.text else ():
+            names[column].append(cell.text)
+    return names
+
+
+def _is_inner_header(row: list[_ReadCell]) -> bool:
+    """Whether a row of header cells names columns, and is neither the label of a section nor a row of totals."""
+    filled = [each for each in row if each.cell.text]
+    return len(filled) > 1 and 2 * sum(map(_is_value, filled)) < len(filled)
+
+
+def _division(row: list[_ReadCell]) -> tuple[tuple[int, int], ...]:
+    return tuple((each.cell.column_index, each.cell.column_span) for each in row)
 
 
 def _output_rows(passage: Passage) -> list[list[Cell]]:
@@ -129,7 +168,21 @@ def _header_length(rows: list[list[_ReadCell]], given: list[Row]) -> int:
         reaches_on = any(each.cell.row_index + each.cell.row_span > count for row in rows[:count] for each in row)
         if not (reaches_on or any(each.cell.column_span > 1 for each in rows[count - 1])):
             break
+    while 0 < count < min(MAX_HEADER_ROWS, len(rows) - 1) and _goes_on_naming(rows, count):
+        count += 1
     return count
+
+
+def _goes_on_naming(rows: list[list[_ReadCell]], at: int) -> bool:
+    """Whether the row at that position has more names for columns of numbers, such as their years or units."""
+    row, below = rows[at], rows[at + 1 : at + 1 + MAX_HEADER_ROWS]
+    numbered = {each.cell.column_index for later in below for each in later if _is_value(each)} - {0}
+    names = [each.cell.text for each in row if each.cell.column_index in numbered and each.cell.text]
+    if not names or any(map(_is_value, row)) or any(map(_NO_VALUE.fullmatch, names)):
+        return False
+    # Under a header that names every column, a row with a label of its own is data, though it may hold years.
+    leaves_a_column_unnamed = not all(each.cell.text for each in rows[at - 1][1:])
+    return leaves_a_column_unnamed or row[0].cell.text[:1] in ("", "(") or all(map(scale_in, names))
 
 
 def _is_value(read: _ReadCell) -> bool:
@@ -179,19 +232,23 @@ def _is_section_row(cells: list[Cell], filled: list[Cell]) -> bool:
     return len(filled) == 1 and not filled[0].column_index and (len(cells) > 2 or filled[0].column_span > 1)
 
 
-def _set_numbers(table: list[_ReadCell], documents_sign: str | None) -> None:
+def _set_numbers(table: list[_ReadCell], conventions: Conventions) -> None:
     """Sets `number` and `unit` on a table's cells, with the decimal sign of each column, or else of the document."""
     by_column = defaultdict(list)
     for each in table:
         if each.figure:
-            by_column[each.cell.column_index].append((each.cell, each.figure))
+            by_column[each.cell.column_index, *each.cell.column_header[-1:]].append((each.cell, each.figure))
     columns = [column for column in by_column.values() if not _holds_codes(column)]
     counts = sum(all(figure.digits.isdecimal() for _, figure in column) for column in columns)
+    # Columns with ambiguous numbers are written alike, so one can settle the others.
+    unsettled = [figure for column in columns if any(each.is_ambiguous for _, each in column) for _, figure in column]
+    of_table = _sign_if_whole_numbers(unsettled, counts)
     for column in columns:
         figures = [figure for _, figure in column]
         # A column that proves both signs is no guide, and neither is the document to it.
         proven = any(figure.decimal_sign for figure in figures)
-        sign = decimal_sign_of(figures) if proven else documents_sign or _sign_if_whole_numbers(figures, counts)
+        likely = conventions.decimal_sign or _sign_if_whole_numbers(figures, counts) or of_table
+        sign = decimal_sign_of(figures) if proven else likely or conventions.last_resort(figures)
         for cell, figure in column:
             cell.number = figure.number(sign)
             cell.unit = None if cell.number is None else figure.unit

@@ -17,7 +17,13 @@ _CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD|HKD|SGD|INR|BRL|MXN|Z
 _CURRENCY = rf"(?:US|[ACR]|HK|NZ|S)?\$|[€£¥₹₩₽₺₪]|{_CURRENCY_CODES}|(?:kr|Fr|Rs)\.?|zł|Kč|円|元"
 # Not "m" or "k", which may be millions and thousands.
 _MEASURE = r"[%‰]|[km]?g|[kcm]m|[kMG]Wh?|°[CF]|ha"
-_NOTE_MARK = re.compile(r"(?<=\S)\s?(?:[*†‡§¶]+|[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ⁽⁾]+|\([a-z]\)|\[[a-z\d]{1,2}])$|(?<=[\d%])\(\d\)$")
+_NOTE_MARK = re.compile(
+    r"(?<=\S)\s?(?:[*†‡§¶]+|[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ⁽⁾]+|\([a-z]\)|\[\(?[a-z\d]{1,2}\)?])$"
+    # Set apart from a small number, as in "12 (5)", a digit in brackets may be a second figure.
+    r"|(?:(?<=[\d%)])|(?<=[,.]\d{3}) |(?<=\d\)) )(?:\(\d\))+$"
+)
+# How a spreadsheet's accounting format prints zero.
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) -|- ({_CURRENCY})")
 _FIGURE = re.compile(
     rf"""(?P<sign>[-+(]?)\ ?(?P<before>{_CURRENCY})?\ ?(?P<inner_sign>[-+(]?)\ ?
     (?P<digits>[.,]?[0-9](?:[0-9.,'\ ]*[0-9])?)(?:[.,]-)?
@@ -65,8 +71,11 @@ class PrintedNumber:
 
 def parse_number(text: str) -> PrintedNumber | None:
     """Reads a text that is one number, with at most a sign, a unit and a footnote's mark. None for any other."""
-    if len(text) > _MAX_CHARACTERS or not any(map(str.isdigit, text)):
+    if len(text) > _MAX_CHARACTERS:
         return None
+    if not any(map(str.isdigit, text)):
+        zero = _ACCOUNTING_ZERO.fullmatch(text)
+        return PrintedNumber({POINT: 0.0, COMMA: 0.0}, zero[1] or zero[2], "0") if zero else None
     text = " ".join(text.translate(_SPELLINGS).split())
     # 10⁵ is a power, not a ten with a footnote's mark.
     if re.fullmatch(r"-?10[⁰¹²³⁴⁵⁶⁷⁸⁹]+", text) or not (found := _FIGURE.fullmatch(_NOTE_MARK.sub("", text))):

@@ -61,7 +61,7 @@ def scale_in(text: str) -> Scale | None:
     if not _HINT.search(text):
         return None
     words = {found[found.lastindex or 0].lower() for each in _STATEMENTS for found in each.finditer(text)}
-    if len(factors := {_FACTOR_OF[word] for word in words}) != 1:
+    if len(factors := {_FACTOR_OF[word] for word in words & _FACTOR_OF.keys()}) != 1:
         return None
     is_of_money_alone = _OF_MONEY.search(text) and not _SCALES_SHARES.search(text)
     return Scale(factors.pop(), not (is_of_money_alone or _LEAVES_OUT_SHARES.search(text)))
