@@ -11,6 +11,8 @@ from mineru_spark.core.table import Row
 
 # A table that ends above this share of its page's height was not stopped by the page's end.
 ENDS_HIGH = 0.5
+# Of the page's height: the most that lies between two lines of a cell.
+_LINE_GAP = 0.008
 _ATTACHED = ("_caption", "_footnote")
 # A paragraph runs on past these, which sit beside the flow of text.
 _FLOATING = FIGURE_TYPES | {"table", "page_footnote", "image_block", "caption", "footnote"}
@@ -32,6 +34,11 @@ class Passage:
     @property
     def type(self) -> str:
         return self.parts[0].type
+
+    @property
+    def last_table(self) -> Block:
+        """The last of a table's parts that was read as a table, and not as loose lines."""
+        return next(part for part in reversed(self.parts) if part.type == "table")
 
     @property
     def blocks(self) -> list[Block]:
@@ -58,7 +65,8 @@ def passages_of(pages: list[Page], parsed: tables.ParsedTables | None = None, *,
             # Only a laid-out page can cut a passage in two, so slides and sheets are never joined.
             earlier = _continued(passages, passage) if join and page.has_layout else None
             if earlier is None:
-                passages.append(passage)
+                if not (join and _finishes_row(passages, passage)):
+                    passages.append(passage)
             else:
                 earlier.parts.append(block)
                 earlier.after += passage.after
@@ -75,6 +83,23 @@ def _add_rows(table: Passage, rows: list[Row], source: Block) -> None:
         table.row_sources[-1].append(source)
     table.rows += rows
     table.row_sources += [[source] for _ in rows]
+
+
+def _finishes_row(passages: list[Passage], passage: Passage) -> bool:
+    """Adds a passage to the table before it if it is only the rest of that table's last row. True if it was."""
+    table = next((each for each in reversed(passages) if each.type != "page_footnote"), None)
+    if not table or table.type != "table" or not table.rows or table.after or passage.before or passage.after:
+        return False
+    last, block = table.last_table, passage.parts[0]
+    past_break = block.page_index == last.page_index + 1 and last.bbox[3] > ENDS_HIGH
+    is_just_below = block.page_index == last.page_index and abs(block.bbox[1] - last.bbox[3]) < _LINE_GAP
+    if block.type not in ("text", "title", "table") or not (past_break or is_just_below):
+        return False
+    if rest := table_joins.loose_rest_of_row(table.rows, block, past_break=past_break):
+        table.rows[-1] = table_joins.whole_row(table.rows[-1], rest)
+        table.row_sources[-1].append(block)
+        table.parts.append(block)
+    return bool(rest)
 
 
 def _page_passages(blocks: list[Block], parsed: tables.ParsedTables) -> list[Passage]:
@@ -153,7 +178,7 @@ def _text_continues(last: Block, block: Block) -> bool:
 
 def _table_continues(earlier: Passage, later: Passage) -> bool:
     """Whether the later table is the rest of the one on the page before, by captions, width and columns."""
-    last, block = earlier.parts[-1], later.parts[0]
+    last, block = earlier.last_table, later.parts[0]
     captions = [each.content or "" for each in later.before]
     own_captions = [each.content for each in earlier.before]
     had_room = last.bbox[3] < ENDS_HIGH and not last.angle and not captions
