@@ -14,7 +14,7 @@ _MONOSPACE_PHRASE_GAP = 1.1
 _SPACE, _WIDEST_SPACE = 0.15, 5
 BULLETS = "•·∙▪▫■□●○◦‣⁃►▸▶➢➤➔→✓✔❖◆◇♦✦★❑"
 _COUNTER = r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,4}|[IVX]{1,4})[.)]"
-MARKER = re.compile(rf"[{BULLETS}]|(?:[-–—*o§](?! [-–—*])|{_COUNTER}|\[\d{{1,3}}\]|\[[x ]\])(?=\s|$)")
+MARKER = re.compile(rf"[{BULLETS}]|(?:[-–—*](?! [-–—*])|{_COUNTER}|\[\d{{1,3}}\]|\[[x ]\])(?=\s|$)")
 _FROM_LEFT = attrgetter("x0")
 
 

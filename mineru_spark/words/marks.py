@@ -1,4 +1,7 @@
-"""Finds the drawn marks that belong to the text: lines through words, bullets, and printed tick boxes."""
+"""Finds the marks that belong to the text: bullets, and printed tick boxes."""
+
+import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,53 +15,50 @@ _BOX_SIZES = (0.62, 2.0)
 # A page with more small drawings than this is not searched for bullets and tick boxes.
 _MAX_MARKS = 600
 _TICK_SIGNS = frozenset("✓✔✗✘✕✖×xX")
+# In ems: the least and the most room that a tab leaves after a bullet.
+_TAB = (0.6, 3.5)
+_SECTION = re.compile(r"[\d(§]|[IVXL]+\b(?<!^I)")
 
 
 def with_marks(page: PageContent, background: np.ndarray, scale: float) -> list[Word]:
     """The page's words, plus a word for each drawn bullet and tick box.
 
-    Also sets `struck` on words that a line crosses, and removes the bullets and boxes from the page's drawings.
+    Also removes the bullets and boxes from the page's drawings.
     `background` is the page drawn without its text, at `scale` pixels a point.
     """
     words = list(page.words)
     for turns in sorted({word.turns for word in words}):
         in_frame = [word for word in page.words if word.turns == turns and not word.slanted]
         turned, drawings = np.rot90(background, turns), page.graphics.in_frame(turns, page.size).drawings
-        _mark_struck(in_frame, turned, scale)
         found = _marks_as_words(in_frame, drawings, turned, scale) if in_frame else {}
         page.graphics.drawings = [each for at, each in enumerate(page.graphics.drawings) if at not in found]
         words += [word for word in found.values() if word not in in_frame]
     return words
 
 
-def _mark_struck(words: list[Word], background: np.ndarray, scale: float) -> None:
-    """Sets `struck` on the words that have a thin line through their small letters.
+def replace_letter_bullets(words: list[Word]) -> None:
+    """Turns each "o" and "§" that is set as a list's bullet into one. Elsewhere they are a word and a section sign.
 
-    The line must end where the words do. One that runs on at both ends is a chart's grid line.
+    Word takes its bullet "o" from Courier, and its square is the "§" of a font whose name may be lost.
     """
-    words = [word for word in words if word.x1 - word.x0 > 0.2 * word.size]
-    if not words:
-        return
-    x0, x1, base, em = (np.array([(word.x0, word.x1, word.base, word.size) for word in words]) * scale).T
-    height, width = background.shape
-    rows = (base[:, None] - em[:, None] * np.linspace(-0.02, 0.72, 16)).astype(int).clip(0, height - 1)
-
-    def has_line(x: np.ndarray) -> np.ndarray:
-        """For each word, whether a thin line passes at mid-height through the pixel column `x`."""
-        column = background[rows, x.astype(int).clip(0, width - 1)[:, None]].astype(int)
-        inner = column[:, 4:13]
-        return ((abs(inner - column[:, :1]) > _CONTRAST) & (abs(inner - column[:, -1:]) > _CONTRAST)).any(axis=1)
-
-    crossed = has_line((x0 + x1) / 2)
-    if not crossed.any():
-        return
-    crossed &= has_line(0.8 * x0 + 0.2 * x1) & has_line(0.2 * x0 + 0.8 * x1)
-    runs_on = has_line(x0 - 1.5 * em), has_line(x1 + 1.5 * em)
-    ends = np.flatnonzero(np.diff(crossed, prepend=False, append=False)).reshape(-1, 2)
-    for first, stop in ends.tolist():
-        if not (runs_on[0][first] and runs_on[1][stop - 1]):
-            for word in words[first:stop]:
-                word.struck = True
+    before_capitals = []
+    for sign in (word for word in words if word.text in ("o", "§") and (word.begins_text or not word.owner)):
+        line = [word for word in words if word.turns == sign.turns and abs(word.base - sign.base) < 0.3 * word.size]
+        after = sorted((word for word in line if word.x0 > sign.x0), key=lambda word: word.x0)
+        if not after or any(0 < sign.x0 - word.x0 < word.x1 - word.x0 + word.size for word in line):
+            continue
+        first = after[0]
+        gap = (first.x0 - sign.x1) / first.size
+        if gap > _TAB[1] or len(first.text) == len(after) == 1 or (sign.text == "§" and _SECTION.match(first.text)):
+            continue
+        space = min(((b.x0 - a.x1) / first.size for a, b in pairwise(after[:4]) if b.spaced), default=0)
+        if gap > max(_TAB[0], 1.8 * space) or (sign.text == "o" and sign.monospace and not first.monospace):
+            sign.text = "•"
+        elif sign.text == "o" and first.text[0].isupper():
+            before_capitals.append(sign)
+    for sign in before_capitals:
+        if sum(abs(each.x0 - sign.x0) < 2 for each in before_capitals) > 1:
+            sign.text = "•"
 
 
 def _marks_as_words(

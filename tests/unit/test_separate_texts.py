@@ -132,6 +132,7 @@ def browser_pages():
             for face, size in FACES
             for shift in range(5)
         ),
+        f"<table style='font:10pt Liberation Sans'><tr><td>{BODY[0]}</td></tr></table>",
     ]
     return printed(
         "".join(f"<div style='position:relative;height:700px;break-after:page'>{each}</div>" for each in pages),
@@ -151,3 +152,7 @@ def test_a_browsers_overlapping_texts_keep_their_letters():
 
 def test_a_browsers_thin_letters_are_all_there():
     assert lines_on(browser_pages(), 3) == [THIN] * 5 * len(FACES)
+
+
+def test_a_browsers_first_line_gets_no_stray_spaces():
+    assert lines_on(browser_pages(), 4) == BODY[:1]

@@ -1,5 +1,6 @@
 """Reads a page's annotations: typed text, stamps and links."""
 
+import codecs
 import ctypes
 from collections.abc import Iterator
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from mineru_spark.core.boxes import share_inside
 from mineru_spark.formats.pdf.opening import open_window
-from mineru_spark.words.parts import Rect, Word, rect_in_frame
+from mineru_spark.words.parts import Rect, Word
+from mineru_spark.words.text_layer.decorations import Link
 from mineru_spark.words.text_layer.page_objects import PageSpace
 
 _WITH_TEXT = (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK)
@@ -71,16 +74,37 @@ def undrawn_typed_words(page: pdfium.PdfPage, words: list[Word], em: float) -> l
     return found
 
 
-def add_links(document: pdfium.PdfDocument, page: pdfium.PdfPage, words: list[Word]) -> None:
-    """Gives each word that lies under a link annotation that link's address."""
-    space = PageSpace(page)
+def links_of(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> list[Link]:
+    """Returns the page's links to web addresses. One that wraps over several lines gives a Link for each."""
+    space, links = PageSpace(page), []
     for annotation in shown_annotations(page, raw.FPDF_ANNOT_LINK):
-        action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))
-        if not action or raw.FPDFAction_GetType(action) != raw.PDFACTION_URI:
-            continue
-        target = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(document, action, None, 0))
-        raw.FPDFAction_GetURIPath(document, action, target, len(target))
-        frames = [rect_in_frame(rect_of(annotation, space), turns, space.size) for turns in range(4)]
-        for word in words:
-            if word.lies_in(frames[word.turns]):
-                word.link = target.value.decode(errors="replace")
+        link = raw.FPDFAnnot_GetLink(annotation)
+        action = raw.FPDFLink_GetAction(link)
+        if action and raw.FPDFAction_GetType(action) == raw.PDFACTION_URI:
+            whole, target = rect_of(annotation, space), _target_of(document, action)
+            # As in a viewer, areas that lie outside the annotation are ignored.
+            areas = [rect for rect in _quadrilaterals(link, space) if share_inside(rect, whole) > 0.5]
+            links += [Link(target, rect) for rect in areas or [whole]]
+    return links
+
+
+def _quadrilaterals(link: Any, space: PageSpace) -> Iterator[Rect]:
+    """Yields the box of each area that a link's QuadPoints give."""
+    corners = raw.FS_QUADPOINTSF()
+    for index in range(raw.FPDFLink_CountQuadPoints(link)):
+        if raw.FPDFLink_GetQuadPoints(link, index, corners):
+            xs, ys = ([getattr(corners, f"{axis}{number}") for number in range(1, 5)] for axis in "xy")
+            yield space.rect(min(xs), min(ys), max(xs), max(ys))
+
+
+def _target_of(document: pdfium.PdfDocument, action: Any) -> str:
+    """Returns a URI action's address. It should be ASCII, but producers write it in three other encodings."""
+    buffer = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(document, action, None, 0))
+    raw.FPDFAction_GetURIPath(document, action, buffer, len(buffer))
+    written = buffer.raw[:-1]
+    try:
+        target = written.decode("utf-16" if written.startswith(codecs.BOM_UTF16_BE) else "utf-8-sig")
+    except UnicodeDecodeError:
+        target = written.decode("latin-1")
+    target = target.strip("\0 \r\n\t")
+    return f"http://{target}" if target.lower().startswith("www.") else target

@@ -11,14 +11,16 @@ from mineru_spark.core.boxes import Box, area, clamped
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import Reason
 from mineru_spark.core.page_facts import Survey, SurveyDrawing
-from mineru_spark.formats.pdf.annotations import undrawn_typed_words, with_typed_text
+from mineru_spark.formats.pdf.annotations import links_of, undrawn_typed_words, with_typed_text
 from mineru_spark.formats.pdf.forms import Widget, widgets_of
 from mineru_spark.formats.pdf.opening import ON_PAGE_CLOSE, open_page, open_window
 from mineru_spark.formats.pdf.render import draw
 from mineru_spark.layout.lines import body_size
 from mineru_spark.words import ink
+from mineru_spark.words.marks import replace_letter_bullets
 from mineru_spark.words.parts import UNTICKED, Rect, Word
 from mineru_spark.words.text_layer import scripts
+from mineru_spark.words.text_layer.decorations import link_targets, struck_glyphs
 from mineru_spark.words.text_layer.encoding_check import garbled_glyphs, math_share
 from mineru_spark.words.text_layer.glyphs import Glyphs, read_glyphs
 from mineru_spark.words.text_layer.page_objects import PageObjects, PageSpace, objects_of, require_decodable
@@ -102,7 +104,9 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     glyphs = scripts.in_drawn_order(scripts.with_accents_placed(untangled(glyphs.take(visible), objects)))
     is_vertical = scripts.turn_vertical_writing(glyphs, size)
     garbled = garbled_glyphs(glyphs, hash(pdf))
-    words = words_of(glyphs, garbled, objects)
+    links = link_targets(glyphs, links_of(open_window(pdf), original_page), size)
+    words = words_of(glyphs, objects, garbled, struck_glyphs(glyphs, drawn), links)
+    replace_letter_bullets(words)
     em = body_size(words)
     words += undrawn_typed_words(original_page, words, em)
     widgets = list(widgets_of(open_window(pdf), original_page, words))

@@ -7,9 +7,8 @@ import numpy as np
 from mineru_spark.core.labels import Reason
 from mineru_spark.core.page_facts import Draft, Layer, SurveyDrawing
 from mineru_spark.core.records import Block
-from mineru_spark.formats.pdf.annotations import add_links
 from mineru_spark.formats.pdf.forms import word_of
-from mineru_spark.formats.pdf.opening import ON_PAGE_CLOSE, open_page, open_window
+from mineru_spark.formats.pdf.opening import ON_PAGE_CLOSE
 from mineru_spark.formats.pdf.pictured_text import mark_pictures_of_text
 from mineru_spark.formats.pdf.survey import Evidence, evidence
 from mineru_spark.formats.pdf.tags import read_tags
@@ -78,7 +77,6 @@ def _page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent
         graphics = graphics_in(background, scale, em, pictures + [each.rect for each in seen.widgets if each.is_tick])
         graphics.pictures = pictures
         words = with_marks(PageContent(seen.size, words, graphics, em), background, scale)
-        add_links(open_window(pdf), open_page(pdf, index), words)
     words += [word_of(each, em) for each in seen.widgets if each.value]
     return PageContent(seen.size, words, graphics, em)
 

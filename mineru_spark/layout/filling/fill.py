@@ -119,8 +119,7 @@ def _separator(before: Word, word: Word, text: str) -> str:
 
 def _with_standard_bullet(marker: str) -> str:
     """A list item's first word, with any kind of bullet replaced by "•". A number or a letter stays as it is."""
-    is_bullet = marker[0] in BULLETS or marker in ("o", "§")
-    return f"• {marker[1:]}".rstrip() if is_bullet else marker
+    return f"• {marker[1:]}".rstrip() if marker[0] in BULLETS else marker
 
 
 def _break_line(last: Span, above: Line, line: Line, context: str) -> str:

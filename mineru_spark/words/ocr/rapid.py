@@ -128,6 +128,6 @@ def _token(letters: list[tuple[str, float, float]]) -> Token:
     The word's confidence is the lowest of its letters' and digits'. Punctuation is left out, as the model wavers
     between kinds of dashes and quotes.
     """
-    text, middles, _ = zip(*letters, strict=True)
+    text, middles, scores = zip(*letters, strict=True)
     confidence = min([score for letter, _, score in letters if letter.isalnum()] or [letters[0][2]])
-    return Token("".join(text), middles[0], middles[-1], confidence, list(middles))
+    return Token("".join(text), middles[0], middles[-1], confidence, list(middles), list(scores))

@@ -14,6 +14,16 @@ class Token:
     confidence: float
     # The middle of each letter, where the engine tells.
     middles: list[float] = field(default_factory=list)
+    # Its confidence in each letter, likewise.
+    scores: list[float] = field(default_factory=list)
+
+    def split(self, at: int) -> tuple["Token", "Token"]:
+        """The letters before this index, and the rest. It needs `middles`."""
+        middles, scores = self.middles, self.scores
+        return (
+            Token(self.text[:at], self.left, middles[at - 1], self.confidence, middles[:at], scores[:at]),
+            Token(self.text[at:], middles[at], self.right, self.confidence, middles[at:], scores[at:]),
+        )
 
 
 @dataclass

@@ -19,6 +19,9 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+# Thai fonts for Windows keep their lowered and shifted marks, and two letters without tails, at these private codes.
+_THAI_FORMS = 0xE00 + np.array(list(bytes.fromhex("10 34353637 48494A4B4C 48494A4B4C 0D 314D47 48494A4B4C 38393A")))
+_FIRST_THAI_FORM, _SARA_AA, _SARA_AM, _NIKHAHIT = 0xF700, 0xE32, 0xE33, 0xE4D
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 
 
@@ -36,6 +39,17 @@ def is_cjk(glyphs: Glyphs) -> np.ndarray:
 def has_clusters(glyphs: Glyphs) -> np.ndarray:
     """True for scripts that draw several characters as one cluster, from Hebrew to those of South-East Asia."""
     return glyphs.between(0x590, 0x1AFF)
+
+
+def is_indic(glyphs: Glyphs) -> np.ndarray:
+    """True for the scripts of India and South-East Asia, whose clusters run from left to right."""
+    return glyphs.between(0x900, 0x1AFF)
+
+
+def is_mark(glyphs: Glyphs) -> np.ndarray:
+    """True for the accents, vowels and tones that combine with the letter before them."""
+    codes = np.unique(glyphs.code[glyphs.between(0x300, 0x1AFF)]).tolist()
+    return np.isin(glyphs.code, [code for code in codes if unicodedata.category(chr(code)) == "Mn"])
 
 
 def with_whole_clusters(glyphs: Glyphs, objects: PageObjects) -> Glyphs:
@@ -65,6 +79,51 @@ def with_whole_clusters(glyphs: Glyphs, objects: PageObjects) -> Glyphs:
             more = np.concatenate([own[:2] - bounds[:, :2].min(axis=0), bounds[:, 2:].max(axis=0) - own[2:]]) * scale
             glyphs.ink[ours] = left - more[0], top - more[3], right + more[2], bottom + more[1]
             glyphs.start[ours], glyphs.end[ours] = left - more[0], right + more[2]
+    glyphs = glyphs.take(kept)
+    if not is_indic(glyphs).any():
+        return glyphs
+    # An object that PDFium leaves out is a space, unless it is a part of a cluster.
+    spaces = objects.places_of(np.array([address for address in spans[0] if address not in places], int))
+    return _with_thai_letters(_with_marks_on_letters(glyphs, objects.places_of(glyphs.owner), spaces))
+
+
+def _with_marks_on_letters(glyphs: Glyphs, places: np.ndarray, spaces: np.ndarray) -> Glyphs:
+    """Puts each mark of an Indic script after its letter, in that letter's box, and the spaces where they were typed.
+
+    PDFium sorts a line's objects from the left, which moves a mark that is an object by itself. `places` has each
+    glyph's object's position in the order drawn, and `spaces` the positions of the objects that are spaces.
+    """
+    if glyphs.between(0xE01, 0xE5B).any():
+        private = glyphs.between(_FIRST_THAI_FORM, _FIRST_THAI_FORM + len(_THAI_FORMS) - 1)
+        glyphs.code[private] = _THAI_FORMS[glyphs.code[private] - _FIRST_THAI_FORM]
+    marks = is_mark(glyphs) & is_indic(glyphs)
+    for at in np.flatnonzero((marks & glyphs.after_space)[:-1]).tolist():
+        following = at + int(marks[at:].argmin())
+        glyphs.after_space[at], glyphs.after_space[following] = False, True
+    line = np.cumsum(np.append(0, abs(np.diff(glyphs.base)) > 0.7 * glyphs.size[1:]))
+    order = np.lexsort((np.where(np.isin(line, line[is_indic(glyphs)]), places, 0), line))
+    glyphs, marks = glyphs.take(order), marks[order]
+    glyphs.after_space[1:] |= np.diff(np.searchsorted(spaces, places[order])) > 0
+    letter = np.maximum.accumulate(np.where(marks, 0, np.arange(len(glyphs))))
+    # PDFium shares out a cluster's width among its characters.
+    np.maximum.at(glyphs.end, letter[marks], glyphs.end[marks])
+    for edges in (glyphs.start, glyphs.end, glyphs.base):
+        edges[marks] = edges[letter[marks]]
+    glyphs.ink[marks, :2] = np.minimum(glyphs.ink[marks, :2], glyphs.ink[letter[marks], :2])
+    glyphs.ink[marks, 2:] = np.maximum(glyphs.ink[marks, 2:], glyphs.ink[letter[marks], 2:])
+    return glyphs
+
+
+def _with_thai_letters(glyphs: Glyphs) -> Glyphs:
+    """Makes one SARA AM of the ring and the AA that draw it, whatever the ring maps to: itself, AM or a space."""
+    kept = np.ones(len(glyphs), bool)
+    for at in (np.flatnonzero(np.isin(glyphs.code[1:], (_SARA_AA, _SARA_AM))) + 1).tolist():
+        # A tone mark may stand between the two.
+        ring = at - 2 if at > 1 and 0xE48 <= glyphs.code[at - 1] <= 0xE4B else at - 1
+        has_ring = glyphs.code[ring] in (_NIKHAHIT, _SARA_AM)
+        touches = abs(glyphs.start[at] - glyphs.end[at - 1]) < 0.1 * glyphs.size[at]
+        if has_ring or (glyphs.after_space[at] and touches):
+            glyphs.code[at], glyphs.after_space[at], kept[ring] = _SARA_AM, False, not has_ring
     return glyphs.take(kept)
 
 

@@ -71,7 +71,8 @@ def _contrast(glyphs: Glyphs, drawn: Rendering) -> float:
 
 def as_one_word(watermark: Glyphs, objects: PageObjects) -> Word:
     """A watermark's whole text as one word, with its box on the page. Text that is repeated is given once."""
-    words = words_of(watermark, np.zeros(len(watermark), bool), objects)
+    none = np.zeros(len(watermark), bool)
+    words = words_of(watermark, objects, none, none, np.full(len(watermark), ""))
     texts = "".join(" " * word.spaced + word.text for word in words).split()
     if len(texts) >= 2 * len(distinct := dict.fromkeys(texts)):
         # The page's edges cut some of the copies short.

@@ -26,8 +26,13 @@ _TRACKING = (0.07, 1.8)
 _WIDEST_SPACE = 0.8
 
 
-def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[Word]:
-    """Makes a Word of each run of glyphs with no space and no change of style. `garbled` has a flag for each glyph."""
+def words_of(
+    glyphs: Glyphs, objects: PageObjects, garbled: np.ndarray, struck: np.ndarray, links: np.ndarray
+) -> list[Word]:
+    """Makes a Word of each run of glyphs with no space and no change of style.
+
+    `garbled` and `struck` have a flag for each glyph, and `links` a target or an empty string.
+    """
     if not len(glyphs):
         return []
     spaced, begins_text, tracking = _spaces(glyphs, objects)
@@ -36,6 +41,7 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
     right_to_left = scripts.is_right_to_left(glyphs)
     begins = spaced.copy()
     begins[1:] |= (np.diff(style[glyphs.font]) != 0) | (right_to_left[1:] != right_to_left[:-1])
+    begins[1:] |= (struck[1:] != struck[:-1]) | (links[1:] != links[:-1])
     is_raised = (abs(np.diff(glyphs.base)) > 0.15 * glyphs.size[1:]) & ~glyphs.slanted[1:]
     begins[1:] |= is_raised | (abs(np.diff(glyphs.size)) > 0.12 * glyphs.size[1:])
     if right_to_left.any():  # a stop or a bracket takes its direction from its neighbours
@@ -48,15 +54,16 @@ def words_of(glyphs: Glyphs, garbled: np.ndarray, objects: PageObjects) -> list[
         *(firsts, lasts + 1, np.minimum.reduceat(glyphs.start, firsts), np.maximum.reduceat(glyphs.end, firsts)),
         *(glyphs.base[lasts], glyphs.size[lasts], glyphs.font[firsts], glyphs.turns[firsts], spaced[firsts]),
         *(glyphs.owner[firsts], np.logical_or.reduceat(garbled, firsts), right_to_left[firsts], glyphs.slanted[firsts]),
-        *(tracking[firsts], begins_text[firsts]),
+        *(tracking[firsts], begins_text[firsts], struck[firsts], links[firsts]),
     )
     words: list[Word] = []
     rows = zip(*(each.tolist() for each in columns), strict=True)
-    for first, stop, x0, x1, base, em, number, turns, apart, owner, is_garbled, is_rtl, slanted, *spacing in rows:
+    for first, stop, x0, x1, base, em, number, turns, apart, owner, is_garbled, is_rtl, slanted, *more in rows:
         font, part = glyphs.fonts[number], text[first:stop]
         word = Word(part, x0, base - ASCENT * em, x1, base + DESCENT * em, base, em, len(words), apart, turns, owner)
         word.bold, word.italic, word.monospace, word.math = font.bold, font.italic, font.monospace, font.math
-        word.garbled, word.font, (word.tracking, word.begins_text) = is_garbled, font.name, spacing
+        word.tracking, word.begins_text, word.struck, link = more
+        word.garbled, word.font, word.link = is_garbled, font.name, link or None
         if not part.isascii() or font.pictograms or font.symbol:
             _normalize_text(word, font, is_rtl)
         if slanted:
@@ -76,14 +83,22 @@ def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarra
     elsewhere = (abs(np.diff(glyphs.base)) > 0.7 * em) | (np.diff(glyphs.turns) != 0) | (step < -0.9)
     places, along = objects.places_of(glyphs.owner), glyphs.slanted[1:] & glyphs.slanted[:-1]
     # PDFium leaves out a text object that is one space, which is how a browser draws every space.
-    typed = glyphs.after_space[1:] | ((np.diff(places) == 2) & ((gap > SPACE) | along))
+    indic = scripts.is_indic(glyphs)[1:] & scripts.is_indic(glyphs)[:-1]
+    typed = glyphs.after_space[1:] | ((np.diff(places) == 2) & ((gap > SPACE) | along) & ~scripts.is_indic(glyphs)[:-1])
     cjk, clustered = scripts.is_cjk(glyphs), scripts.has_clusters(glyphs)
-    # An italic letter leans into the space after it. PDFium measures that better, in plain horizontal text.
+    usual = (gap > SPACE) & (gap < _WIDEST_SPACE) & ~elsewhere
+    types_spaces = 2 * np.count_nonzero(typed & usual) > np.count_nonzero(usual)
+    # An italic letter leans into the space after it. PDFium measures that better, in plain horizontal text, but on a
+    # browser's page it may guess a space after any letter.
     guessed = glyphs.after_guessed_space[1:] & (glyphs.turns[1:] == 0) & ~(clustered | cjk)[:-1]
-    guessed &= (glyphs.origin[:-1] == glyphs.start[:-1]) | (gap > 0.1)
-    spaced = (
-        (gap > np.where(cjk[1:] & cjk[:-1], _SPACE_IN_CJK, SPACE)) | (typed & (gap > -0.08)) | (guessed & (gap > 0))
-    )
+    may_lean = (glyphs.origin[:-1] == glyphs.start[:-1]) & ((np.diff(glyphs.font) != 0) | (not types_spaces))
+    ends_a_run = np.append(False, np.diff(places) == 0)[:-1]
+    guessed &= gap > np.where(may_lean, 0.001, np.where(ends_a_run, 0.03, 0.1))
+    spaced = (gap > np.where(cjk[1:] & cjk[:-1], _SPACE_IN_CJK, SPACE)) | (typed & (gap > -0.08)) | guessed
+    if (
+        indic.any() and typed.any()
+    ):  # a cluster's box is only its ink, so there the typed spaces tell more than the gaps
+        spaced = np.where(indic, typed | (gap > np.where(glyphs.after_guessed_space[1:], 0.2, 0.4)), spaced | typed)
     # Two or three digits that are spaced out, as in a page number, with no space typed between them.
     digits = glyphs.between(48, 57)
     in_number = digits[1:] & digits[:-1]
@@ -107,7 +122,6 @@ def _spaces(glyphs: Glyphs, objects: PageObjects) -> tuple[np.ndarray, np.ndarra
             letter_spacing[first : stop + 1] = tracking * em[first]
     # Where a producer types its spaces, any other gap was made by placing a new text.
     ordinary = spaced & ~elsewhere & (gap < _WIDEST_SPACE)
-    types_spaces = 2 * np.count_nonzero(typed & ordinary) > np.count_nonzero(ordinary)
     jumps = np.where(ordinary, types_spaces & ~typed & ~clustered[1:], spaced & (~typed | (np.diff(places) != 0)))
     begins_text = elsewhere | jumps | placed_apart(glyphs, gap, places)
     distance = np.hypot(*np.diff(glyphs.ink[:, :2], axis=0).T) / em
