@@ -1,10 +1,7 @@
 """CPU time a page in mode "text", warm: the working tree beside an earlier commit and liteparse."""
 
 import argparse
-import os
 import re
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,23 +9,13 @@ import pypdfium2 as pdfium
 
 from benchmarks.common import sample
 from benchmarks.generated.files import seed_range, write_documents
+from benchmarks.trees import ROOT, export, run_module
 
-ROOT = Path(__file__).resolve().parents[1]
 MIXED_SETS = ("icdar2013", "readoc", "dpbench")
 
 
-def export(commit: str, folder: Path) -> Path:
-    folder.mkdir()
-    archive = subprocess.check_output(["git", "archive", commit, "mineru_spark"], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-    return folder
-
-
 def cpu_seconds(reader: str, tree: Path, pdfs: list[Path]) -> float:
-    """The package comes from `tree`, for the PDFium process too, and the benchmarks from the working tree."""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tree), str(ROOT)])}
-    command = [sys.executable, "-m", "benchmarks.cpu_meter", reader, *(str(pdf.resolve()) for pdf in pdfs)]
-    return float(subprocess.check_output(command, cwd=tree, env=environment).split()[-1])
+    return float(run_module(tree, "benchmarks.cpu_meter", reader, *(str(pdf.resolve()) for pdf in pdfs)).split()[-1])
 
 
 def is_plain_prose(pdf: Path) -> bool:

@@ -1,1 +1,1 @@
-"""Accuracy on each set of documents, beside liteparse's, and how often the status tells the truth."""
+"""Accuracy on each set of documents, beside other readers', and how often the status tells the truth."""

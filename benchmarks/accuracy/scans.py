@@ -12,12 +12,15 @@ import pypdfium2 as pdfium
 from PIL import Image
 from rapidocr import RapidOCR
 
+from benchmarks.accuracy.document_set import Scores
 from benchmarks.accuracy.measuring import Result, result_of
 from benchmarks.accuracy.readings import Reading
-from benchmarks.accuracy.sets import SETS, Scores
+from benchmarks.accuracy.sets import SETS
 from mineru_spark import parse_file
 
 DPI, SKEW_DEGREES, GRAIN, JPEG_QUALITY = 200, 1.0, 4, 60
+# Those that are scanned unless others are named. OCR is too slow for all.
+USUAL_SETS = ("dpbench", "icdar2013", "olmocr", "readoc", "reported", "generated")
 
 
 def scanned(pdf: bytes, seed: str = "") -> bytes:
@@ -40,7 +43,7 @@ def our_result(name: str, folder: Path, engine: str, pdf: Path) -> Result:
 def plain_scores(name: str, folder: Path, engine: str, pdf: Path) -> Scores:
     pages = pdfium.PdfDocument(scanned(pdf.read_bytes(), pdf.name))
     text = "\n\n".join(PLAIN_ENGINES[engine](page.render(scale=DPI / 72).to_pil()) for page in pages)
-    return SETS[name].score(folder, pdf, Reading(text, ""))
+    return SETS[name].score(folder, pdf, Reading(text, []))
 
 
 @cache

@@ -18,6 +18,18 @@ def grids(text: str) -> list[Grid]:
     return [_grid(table) for table in re.findall(r"<table\b.*?</table>", text, re.DOTALL)]
 
 
+def rows_of(grid: Grid) -> list[list[str]]:
+    """The texts of each row from the left. A cell that spans columns comes once."""
+    rows: dict[int, dict[Cell, None]] = {}
+    for y, x in sorted(grid):
+        rows.setdefault(y, {})[grid[y, x]] = None
+    return [[cell.text for cell in row] for row in rows.values()]
+
+
+def grid_of(rows: list[list[str]]) -> Grid:
+    return {(y, x): Cell(text) for y, row in enumerate(rows) for x, text in enumerate(row)}
+
+
 def _grid(table: str) -> Grid:
     grid: Grid = {}
     for y, row in enumerate(lxml.html.fromstring(table.replace("<br>", " ")).iter("tr")):

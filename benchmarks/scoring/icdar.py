@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from benchmarks.scoring.grid import Cell, Grid, grids
@@ -11,16 +12,19 @@ from benchmarks.scoring.markup import plain
 
 
 def cell_scores(structure_file: Path, tables_html: str) -> dict[str, float]:
-    return grid_scores(_true_grids(structure_file), grids(plain(tables_html)))
+    return grid_scores(true_grids(structure_file), grids(plain(tables_html)))
 
 
-def grid_scores(true_grids: list[Grid], found_grids: list[Grid]) -> dict[str, float]:
-    expected, found = _relations(true_grids), _relations(found_grids)
+def grid_scores(expected_grids: list[Grid], found_grids: list[Grid]) -> dict[str, float]:
+    return shared_scores(relations(expected_grids), relations(found_grids))
+
+
+def shared_scores(expected: Counter[Any], found: Counter[Any]) -> dict[str, float]:
     right = (expected & found).total()
     return {"precision": right / max(1, found.total()), "recall": right / max(1, expected.total())}
 
 
-def _true_grids(structure_file: Path) -> list[Grid]:
+def true_grids(structure_file: Path) -> list[Grid]:
     found = []
     for region in ElementTree.parse(structure_file).iter("region"):
         grid: Grid = {}
@@ -34,17 +38,19 @@ def _true_grids(structure_file: Path) -> list[Grid]:
     return found
 
 
-def _relations(tables: list[Grid]) -> Counter[tuple[str, str, str]]:
+def relations(tables: list[Grid]) -> Counter[tuple[str, str, str]]:
+    """Counts each way, "across" or "down", with the two texts that lie next to each other in it."""
     neighbours = set()
     for grid in tables:
         lines = defaultdict(list)
         for (y, x), cell in sorted(grid.items()):
-            if _key(cell):
+            if key_of(cell.text):
                 lines["across", y].append(cell)
                 lines["down", x].append(cell)
         neighbours |= {(way, a, b) for (way, _), cells in lines.items() for a, b in pairwise(cells) if a is not b}
-    return Counter((way, _key(a), _key(b)) for way, a, b in neighbours)
+    return Counter((way, key_of(a.text), key_of(b.text)) for way, a, b in neighbours)
 
 
-def _key(cell: Cell) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", cell.text))).upper()
+def key_of(text: str) -> str:
+    """A text's letters and digits in capitals, by which texts are compared."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text))).upper()
