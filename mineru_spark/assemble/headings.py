@@ -63,19 +63,11 @@ def _document_title(headings: list[Block]) -> Block | None:
         return first if _is_title_without_size(first) else None
     # A journal's name or a kicker may stand above it.
     largest = max(headings[:3], key=lambda each: (each.page_index == 0, each.font_size or 0))
-    rivals = [
-        each for each in headings if each is not largest and (each.font_size or 0) > (largest.font_size or 0) - 0.3
-    ]
-    if largest.level == 1 and not any(each.level == 1 for each in rivals):
-        return largest
-    return (
-        largest
-        if largest.page_index == 0
-        and _top(largest) < _LARGEST_TITLE_TOP
-        and not rivals
-        and not _numbered_level(largest)
-        else None
-    )
+    least = (largest.font_size or 0) - 0.3
+    rivals = [each for each in headings if each is not largest and (each.font_size or 0) > least]
+    is_declared = largest.level == 1 and not any(each.level == 1 for each in rivals)
+    opens_document = largest.page_index == 0 and _top(largest) < _LARGEST_TITLE_TOP and not _numbered_level(largest)
+    return largest if is_declared or (opens_document and not rivals) else None
 
 
 def _is_title_without_size(first: Block) -> bool:

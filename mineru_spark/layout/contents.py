@@ -5,18 +5,21 @@ from itertools import pairwise
 
 from mineru_spark.layout.parts import Line
 
-_PAGE_NUMBER = re.compile(r"(?:\s|\.\.|…)(\d{1,4}|[ivxl]{1,6})$")
+_LEADER = re.compile(r"(?:[.·_-] ?){3}|… ?[….]")
+# "12", "xii", and "B-4" where each part counts its own pages. Capitals such as "II" need a leader before them.
+_PAGE_NUMBER = re.compile(r"(?:[\s…·_]|\.\.|--)((?:\w{1,2}-)?\d{1,4}|[ivxl]{1,6}|(?<![^.…·_-] )[IVXL]{1,6})$")
 
 
 def entry_page_number(line: Line) -> str | None:
-    """The page number that ends a line after dots or a gap, or None if the line is no entry of contents."""
-    has_leader = "..." in line.text or ". . ." in line.text or "……" in line.text
+    """The page number that ends a line after a leader or a gap, or None if the line is no entry of contents."""
+    if not (found := _PAGE_NUMBER.search(line.text[-10:])):
+        return None
+    has_leader = bool(_LEADER.search(line.text[-16:]))
     if not (has_leader or (len(line.phrases) > 1 and len(line.phrases[-1].words) == 1)):
         return None
     titles = sum(len(phrase.text) > 8 or any(map(str.isalpha, phrase.text)) for phrase in line.phrases[:-1])
-    has_one_title = titles <= 2 and len(line.phrases) <= 3 + has_leader and sum(map(str.isalpha, line.text)) > 2
-    found = _PAGE_NUMBER.search(line.text)
-    return found[1] if found and has_one_title else None
+    has_one_title = titles <= 2 + has_leader and len(line.phrases) <= 3 + has_leader
+    return found[1] if has_one_title and sum(map(str.isalpha, line.text)) > 2 else None
 
 
 def is_table_of_contents(lines: list[Line]) -> bool:
@@ -27,5 +30,7 @@ def is_table_of_contents(lines: list[Line]) -> bool:
     # In a table of numbers, the middle column would be a number too.
     with_numbers = sum(len(line.phrases) > 2 and line.phrases[-2].text[-1].isdigit() for line in lines)
     in_columns = sum(len(line.phrases) > 1 for line in lines)
-    is_list = len(numbers) >= 3 and len(pages) >= 0.8 * in_columns and with_numbers < 0.3 * len(pages)
-    return is_list and rising >= 0.85 * (len(numbers) - 1) and len(pages) >= 0.3 * len(lines)
+    is_list = len(pages) >= max(3, 0.8 * in_columns, 0.3 * len(lines)) and with_numbers < 0.3 * len(pages)
+    # A column of "x" is ticks, and one of "2-3" is ranges.
+    are_pages = len(numbers) >= 3 or (len(set(pages)) >= 3 and any(_LEADER.search(line.text) for line in lines))
+    return is_list and are_pages and rising >= 0.85 * (len(numbers) - 1)

@@ -1,4 +1,4 @@
-"""Gives a drop cap, the large first letter that stands beside several lines of its paragraph, back to its word."""
+"""Gives a paragraph's large first letter, which drops beside several lines or rises above one, back to its word."""
 
 import re
 
@@ -15,12 +15,13 @@ _MIN_SIZE = 14
 def join_drop_caps(words: list[Word]) -> None:
     """Changes each drop cap into an ordinary letter on its paragraph's first line. The words all have one direction."""
     for cap in [word for word in words if len(word.text) < 4 and word.text.isupper() and word.size > _MIN_SIZE]:
-        if not _LETTER.fullmatch(cap.text) or len(starts := _line_starts_beside(cap, words)) < 2:
+        if not _LETTER.fullmatch(cap.text) or not (starts := _line_starts_beside(cap, words)):
             continue
-        first, second = starts[:2]
-        if not (first.text[0].islower() or first.text.isupper()):  # the "Q" before a question begins no word
+        first = starts[0]
+        is_rest = first.text[0].islower() or first.text.isupper()  # the "Q" before a question begins no word
+        if not is_rest or (len(starts) == 1 and first.spaced):
             continue
-        first.spaced = first.x0 > second.x0 + 0.15 * first.size or _is_own_word(cap, first, words)
+        first.spaced = first.x0 > starts[-1].x0 + 0.15 * first.size or _is_own_word(cap, first, words)
         cap.x1, cap.y0, cap.y1 = first.x0 - 0.3 * first.size * first.spaced, first.y0, first.y1
         cap.base, cap.size, cap.bold, cap.italic = first.base, first.size, first.bold, first.italic
         for start in starts[1:]:  # or the end of their indent would look like the end of the paragraph

@@ -22,7 +22,7 @@ def equations(lines: list[Line]) -> list[Line | Region]:
     parts: list[Line | Region] = []
     done = 0
     for seed in seeds:
-        if seed < done or not _is_set_off(lines[seed], left):
+        if seed < done or not (lines[seed].x0 > left + 1.8 * lines[seed].size or _is_numbered(lines[seed])):
             continue
         first, stop = seed, seed + 1
         while first > done and _continues_equation(lines[first - 1], lines[first].y0 - lines[first - 1].y1, left):
@@ -48,17 +48,14 @@ def _may_be_equation(line: Line) -> bool:
         return False
     ordinary = sum(_is_ordinary_word(word, line.size) for word in line.words)
     has_variables = any(word.text.isalpha() and (word.math or word.italic) for word in line.words)
-    if EQUATION_NUMBER.fullmatch(line.phrases[-1].text) and len(line.phrases) > 1:
+    if _is_numbered(line):
         return ordinary < 0.5 * len(line.words) or bool(_RELATION.search(line.text))
     is_expression = bool(_RELATION.search(line.text)) or (line.share("math") > 0.4 and len(line.words) > 2)
     return has_variables and is_expression and ordinary <= min(3, 0.25 * len(line.words))
 
 
-def _is_set_off(line: Line, left: float) -> bool:
-    """Whether a line is indented from the column's `left` edge, or ends in an equation's number."""
-    return line.x0 > left + 1.8 * line.size or (
-        len(line.phrases) > 1 and bool(EQUATION_NUMBER.fullmatch(line.phrases[-1].text))
-    )
+def _is_numbered(line: Line) -> bool:
+    return len(line.phrases) > 1 and bool(EQUATION_NUMBER.fullmatch(line.phrases[-1].text))
 
 
 def _is_inline(line: Line, neighbours: list[Line]) -> bool:

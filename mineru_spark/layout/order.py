@@ -1,5 +1,6 @@
 """Finds a page's columns and their reading order, by cutting it at gutters again and again."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -19,6 +20,8 @@ _MIN_GUTTER = 0.7
 # These two bound the search on a page of scattered text.
 _MAX_GUTTERS_TRIED = 8
 _MAX_DEPTH = 40
+# Of a section, a page or an equation: "4.1.2", "Article 5", "xii" or "(3)".
+_NUMBER = re.compile(rf"{EQUATION_NUMBER.pattern}|(?:\S+ )?(?:\d[\d.]*|[IVX]+)[.:]?|[ivxl]+")
 
 
 @dataclass
@@ -42,22 +45,17 @@ def flows(items: list[Item], em: float, rules: list[Rule], depth: int = 0) -> It
     for gutter in _gutters(strips, em, rules)[:_MAX_GUTTERS_TRIED] if depth < _MAX_DEPTH else []:
         _trim(gutter, strips, em)
         sides = _sides(strips[gutter.first : gutter.stop], gutter)
-        if not all(sides) or not (_are_columns(*sides) or _break_at_table(strips, gutter)):
+        if not all(sides) or not _are_columns(*sides):
             continue
-        if split := _break_between_sections(strips, gutter, em) or _break_at_table(strips, gutter):
+        if split := _break_between_sections(strips, gutter, em):
             parts = [_flat(strips[:split]), _flat(strips[split:])]
         else:
             if not _sides([strips[gutter.first]], gutter)[1] and _ends_paragraph_above(strips, gutter.first):
                 gutter.first += 1
                 sides = _sides(strips[gutter.first : gutter.stop], gutter)
-            right_to_left = (
-                sum(isinstance(each, Line) and each.words[-1].right_to_left for each in items) > len(items) / 2
-            )
-            parts = [
-                _flat(strips[: gutter.first]),
-                *(sides[::-1] if right_to_left else sides),
-                _flat(strips[gutter.stop :]),
-            ]
+            from_right = sum(isinstance(each, Line) and each.words[-1].right_to_left for each in items)
+            columns = sides[::-1] if from_right > len(items) / 2 else sides
+            parts = [_flat(strips[: gutter.first]), *columns, _flat(strips[gutter.stop :])]
         for part in parts:
             yield from flows(part, em, rules, depth + 1)
         return
@@ -86,25 +84,26 @@ def _gutters(strips: list[Strip], em: float, rules: list[Rule]) -> list[_Gutter]
     free = [_free_ranges(strip, min_width) for strip in strips]
     found: list[_Gutter] = []
 
-    def is_open(gutter: _Gutter, below: int) -> bool:
-        """Whether no rule crosses the gutter between strip `below` and the one above it."""
+    def reaches(gutter: _Gutter, at: int, below: int) -> bool:
+        """Narrows a gutter to strip `at`, unless a rule crosses it just above strip `below` or no gap is left."""
         top, bottom = max(item.y1 for item in strips[below - 1]), min(item.y0 for item in strips[below])
-        return not any(
-            top < rule.at < bottom and rule.start < gutter.left - em and rule.end > gutter.right + em for rule in rules
-        )
+        start, end = gutter.left - em, gutter.right + em
+        if any(top < rule.at < bottom and rule.start < start and rule.end > end for rule in rules):
+            return False
+        for left, right in reversed(free[at]):  # columns are flush on their left, so the rightmost gap is taken
+            if min(right, gutter.right) - max(left, gutter.left) > min_width:
+                gutter.left, gutter.right = max(left, gutter.left), min(right, gutter.right)
+                return True
+        return False
 
     for at, gaps in enumerate(free):
         for left, right in gaps[1:-1]:
             if any(each.first <= at < each.stop and left <= each.left and each.right <= right for each in found[-30:]):
                 continue
             gutter = _Gutter(left, right, at, at + 1)
-            while (
-                gutter.stop < len(free)
-                and is_open(gutter, gutter.stop)
-                and _narrow(gutter, free[gutter.stop], min_width)
-            ):
+            while gutter.stop < len(free) and reaches(gutter, gutter.stop, gutter.stop):
                 gutter.stop += 1
-            while gutter.first and is_open(gutter, gutter.first) and _narrow(gutter, free[gutter.first - 1], min_width):
+            while gutter.first and reaches(gutter, gutter.first - 1, gutter.first):
                 gutter.first -= 1
             found.append(gutter)
     return sorted(found, key=lambda each: strips[each.first][0].y0 - max(item.y1 for item in strips[each.stop - 1]))
@@ -114,18 +113,6 @@ def _free_ranges(strip: Strip, min_width: float) -> list[tuple[float, float]]:
     """The ranges of x that a strip leaves empty. The first and the last are the page's margins."""
     ends = [-1e9, *accumulate((item.x1 for item in strip), max)]
     return [(a, b) for a, b in zip(ends, [*(item.x0 for item in strip), 1e9], strict=True) if b - a > min_width]
-
-
-def _narrow(gutter: _Gutter, gaps: list[tuple[float, float]], min_width: float) -> bool:
-    """Narrows a gutter to its overlap with one of a strip's gaps, and returns whether any was wide enough.
-
-    Columns are flush on their left, so of two such gaps the right one is taken.
-    """
-    for left, right in reversed(gaps):
-        if min(right, gutter.right) - max(left, gutter.left) > min_width:
-            gutter.left, gutter.right = max(left, gutter.left), min(right, gutter.right)
-            return True
-    return False
 
 
 def _sides(strips: list[Strip], gutter: _Gutter) -> tuple[list[Item], list[Item]]:
@@ -146,13 +133,13 @@ def _trim(gutter: _Gutter, strips: list[Strip], em: float) -> None:
     The order of drawing tells which those are.
     """
     two_sided = [at for at in range(gutter.first, gutter.stop) if all(_sides([strips[at]], gutter))]
-    left, right = (
-        map(_drawing_orders, _sides(strips[two_sided[0] : two_sided[-1] + 1], gutter)) if two_sided else ([], [])
-    )
+    if not two_sided:
+        return
+    left, right = map(_drawing_orders, _sides(strips[two_sided[0] : two_sided[-1] + 1], gutter))
     if not (left and right):
         # With no such order, a last line that is nearer to the text below the columns is that text's heading.
         last = gutter.stop - 1
-        is_alone = two_sided and two_sided[-1] < last < len(strips) - 1 and not _drawing_orders(strips[last])
+        is_alone = two_sided[-1] < last < len(strips) - 1 and not _drawing_orders(strips[last])
         if is_alone and _space_above(strips, last) > _space_above(strips, last + 1) + 0.3 * em:
             gutter.stop = last
         return
@@ -188,65 +175,42 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     Columns are drawn one after the other and hold running text; a table is drawn row by row.
     """
     sides = [[each for each in side if isinstance(each, Line)] for side in (left, right)]
-    if not all(sides):
+    if not all(sides) or all(any(isinstance(each, Region) for each in side) for side in (left, right)):
         return True
     has_regions = len(left) + len(right) > sum(map(len, sides))  # a figure or a table beside text
     if _one_side_is_labels(left, right, sides) or (not has_regions and _is_gap_within_lines(*sides)):
         return False
+    prose = [list(filter(is_prose, side)) for side in sides]
+    is_text = [len(long) >= max(2, 0.4 * len(side)) for long, side in zip(prose, sides, strict=True)]
+    (fewer, more), in_rows = sorted(map(len, sides)), _share_in_rows(sides)
     if not _drawing_orders(left + right):  # OCR knows no order of drawing
-        return _look_like_columns(sides, has_regions)
-    return _are_drawn_as_columns(sides, has_regions)
+        has_long_side = any(is_text) and min(map(len, prose)) > 1 and more > 4
+        return all(is_text) or has_regions or has_long_side or (fewer > 1 and in_rows < 0.5)
+    crossings = _crossings(sides)
+    if min(map(len, prose)) > 1 and _crossings(prose) <= 3 and crossings < 0.6 * fewer + 3:
+        return True
+    if all(is_text):
+        is_solid = all(len(long) > max(4, 0.75 * len(side)) for long, side in zip(prose, sides, strict=True))
+        return is_solid or crossings < max(6, 0.15 * (fewer + more)) or in_rows < 0.5
+    values = sum(len(line.words) <= 2 and any(map(str.isdigit, line.text)) for line in sides[1])
+    are_apart = any(is_text) or in_rows < 0.7 or (crossings == 1 and values <= 0.4 * len(sides[1]))
+    return crossings <= max(3, 0.12 * (fewer + more)) and (has_regions or (fewer > 1 and are_apart))
 
 
 def _one_side_is_labels(left: list[Item], right: list[Item], sides: list[list[Line]]) -> bool:
-    """Whether the right side is only equations' numbers, or the left is mostly markers. `sides` are their lines."""
-    if len(sides[1]) == len(right) and all(EQUATION_NUMBER.fullmatch(line.text) for line in sides[1]):
+    """Whether the right side is only numbers, or the left is mostly markers. `sides` are their lines."""
+    if sum(bool(_NUMBER.fullmatch(line.text)) for line in sides[1]) == len(right):
         return True
-    return sum(bool(MARKER.fullmatch(line.text)) or len(line.text) < 5 for line in sides[0]) > 0.7 * len(left)
+    markers = (len(line.text) < 5 or MARKER.fullmatch(line.text) or _NUMBER.fullmatch(line.text) for line in sides[0])
+    return sum(map(bool, markers)) > 0.7 * len(left)
 
 
 def _is_gap_within_lines(left: list[Line], right: list[Line]) -> bool:
     """Whether the gutter is only the wide spaces of a justified line or two, or a gap within formulas."""
     width = min(each.x0 for each in right) - max(each.x1 for each in left)
     rows = min(len({round(line.base / line.size) for line in side}) for side in (left, right))
-    if rows < (2 if width > 2 * left[0].size else 3):
-        return True
-    return not any(map(is_prose, left + right)) and all(
-        any(line.share("math") for line in side) for side in (left, right)
-    )
-
-
-def _look_like_columns(sides: list[list[Line]], has_regions: bool) -> bool:
-    """Whether two sides are columns, judged by their text and positions alone."""
-    is_text = list(map(_is_mostly_prose, sides))
-    fewer, more = sorted(map(len, sides))
-    has_long_side = any(is_text) and min(map(_prose_count, sides)) > 1 and more > 4
-    return all(is_text) or has_regions or has_long_side or (fewer > 1 and _share_in_rows(sides) < 0.5)
-
-
-def _are_drawn_as_columns(sides: list[list[Line]], has_regions: bool) -> bool:
-    """Whether two sides are columns, judged mainly by how seldom the order of drawing crosses between them."""
-    is_text, in_rows = list(map(_is_mostly_prose, sides)), _share_in_rows(sides)
-    crossings, count, fewer = _crossings(sides), sum(map(len, sides)), min(map(len, sides))
-    prose = [list(filter(is_prose, side)) for side in sides]
-    if min(map(len, prose)) > 1 and _crossings(prose) <= 3 and crossings < 0.6 * fewer + 3:
-        return True
-    if all(is_text):
-        is_solid = all(_prose_count(side) > max(4, 0.75 * len(side)) for side in sides)
-        return crossings < 6 or is_solid or crossings < 0.15 * count or in_rows < 0.5
-    if crossings > 3 and crossings > 0.12 * count:
-        return False
-    if has_regions:
-        return True
-    return fewer > 1 and (any(is_text) or in_rows < 0.7 or (crossings == 1 and not _are_values(sides[1])))
-
-
-def _prose_count(lines: list[Line]) -> int:
-    return sum(map(is_prose, lines))
-
-
-def _is_mostly_prose(lines: list[Line]) -> bool:
-    return _prose_count(lines) >= max(2, 0.4 * len(lines))
+    have_math = all(any(line.share("math") for line in side) for side in (left, right))
+    return rows < (2 if width > 2 * left[0].size else 3) or (have_math and not any(map(is_prose, left + right)))
 
 
 def _share_in_rows(sides: list[list[Line]]) -> float:
@@ -262,11 +226,6 @@ def _crossings(sides: list[list[Line]]) -> int:
     return sum(a != b for a, b in pairwise(drawn))
 
 
-def _are_values(lines: list[Line]) -> bool:
-    """Whether many of the lines are a word or two with digits, as the values beside labels are."""
-    return sum(len(line.words) <= 2 and any(map(str.isdigit, line.text)) for line in lines) > 0.4 * len(lines)
-
-
 def _break_between_sections(strips: list[Strip], gutter: _Gutter, em: float) -> int | None:
     """The strip at which a new set of columns begins along the gutter, or None.
 
@@ -279,27 +238,3 @@ def _break_between_sections(strips: list[Strip], gutter: _Gutter, em: float) -> 
             if all(map(_drawing_orders, upper)) and below and max(above) < min(below):
                 return at
     return None
-
-
-def _break_at_table(strips: list[Strip], gutter: _Gutter) -> int | None:
-    """The strip at which columns of prose give way to a table along the gutter, or the reverse, or None.
-
-    A table across the columns may leave their gutter free, but it is drawn row by row and they are not.
-    """
-    rows, running = [], []
-    for at in range(gutter.first, gutter.stop):
-        left, right = ([each for each in side if isinstance(each, Line)] for side in _sides([strips[at]], gutter))
-        if left and right and right[0].words[0].order == left[-1].words[-1].order + 1:
-            rows.append(at)
-        elif any(map(is_prose, left)) and any(map(is_prose, right)):
-            running.append(at)
-    if len(rows) < 3 or not running:
-        return None
-    if running[0] < rows[0]:
-        at = rows[0]
-    else:
-        last_row = max(at for at in rows if at < running[0])
-        at = max(range(last_row + 1, running[0] + 1), key=lambda each: _space_above(strips, each))
-    first = strips[at][0]
-    is_apart = _space_above(strips, at) > 0.6 * min(first.y1 - first.y0, 12)
-    return at if is_apart and not any(rows[0] < each < rows[2] for each in running) else None

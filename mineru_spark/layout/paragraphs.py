@@ -1,59 +1,37 @@
 """Groups the lines of a column into paragraphs and listings."""
 
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from mineru_spark.layout.block_types import CAPTION, NOTE, SECTION_NUMBER, is_prose
-from mineru_spark.layout.contents import is_table_of_contents
+from mineru_spark.layout.block_types import CAPTION, NOTE, is_prose
+from mineru_spark.layout.contents import entry_page_number
+from mineru_spark.layout.heading_judge import numbering_of
 from mineru_spark.layout.lines import BULLETS, MARKER
 from mineru_spark.layout.parts import Line, Region
 
 _SENTENCE_ENDS = '.!?:;。！？：।"”’)'
 # In ems: single spacing is about 1.2.
 _USUAL_PITCH = 1.25
+# In ems: a long title in a table of contents wraps so far before the page numbers' edge.
+_PAGE_NUMBERS_WIDTH = 8
 
 
-@dataclass
 class _LineBreak:
-    """The facts that decide whether `line` continues `paragraph`. `following` is the line after it."""
+    """The facts that decide whether `line` continues `paragraph`, in a column whose edge is at `right`."""
 
-    paragraph: list[Line]
-    line: Line
-    following: Line | None
-    # Whether the paragraph's last line ends a sentence, and whether it had no room for another word.
-    ends_sentence: bool
-    full: bool
-    # The column's right edge.
-    right: float
-
-    @property
-    def before(self) -> Line:
-        """The paragraph's last line so far."""
-        return self.paragraph[-1]
-
-    @property
-    def may_end(self) -> bool:
-        """Whether the last line ends a sentence or stops short of the column's edge."""
-        return self.ends_sentence or not self.full
-
-    @property
-    def in_lower_case(self) -> bool:
-        """Whether the new line begins with a lower-case letter."""
-        return self.line.text[0].islower()
+    def __init__(self, paragraph: list[Line], line: Line, following: Line | None, right: float) -> None:
+        self.paragraph, self.line, self.following, self.right = paragraph, line, following, right
+        # The paragraph's last line so far, whether it ends a sentence, and whether it had no room for another word.
+        self.before = paragraph[-1]
+        self.ends_sentence, self.full = self.before.text[-1] in _SENTENCE_ENDS, _was_full(self.before, line, right)
+        self.may_end = self.ends_sentence or not self.full
+        self.in_lower_case = line.text[0].islower()
 
 
 def line_pitch(runs: list[list[Line]]) -> float:
     """The page's distance between two lines of a paragraph, in ems."""
-    pitches = [
-        (b.base - a.base) / b.size
-        for lines in runs
-        for a, b in pairwise(lines)
-        if abs(a.size - b.size) < 0.3
-        and a.width > 12 * a.size
-        and a.text[-1] not in _SENTENCE_ENDS
-        and a.width > 0.8 * b.width
-    ]
-    pitches = sorted(pitch for pitch in pitches if 0.9 < pitch < 2.8)
+    pairs = (pair for lines in runs for pair in pairwise(lines) if pair[0].text[-1] not in _SENTENCE_ENDS)
+    wrapped = ((a, b) for a, b in pairs if abs(a.size - b.size) < 0.3 and a.width > max(12 * a.size, 0.8 * b.width))
+    pitches = sorted(pitch for a, b in wrapped if 0.9 < (pitch := (b.base - a.base) / b.size) < 2.8)
     return pitches[len(pitches) // 2] if pitches and (len(pitches) > 2 or pitches[-1] < 1.8) else _USUAL_PITCH
 
 
@@ -72,13 +50,12 @@ def paragraphs(lines: list[Line], pitch: float, right: float, all_monospace: boo
     for code, group in groupby(zip(lines, is_code, strict=True), lambda pair: pair[1]):
         run = [line for line, _ in group]
         groups = [[run[0]]]
-        contents = not code and is_table_of_contents(run)
         for at, (before, line) in enumerate(pairwise(run), 2):
             if code:
                 ends = line.base - before.base > 3.8 * line.size
             else:
                 ends = _ends_paragraph(groups[-1], line, run[at] if at < len(run) else None, pitch, right)
-            if ends or (contents and before.text[-1].isdigit()):
+            if ends:
                 groups.append([])
             groups[-1].append(line)
         regions += [Region.of("code" if code else "text", each) for each in groups]
@@ -105,11 +82,13 @@ def _ends_paragraph(paragraph: list[Line], line: Line, following: Line | None, p
     """Whether `line` begins another paragraph."""
     before = paragraph[-1]
     step = (line.base - before.base) / max(line.size, before.size)
-    if step < 0.8 and min(line.width, before.width) < 0.5 * max(line.width, before.width):  # an index or a fraction
+    is_narrow = min(line.width, before.width) < 0.5 * max(line.width, before.width)
+    if step < 0.8 and is_narrow and before.size < 2.2 * line.size:  # an index or a fraction
         return False
-    line_break = _LineBreak(
-        paragraph, line, following, before.text[-1] in _SENTENCE_ENDS, _was_full(before, line, right), right
-    )
+    is_entry = bool(entry_page_number(line))
+    line_break = _LineBreak(paragraph, line, following, right - is_entry * _PAGE_NUMBERS_WIDTH * line.size)
+    if (is_entry or not line_break.in_lower_case) and entry_page_number(before):
+        return True
     if (by_tags := _ends_by_tags(line_break, step < 1.1 * pitch)) is not None:
         return by_tags
     if _changes_size(before, line) or step > _widest_step(line_break, step, pitch):
@@ -124,34 +103,26 @@ def _ends_by_tags(line_break: _LineBreak, is_close: bool) -> bool | None:
 
     Some producers tag each line as a paragraph, and some a whole page.
     """
-    tag_before, tag = line_break.before.words[-1].tag, line_break.line.words[-1].tag
-    if tag_before and tag and tag_before is not tag and not (line_break.in_lower_case and line_break.full):
-        return True
-    is_alike = (
-        is_close and abs(line_break.line.size - line_break.before.size) < 0.5 and not MARKER.match(line_break.line.text)
-    )
-    return False if tag_before and tag_before is tag and is_alike else None
+    before, line = line_break.before, line_break.line
+    if not (before.words[-1].tag and line.words[-1].tag):
+        return None
+    if before.words[-1].tag is not line.words[-1].tag:
+        return None if line_break.in_lower_case and line_break.full else True
+    return False if is_close and abs(line.size - before.size) < 0.5 and not MARKER.match(line.text) else None
 
 
-def _changes_size(before: Line, line: Line) -> bool:
-    """Whether two lines differ in font size.
-
-    Small capitals have two sizes on one line, so the largest letters are compared too.
-    """
-    least = 0.07 * max(line.size, before.size)
-    return abs(line.size - before.size) > least and abs(_largest_size(line) - _largest_size(before)) > least
+def _changes_size(*lines: Line) -> bool:
+    """Whether lines differ in font size. Small capitals have two on one line, so the largest are compared too."""
+    sizes = [line.size for line in lines], (max(word.size for word in line.words) for line in lines)
+    return all(smaller < 0.93 * larger for smaller, larger in map(sorted, sizes))
 
 
 def _widest_step(line_break: _LineBreak, step: float, pitch: float) -> float:
     """In ems, the furthest that the next line of this paragraph can be."""
-    em, usual = line_break.line.size, max(pitch, _USUAL_PITCH)
+    line, following, usual = line_break.line, line_break.following, max(pitch, _USUAL_PITCH)
     if len(line_break.paragraph) > 1:
-        usual = (line_break.before.base - line_break.paragraph[-2].base) / em
-    elif (
-        line_break.following
-        and line_break.in_lower_case
-        and abs((line_break.following.base - line_break.line.base) / em - step) < 0.05
-    ):
+        usual = (line_break.before.base - line_break.paragraph[-2].base) / line.size
+    elif following and line_break.in_lower_case and abs((following.base - line.base) / line.size - step) < 0.05:
         usual = min(step, 2.4)
     # A tall formula pushes the lines of a sentence apart.
     return max(usual, 1.0) + (0.5 if line_break.in_lower_case and not line_break.may_end else 0.22)
@@ -170,15 +141,27 @@ def _opens_item(line_break: _LineBreak) -> bool:
     return line_break.may_end and (has_mark or bool(CAPTION.match(line.text) or NOTE.match(line.text)))
 
 
+def _is_bold(line: Line) -> bool:
+    """Whether a line is bold to its end, and so is not a run-in heading with the first word of its paragraph."""
+    last = line.words[-1]
+    return line.share("bold") > 0.85 and (last.bold or last.math or not last.text[0].isalpha())
+
+
 def _changes_weight(line_break: _LineBreak) -> bool:
     """Whether a change to or from bold ends the paragraph, as a heading may have no space above or below it."""
-    was_bold, is_bold = (each.share("bold") > 0.85 for each in (line_break.before, line_break.line))
-    if is_bold:
-        return not was_bold and line_break.may_end
-    begins_afresh = len(line_break.paragraph) < 3 and not (
-        line_break.line.words[0].bold or line_break.in_lower_case or line_break.ends_sentence
-    )
-    return was_bold and line_break.paragraph[0].share("bold") > 0.85 and (not line_break.full or begins_afresh)
+    line, paragraph = line_break.line, line_break.paragraph
+    if _is_bold(line):
+        return line_break.may_end and not _is_bold(paragraph[-1])
+    runs_on = line.words[0].bold or line_break.in_lower_case or line_break.ends_sentence or len(paragraph) > 2
+    return _is_bold(paragraph[0]) and _is_bold(paragraph[-1]) and not (line_break.full and runs_on)
+
+
+def _follows_run_in_heading(line_break: _LineBreak) -> bool:
+    """Whether the line is the rest of a sentence that began after bold or italic words with a full stop."""
+    words, first = line_break.before.words, line_break.line.words[0]
+    lead = [word for word in words if word.bold or word.italic]
+    is_lead = bool(lead) and lead[-1].text[-1] == "." and lead[-1] is not words[-1] and lead == words[: len(lead)]
+    return is_lead and not (line_break.ends_sentence or first.bold or first.italic) and is_prose(line_break.line)
 
 
 def _ends_by_shape(line_break: _LineBreak) -> bool:
@@ -193,20 +176,17 @@ def _ends_by_shape(line_break: _LineBreak) -> bool:
         return _is_first_line_indent(line_break, indent)
     if indent < -0.6 and len(line_break.paragraph) > 1:
         return line_break.may_end
-    if line_break.full or line_break.in_lower_case:
+    if line_break.full or line_break.in_lower_case or _follows_run_in_heading(line_break):
         return False
     is_short = before.x1 - first.x0 < 0.7 * (line_break.right - first.x0)
-    is_entry = bool(SECTION_NUMBER.match(first.text)) or len(before.phrases) > 1 or len(line.phrases) > 1
-    return line_break.ends_sentence or (is_short and (is_entry or line.share("bold") <= 0.85))
+    is_entry = bool(numbering_of(first.text)) or len(before.phrases) > 1 or len(line.phrases) > 1
+    return line_break.ends_sentence or (is_short and (is_entry or not _is_bold(line)))
 
 
 def _is_first_line_indent(line_break: _LineBreak, indent: float) -> bool:
     """Whether a line that is indented by so many ems begins a paragraph, and is not a hanging indent."""
-    line, following = line_break.line, line_break.following
-    hangs = len(line_break.paragraph) == 1 and (line_break.full or bool(MARKER.match(line_break.paragraph[0].text)))
+    before, line, following = line_break.before, line_break.line, line_break.following
+    has_number = MARKER.match(before.text) or (_is_bold(line) and numbering_of(before.text))
+    hangs = len(line_break.paragraph) == 1 and (line_break.full or bool(has_number))
     goes_back = following and following.x0 < line.x0 - 0.6 * line.size and _was_full(line, following, line_break.right)
     return (line_break.may_end or indent > 6) and (not hangs or (line_break.ends_sentence and bool(goes_back)))
-
-
-def _largest_size(line: Line) -> float:
-    return max(word.size for word in line.words)

@@ -134,7 +134,8 @@ def _has_wrong_heights(shapes: list[Shape]) -> bool:
 
 def _has_mixed_scripts(shapes: list[Shape], glyphs: Glyphs, in_font: np.ndarray) -> bool:
     """Whether a font's words keep switching script, or look like UTF-8 that was read as Latin-1."""
-    upper_latin = sum(shape.uses for shape in shapes if "\xa1" <= shape.character <= "\xff")
+    # A leader may be made of middle dots.
+    upper_latin = sum(shape.uses for shape in shapes if "\xa1" <= shape.character <= "\xff" and shape.character != "·")
     is_mojibake = upper_latin > 0.5 * sum(shape.uses for shape in shapes)
     if not is_mojibake and len({_script(shape.character) for shape in shapes} - {""}) < 2:
         return False

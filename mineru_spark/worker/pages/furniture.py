@@ -22,25 +22,14 @@ def mark_furniture(drafts: list[Draft], neighbours: Callable[[], Iterable[tuple[
     """
     for draft in drafts:
         block = draft.block
-        if (
-            not draft.in_margin
-            or not block.content
-            or block.type not in ("text", "list_item", "title", "page_footnote")
-        ):
+        if not (draft.in_margin and block.content and block.type in ("text", "list_item", "title", "page_footnote")):
             continue
         if _PAGE_NUMBER.fullmatch(block.content) and not block.angle:
             block.type = "page_number"
         elif any(_repeats(block, each.block, away) for away, page in neighbours() for each in page if each.in_margin):
             middle = (block.bbox[1] + block.bbox[3]) / 2
-            block.type = (
-                "page_number"
-                if block.content.isdecimal()
-                else "header"
-                if middle < 0.2
-                else "footer"
-                if middle > 0.8
-                else "aside_text"
-            )
+            by_place = "header" if middle < 0.2 else "footer" if middle > 0.8 else "aside_text"
+            block.type = "page_number" if block.content.isdecimal() else by_place
         else:
             continue
         block.level = block.list_depth = block.font_size = draft.doubt = None
