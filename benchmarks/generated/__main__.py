@@ -14,7 +14,9 @@ def main() -> None:
     kinds = parser.add_mutually_exclusive_group()
     kinds.add_argument("--prose", action="store_true", help="only headings and paragraphs, in one column")
     kinds.add_argument(
-        "--business", action="store_true", help="one-page statements, invoices, orders, forms and letters"
+        "--business",
+        action="store_true",
+        help="one-page statements, invoices, orders, forms and letters; seeds 1000-1999 give reports and harder orders",
     )
     args = parser.parse_args()
     if args.business:

@@ -17,7 +17,7 @@ from benchmarks.scoring import tables
 from benchmarks.scoring.grid import grids, rows_of
 from benchmarks.scoring.statements import signed_number
 
-SEEDS = range(62)
+SEEDS = [*range(62), *range(1000, 1029)]
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +50,10 @@ def test_a_seed_gives_one_document_and_the_kinds_go_round(documents):
 
 def test_texts_stay_within_the_margins_and_clear_of_each_other(documents):
     for document in documents:
-        # Without the watermarks, which are large.
-        texts = [mark for mark in document.part.marks if isinstance(mark, Text) and mark.font.size < 30]
+        # Without the watermarks, which are large, and the slanted labels of charts.
+        texts = [
+            mark for mark in document.part.marks if isinstance(mark, Text) and mark.font.size < 30 and not mark.angle
+        ]
         boxes = [(t.x, t.y - 0.7 * t.font.size, t.x + t.font.width(t.text.rstrip()), t.y) for t in texts]
         width, height = (side - 2 * document.margin for side in document.paper)
         assert all(x0 > -1 and x1 < width + 1 and y1 < height for x0, _, x1, y1 in boxes), document.name
@@ -79,7 +81,7 @@ def test_a_statements_total_is_the_sum_of_its_items(documents):
 
 
 def test_drawn_pages_show_their_truth(tmp_path, documents):
-    seeds = [document.seed for document in documents[:31] if document.producer == "reportlab"]
+    seeds = [document.seed for document in documents[:31] + documents[-12:] if document.producer == "reportlab"]
     for pdf in write_business_documents(tmp_path, seeds):
         assert_shows_its_truth(pdf)
 

@@ -19,6 +19,8 @@ class Cell:
     # A currency sign that stands at the column's left edge, and a `)` or `%` that hangs to the right of the digits.
     sign: str = ""
     hang: str = ""
+    # What hangs is small and raised, as a footnote's mark is.
+    raised: bool = False
     # In ems: of all lines, and of those after the first.
     indent: float = 0
     turnover: float = 0
@@ -28,11 +30,14 @@ class Cell:
     scale: float = 1
     colour: str = "#000000"
     fill: str | None = None
-    # Which edges are ruled, as letters of "tblr". With a "d" the bottom one is double.
+    # Which edges are ruled, as letters of "tblr". With a "d" the bottom one is double, and an "s" is a short one.
     edges: str = ""
     valign: str | None = None
     # Dots run from the text to the cell's right edge.
     leader: bool = False
+    dot: str = "."
+    # The lines that begin with it are items of a list, whose texts start at the turnover.
+    bullet: str = ""
     # It is a label or a header.
     fixed: bool = False
 

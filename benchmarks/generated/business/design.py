@@ -62,7 +62,7 @@ class Design:
             x, y = 0 if index else start, index * pitch + baseline(font, pitch)
             slack = self.width - x - font.width(line)
             if align == "justify" and index < len(lines) - 1:
-                marks += _justified(line, x, y, font, slack)
+                marks += justified_line(line, x, y, font, slack)
             elif line:
                 marks.append(Text(x + slack * {"right": 1, "center": 0.5}.get(align, 0), y, line, font))
         run_in = f'<span style="{lead_font.css}">{escape(lead)}</span> ' if lead else ""
@@ -98,7 +98,7 @@ def html_paragraph(inner: str, font: Font, pitch: float, align: str, margins: st
     return f'<p style="{font.css}; line-height: {pitch:.1f}pt; text-align: {align}; margin: {margins}">{inner}</p>'
 
 
-def _justified(line: str, x: float, y: float, font: Font, slack: float) -> list[Mark]:
+def justified_line(line: str, x: float, y: float, font: Font, slack: float) -> list[Mark]:
     words, marks = line.split(), []
     for word in words:
         marks.append(Text(x, y, f"{word} ", font))

@@ -6,7 +6,17 @@ from random import Random
 
 from benchmarks.generated.business.design import Design
 from benchmarks.generated.business.fonts import INSTALLED, MONOSPACED, STANDARD, DoesNotFit, Font
-from benchmarks.generated.business.kinds import drawings, forms, invoices, orders, statements, tableless
+from benchmarks.generated.business.kinds import (
+    bookings,
+    drawings,
+    filings,
+    forms,
+    invoices,
+    orders,
+    reports,
+    statements,
+    tableless,
+)
 from benchmarks.generated.business.parts import Part
 from benchmarks.generated.business.values import Values
 from benchmarks.generated.business.vocabulary import listed
@@ -44,12 +54,24 @@ KINDS = {
     "contents": Kind(tableless.contents),
     "columns": Kind(tableless.columns, (8, 9, 9.5, 10)),
     "drawings": Kind(drawings.drawings),
+    "statistics": Kind(reports.statistics, (6.5, 7, 7.5, 8, 8.5, 9), landscape=0.1),
+    "report": Kind(reports.report, (9, 9.5, 10, 10.5, 11, 12)),
+    "paper": Kind(reports.paper, (8.5, 9, 9.5, 10)),
+    "charts": Kind(reports.charts),
+    "booking": Kind(bookings.booking, (6.5, 7, 7.5, 8, 8.5, 9), landscape=0.2, watermarked=0.12),
+    "filing": Kind(filings.filing, (8, 9, 9.5, 10, 10, 11)),
 }
 # Kinds go round by seed. The count of turns is a prime, so that every second or fifth seed still has them all.
 _TURNS = listed(
     "statement; invoice; order; form; statement; letter; bank; statement; order; drawings; invoice; statement; form; "
     "clauses; order; statement; invoice; receipt; contents; statement; order; form; invoice; statement; columns; "
     "bank; statement; order; invoice; drawings; statement"
+)
+# The second thousand of every five, as 1000-1999 and 6000-6999, has the harder kinds.
+_HARDER_TURNS = listed(
+    "booking; report; booking; statistics; booking; paper; filing; booking; report; booking; charts; booking; "
+    "statistics; booking; report; filing; booking; paper; booking; report; booking; statistics; booking; charts; "
+    "filing; booking; report; booking; paper"
 )
 
 
@@ -70,7 +92,8 @@ class BusinessDocument:
 
 
 def business_document(seed: int) -> BusinessDocument:
-    random, name = Random(seed), _TURNS[seed % len(_TURNS)]
+    turns = _HARDER_TURNS if seed // 1000 % 5 == 1 else _TURNS
+    random, name = Random(seed), turns[seed % len(turns)]
     kind = KINDS[name]
     by_html = random.random() < kind.html
     producer = random.choice(("chromium", "chromium", "libreoffice")) if by_html else "reportlab"
@@ -104,4 +127,4 @@ def _paper(random: Random, kind: str, font: Font) -> tuple[tuple[float, float], 
         return (random.randint(32, 44) * font.width("0") + 20.5, A4[1]), 10
     width, height = random.choice((A4, LETTER))
     paper = (height, width) if random.random() < KINDS[kind].landscape else (width, height)
-    return paper, random.uniform(16, 36) if kind == "order" else random.uniform(36, 72)
+    return paper, random.uniform(16, 36) if kind in ("order", "booking") else random.uniform(36, 72)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from benchmarks.generated.business.cells import Cell, Rows, column_count, placed, spans
-from benchmarks.generated.business.design import baseline, html_lines, html_paragraph
+from benchmarks.generated.business.design import baseline, html_lines, html_paragraph, justified_line
 from benchmarks.generated.business.fonts import DoesNotFit, Font
 from benchmarks.generated.business.parts import Line, Mark, Part, Patch, Text, html_table, space
 
@@ -121,12 +121,20 @@ class Grid:
             x = {"left": left + bool(index) * cell.turnover * em, "center": (left + right - width) / 2}.get(
                 cell.align, right - width
             )
-            if line:
+            if cell.bullet and line.startswith(cell.bullet):
+                yield Text(left, y + index * pitch, cell.bullet, font)
+                yield Text(left + cell.turnover * em, y + index * pitch, line[len(cell.bullet) + 1 :], font)
+            elif cell.align == "justify":
+                yield from justified_line(line, left, y + index * pitch, font, (x - left) * (index < len(lines) - 1))
+            elif cell.raised:
+                yield Text(x, y + index * pitch, line, font)
+                yield Text(x + width, y + index * pitch - 0.33 * em, cell.hang, font.scaled(0.65))
+            elif line:
                 yield Text(x, y + index * pitch, line + cell.hang, font, cell.fixed)
             if line and cell.underlined:
                 yield Line(x, y + index * pitch + 0.14 * em, width, 0, 0.4)
             if line and cell.leader and index == len(lines) - 1:
-                dots = "." * int((right - x - width) / font.width(".") - 1)
+                dots = cell.dot * int((right - x - width) / font.width(cell.dot) - 1)
                 yield Text(right - font.width(dots), y + index * pitch, dots, font, cell.fixed)
 
     def _rules(self, cell: Cell, box: Patch) -> Iterator[Line]:
@@ -136,6 +144,7 @@ class Grid:
             "t": (box.x + inset, box.y, across, 0),
             "b": (box.x + inset, bottom, across, 0),
             "d": (box.x + inset, bottom + 1.5, across, 0),
+            "s": (box.x + 0.4 * self.font.size, bottom, box.width - 0.8 * self.font.size, 0),
             "l": (box.x, box.y, 0, box.height),
             "r": (box.x + box.width, box.y, 0, box.height),
         }

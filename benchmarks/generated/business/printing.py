@@ -36,7 +36,7 @@ def drawn(document: BusinessDocument) -> bytes:
         texts = _as_typed_lines(texts)
     elif random.random() < 0.1:
         texts = [word for text in texts for word in _as_words(text)]
-    elif document.kind in ("statement", "bank", "invoice", "order", "form"):
+    elif document.kind in ("statement", "bank", "invoice", "order", "form", "booking", "filing"):
         texts.sort(key=_ORDERS[random.choice([*_ORDERS, "as written", "as written", "labels first"])])
     # A watermark, which is the largest text, lies under the rest.
     _write(canvas, sorted(texts, key=lambda text: text.font.size < 30))

@@ -23,7 +23,7 @@ def drawings(design: Design) -> Part:
     return stack(*parts, gap=design.ems(0.6, 1.4))
 
 
-def _label(design: Design, x: float, y: float, text: str, anchor: float = 0.5) -> Text:
+def chart_label(design: Design, x: float, y: float, text: str, anchor: float = 0.5) -> Text:
     """Centred on `y`. An anchor of 0 puts its left end at `x`, and one of 1 its right end."""
     return Text(x - design.font.width(text) * anchor, y + design.font.size * 0.33, text, design.font)
 
@@ -42,21 +42,24 @@ def _chart(design: Design) -> Part:
     second_axis, slot = design.chance(0.25), width / count
     for tick in range(ticks + 1):
         y = height * (1 - tick / ticks)
-        marks.append(_label(design, left - em / 2, y, unit.format(tick * step), 1))
+        marks.append(chart_label(design, left - em / 2, y, unit.format(tick * step), 1))
         marks.append(Line(left, y, width if gridded else -2, 0, 0.4, "#bbbbbb"))
-        marks += [_label(design, left + width + em / 2, y, f"{tick * 2.5}", 0)] * second_axis
+        marks += [chart_label(design, left + width + em / 2, y, f"{tick * 2.5}", 0)] * second_axis
     months = [month[:3] for month in vocabulary.WORDS["months"]["en"]]
     names = design.pick(months, [str(design.values.year + index) for index in range(count)])
-    marks += [_label(design, left + (index + 0.5) * slot, height + em, names[index]) for index in range(count)]
+    marks += [chart_label(design, left + (index + 0.5) * slot, height + em, names[index]) for index in range(count)]
     colours = random.sample(("#7fa7d6", "#f0b27a", "#a9d18e", "#c9c9c9"), random.randint(1, 3))
-    marks += _series(design, Patch(left, 0, width, height, ""), count, colours, ticks * step)
+    marks += chart_series(design, Patch(left, 0, width, height, ""), count, colours, ticks * step)
     for index, colour in enumerate(colours):
         x, y = left + index * width / 3, height + 2.8 * em
-        marks += [Patch(x, y - em / 3, em * 0.7, em * 0.7, colour), _label(design, x + em, y, words.name(random), 0)]
+        marks += [
+            Patch(x, y - em / 3, em * 0.7, em * 0.7, colour),
+            chart_label(design, x + em, y, words.name(random), 0),
+        ]
     return Part(design.width, height + 4 * em, marks)
 
 
-def _series(design: Design, plot: Patch, count: int, colours: list[str], top: float) -> list[Mark]:
+def chart_series(design: Design, plot: Patch, count: int, colours: list[str], top: float) -> list[Mark]:
     manner, slot, em = design.pick("bars", "bars", "stacked", "lines"), plot.width / count, design.font.size
     labelled = design.chance(0.6) and (manner == "stacked" or len(colours) == 1 or (manner == "bars" and slot > 9 * em))
     floors, marks = [plot.height] * count, []
@@ -69,7 +72,7 @@ def _series(design: Design, plot: Patch, count: int, colours: list[str], top: fl
             points.append((x + bar / 2, y))
             marks += [Patch(x, y, bar, rise, colour)] * (manner != "lines")
             label_y = y + rise / 2 if manner == "stacked" else y - 0.8 * em
-            marks += [_label(design, x + bar / 2, label_y, f"{share * top:,.0f}")] * labelled
+            marks += [chart_label(design, x + bar / 2, label_y, f"{share * top:,.0f}")] * labelled
             floors[index] -= rise * (manner == "stacked")
         if manner == "lines":
             marks += [Line(x, y, x2 - x, y2 - y, 1.5, colour) for (x, y), (x2, y2) in pairwise(points)]
@@ -84,12 +87,12 @@ def _lying_bars(design: Design) -> Part:
     for index, name in enumerate(names):
         y, share = (index + 0.5) * pitch, design.random.uniform(0.1, 0.95)
         marks += [
-            _label(design, left - em / 2, y, name, 1),
+            chart_label(design, left - em / 2, y, name, 1),
             Patch(left, y - 0.3 * pitch, share * width, 0.6 * pitch, colour),
         ]
-        marks.append(_label(design, left + share * width + em / 2, y, f"{share:.0%}", 0))
+        marks.append(chart_label(design, left + share * width + em / 2, y, f"{share:.0%}", 0))
     if design.chance(0.6):
-        marks += [_label(design, left + width * tick / 4, height + em, str(25 * tick)) for tick in range(5)]
+        marks += [chart_label(design, left + width * tick / 4, height + em, str(25 * tick)) for tick in range(5)]
     return Part(design.width, height + 2 * em, marks)
 
 

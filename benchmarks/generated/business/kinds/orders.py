@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 
 from benchmarks.generated import words
@@ -31,11 +32,11 @@ _COLUMNS = {
     "amount": ("right", "Amount; Extended; Total; Net Value"),
 }
 # One line of print: its cells, each with the left and right end of its column's texts.
-_Printed = list[tuple[Cell, float, float]]
+Printed = list[tuple[Cell, float, float]]
 
 
 @dataclass
-class _Band:
+class Band:
     """A set of columns, with the rows that are printed in them for each line of the order."""
 
     header: list[Cell]
@@ -43,7 +44,9 @@ class _Band:
     grid: Grid
     x: float = 0
 
-    def printed(self, rows: Rows) -> tuple[Part, list[_Printed]]:
+    @cached_property
+    def extents(self) -> list[tuple[float, float]]:
+        """The left and right end of each column's texts."""
         pad, lefts = self.grid.pad_x * self.grid.font.size, list(accumulate(self.grid.widths, initial=self.x))
         extents = []
         for index, column in enumerate(zip(*(row for own in self.rows for row in own), strict=True)):
@@ -51,7 +54,10 @@ class _Band:
             width = min(room, max(1, *(cell.font(self.grid.font).width(cell.text) for cell in column)))
             left = lefts[index] + pad + (room - width) * {"left": 0, "center": 0.5, "right": 1}[column[0].align]
             extents.append((left, left + width))
-        lines = [[(cell, *extent) for cell, extent in zip(row, extents, strict=True)] for row in rows]
+        return extents
+
+    def printed(self, rows: Rows) -> tuple[Part, list[Printed]]:
+        lines = [[(cell, *extent) for cell, extent in zip(row, self.extents, strict=True)] for row in rows]
         return indented(self.grid.part(rows), self.x), lines
 
 
@@ -60,7 +66,7 @@ def dense_order(design: Design) -> Part:
     title = design.pick("ORDER", "CONTRACT", "INVOICE", "Work Order", "Booking Confirmation", "Schedule of Services")
     stamp = pairs.run_in(design.share(0.3, 0.35), [values.pair("date")])
     parts = [spread([design.share(0.5, 0.6).heading(title, 1.6, design.pick("left", "right"), 1), stamp], design.width)]
-    parts.append(design.pick(_address_and_form, _address_and_form, _boxed_forms, _underlined_form)(design))
+    parts.append(design.pick(address_and_form, address_and_form, boxed_forms, _underlined_form)(design))
     parts.append(design.prose(1, 2) if design.chance(0.25) else None)
     parts.append(_small_tables(design) if design.chance(0.3) else None)
     count = design.random.randint(2, 7)
@@ -74,7 +80,7 @@ def dense_order(design: Design) -> Part:
     return stack(*parts, small_print(design), gap=design.ems(0.6, 2))
 
 
-def _address_and_form(design: Design) -> Part:
+def address_and_form(design: Design) -> Part:
     values, left, right = design.values, design.share(0.3, 0.38), design.share(0.45, 0.6)
     addresses = pairs.party(left, ["", values.word("bill to"), values.word("ship to")][: design.pick(2, 3)])
     empty, blocks = design.pick(0, 0.15, 0.3), []
@@ -90,7 +96,7 @@ def _address_and_form(design: Design) -> Part:
     return spread(sides, design.width)
 
 
-def _boxed_forms(design: Design) -> Part:
+def boxed_forms(design: Design) -> Part:
     count = design.pick(2, 3)
     column = design.but(width=(design.width - design.ems(0.8, 3) * count) / count)
     style, empty = design.pick("grid", "shaded", "frame", "bare"), design.pick(0, 0.2)
@@ -117,7 +123,7 @@ def _small_tables(design: Design) -> Part:
 
     def table(style: str) -> Part:
         kinds = [design.pick("from", "site", "code"), *["count", "rate", "amount"][design.pick(0, 1, 2) :]]
-        names, aligns, make_row = _columns(design, kinds)
+        names, aligns, make_row = order_columns(design, kinds)
         rows = [make_row(index) for index in range(design.random.randint(1, 4))]
         return plain_table(half, names, aligns, rows, style=style, fill=design.pick(0.6, 1), tight=True)
 
@@ -128,7 +134,7 @@ def _small_tables(design: Design) -> Part:
     return spread([table(style), table(style)], design.width)
 
 
-def _columns(design: Design, kinds: list[str]) -> tuple[list[str], list[str], Callable[[int], list[str]]]:
+def order_columns(design: Design, kinds: list[str]) -> tuple[list[str], list[str], Callable[[int], list[str]]]:
     """Headers and alignments for these kinds of column, and a function that makes a row of them."""
     values, random = design.values, design.random
     site, pattern, money = values.filled("????"), values.code_pattern(), design.pick(*[values.money] * 3, values.number)
@@ -163,7 +169,7 @@ def _outer_kinds(design: Design) -> list[str]:
 
 def _plain_lines(design: Design, count: int) -> Part:
     kinds = _outer_kinds(design)
-    names, aligns, make_row = _columns(design, kinds)
+    names, aligns, make_row = order_columns(design, kinds)
     rows = [make_row(index) for index in range(count)]
     if design.chance(0.5):
         gross = design.values.money(design.random.randint(900, 90000))
@@ -171,8 +177,8 @@ def _plain_lines(design: Design, count: int) -> Part:
     return plain_table(design, names, aligns, rows, wraps=(kinds.index("text"),), fill=1, tight=True)
 
 
-def _band(design: Design, grid: Grid, kinds: list[str], counts: list[int], *, inner: bool) -> _Band:
-    names, aligns, make_row = _columns(design, kinds)
+def _band(design: Design, grid: Grid, kinds: list[str], counts: list[int], *, inner: bool) -> Band:
+    names, aligns, make_row = order_columns(design, kinds)
     header = header_row(design, names, aligns)
     rows = [
         [list(map(Cell, make_row(index if inner else item), aligns)) for index in range(count)]
@@ -186,7 +192,7 @@ def _band(design: Design, grid: Grid, kinds: list[str], counts: list[int], *, in
     every = [header, *(row for own in rows for row in own)]
     wraps = (kinds.index("text"),) if "text" in kinds else ()
     fitted = grid.fitted(every, design.width - x, wraps=wraps, fill=fill, even=design.random.random())
-    return _Band(header, rows, fitted, x)
+    return Band(header, rows, fitted, x)
 
 
 def _nested_lines(design: Design, count: int) -> Part:
@@ -215,12 +221,12 @@ def _nested_lines(design: Design, count: int) -> Part:
         borders = {"rule": [Line(0, item.height, design.width, 0)], "box": outline(0, 0, design.width, item.height)}
         items.append(replace(item, marks=item.marks + borders.get(parting, [])))
         lines += [line for _, own in pieces for line in own]
-    header, *body = _in_common_columns(lines)
+    header, *body = in_common_columns(lines)
     truth = table_truth([header], body, ' class="nested"' * bool(inner)) + Truth(fields=fields)
     return stack(top, *items, gap=design.pick(0, 2, 4)).meaning(truth)
 
 
-def _in_common_columns(lines: list[_Printed]) -> Rows:
+def in_common_columns(lines: list[Printed]) -> Rows:
     """Puts the lines into the fewest columns that give every cell one. A cell spans each column that it lies over."""
     columns: list[float] = []
     for right, left in sorted({(right, left) for line in lines for _, left, right in line}):

@@ -34,13 +34,13 @@ def clauses(design: Design) -> Part:
     hang, gap = design.ems(2.6, 5), design.pick(0, design.ems(0.3, 0.9), design.ems(0.3, 0.9))
     for number in range(1, design.random.randint(2, 3) + 1):
         name = words.caption(design.random)
-        title = _hanging(design, f"{number}.", name, hang, bold=True).meaning(Truth([f"## {number}. {name}"]))
+        title = hanging(design, f"{number}.", name, hang, bold=True).meaning(Truth([f"## {number}. {name}"]))
         items = []
         for item in range(1, design.random.randint(2, 3) + 1):
-            items.append(_hanging(design, f"{number}.{item}", design.values.sentence(), hang))
+            items.append(hanging(design, f"{number}.{item}", design.values.sentence(), hang))
             inner = design.but(width=design.width - hang)
             for mark in "abc" * design.chance(0.3):
-                items.append(indented(_hanging(inner, f"({mark})", f"{words.clause(design.random)};", hang), hang))
+                items.append(indented(hanging(inner, f"({mark})", f"{words.clause(design.random)};", hang), hang))
         parts.append(stack(title, *(_definitions(design) if design.chance(0.3) else items), gap=gap))
     return stack(*parts, _signatures(design) if design.chance(0.4) else None, gap=design.ems(0.8, 1.5))
 
@@ -84,7 +84,7 @@ def columns(design: Design) -> Part:
     return stack(*parts, gap=design.ems(0.8, 1.5))
 
 
-def _hanging(design: Design, marker: str, text: str, hang: float, *, bold: bool = False) -> Part:
+def hanging(design: Design, marker: str, text: str, hang: float, *, bold: bool = False) -> Part:
     align = "justify" if design.justified else "left"
     left = design.but(width=hang * 0.9).text(marker, bold=bold)
     right = design.but(width=design.width - hang).text(text, align, bold=bold)
@@ -95,13 +95,13 @@ def _definitions(design: Design) -> list[Part]:
     hang, form = design.ems(10, 14), design.pick("“{}”", '"{}"', "{}")
     terms = sorted(design.random.sample(words.NOUNS, design.random.randint(3, 5)))
     meanings = (f"means {words.clause(design.random)}, and {words.clause(design.random)};" for _ in terms)
-    return [_hanging(design, form.format(term.title()), text, hang) for term, text in zip(terms, meanings, strict=True)]
+    return [hanging(design, form.format(term.title()), text, hang) for term, text in zip(terms, meanings, strict=True)]
 
 
 def _list(design: Design, marker: str = "•", kind: str = "phrase") -> Part:
     items = [design.values.value(kind) for _ in range(design.random.randint(4, 8))]
     hang = design.font.size * 1.3
-    return stack(*(_hanging(design, marker, item, hang) if marker else design.text(item) for item in items))
+    return stack(*(hanging(design, marker, item, hang) if marker else design.text(item) for item in items))
 
 
 def _signatures(design: Design) -> Part:
