@@ -4,11 +4,13 @@ import random
 from functools import cache
 
 import pytest
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.utils import ImageReader
 
 from mineru_spark.core.page_facts import SurveyDrawing
 from mineru_spark.formats.pdf.survey import evidence
 from mineru_spark.layout.lines import lines_of, phrases_of
-from tests.support.kinds import BODY, embedded, printed, put, put_lines, read, tables_of, text_of, under_body
+from tests.support.kinds import BODY, embedded, font_file, printed, put, put_lines, read, tables_of, text_of, under_body
 from tests.support.pdfs import drawn
 
 ROWS = [["Variety", "Trees", "Crates"], ["Russet", "120", "3,400"], ["Pippin", "85", "2,150"], ["Codlin", "40", "975"]]
@@ -62,6 +64,30 @@ def test_a_watermark_is_one_block_by_itself(kind, on_top):
     document = read(drawn(lambda canvas, _: [step(canvas) for step in steps]))
     prose, table, watermark = document.blocks
     assert (prose.content, tables_of(table.content), watermark.content) == (PROSE, [ROWS], "NOT FINAL")
+
+
+@pytest.mark.parametrize("as_picture", [False, True])
+@pytest.mark.parametrize(("angle", "y"), [(35, 500), (0, 590), (0, 670)])
+def test_a_watermark_of_curves_or_pixels_disturbs_nothing(as_picture, angle, y):
+    def draw(canvas, _):
+        canvas.saveState()
+        canvas.translate(90, y)
+        canvas.rotate(angle)
+        if as_picture:
+            picture, font = Image.new("RGBA", (760, 160)), ImageFont.truetype(font_file("VeraBd"), 150)
+            ImageDraw.Draw(picture).text((0, 0), "HELD UP", (150, 150, 150, 110), font)
+            canvas.drawImage(ImageReader(picture), 0, 0, 380, 80, mask="auto")
+        for x in () if as_picture else range(0, 360, 72):
+            canvas.setFillGray(0.6, 0.5)
+            letter = canvas.beginPath()
+            letter.roundRect(x, 0, 60, 76, 22)
+            letter.roundRect(x + 10, 10, 40, 56, 14)
+            canvas.drawPath(letter, fill=1, stroke=0, fillMode=0)
+        canvas.restoreState()
+        report(canvas)
+
+    prose, table = read(drawn(draw)).blocks
+    assert (prose.content, tables_of(table.content)) == (PROSE, [ROWS])
 
 
 def test_a_watermark_is_whole_behind_a_filled_box_and_shows_no_hidden_text():

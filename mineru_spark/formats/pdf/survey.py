@@ -26,7 +26,7 @@ from mineru_spark.words.text_layer.glyphs import Glyphs, read_glyphs
 from mineru_spark.words.text_layer.page_objects import PageObjects, PageSpace, objects_of, require_decodable
 from mineru_spark.words.text_layer.pieces import untangled
 from mineru_spark.words.text_layer.visibility import Renderer, Rendering
-from mineru_spark.words.text_layer.watermarks import as_one_word, find_watermarks
+from mineru_spark.words.text_layer.watermarks import as_one_word, find_watermarks, without_drawn_watermarks
 from mineru_spark.words.text_layer.words import words_of
 
 # A page is looked at as if it were A4 at 100 dpi, so that sizes in pixels mean the same. A long page or a poster
@@ -93,7 +93,7 @@ def evidence(pdf: bytes, index: int, drawing: SurveyDrawing) -> Evidence:
     size, objects = PageSpace(page).size, objects_of(page, drawing.max_image_megapixels)
     glyphs = scripts.with_whole_clusters(read_glyphs(page), objects)
     painter = Renderer(page, objects, _scale(size, glyphs), drawing.rough)
-    drawn = painter.draw()
+    drawn = without_drawn_watermarks(glyphs, objects, PageSpace(page), painter, painter.draw())
     visible = painter.visible(glyphs, drawn)
     runs = find_watermarks(glyphs, visible, objects, drawn)
     watermarks = [word for run in runs if not (word := as_one_word(glyphs.take(run), objects)).unreadable]

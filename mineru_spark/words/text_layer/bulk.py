@@ -76,5 +76,6 @@ form_object: Callable[[int, int], int] = _taking_addresses(
 )
 object_type: Callable[[int], int] = _taking_addresses(raw.FPDFPageObj_GetType, _INT, _ADDRESS)
 object_font: Callable[[int], int] = _taking_addresses(raw.FPDFTextObj_GetFont, ctypes.c_size_t, _ADDRESS)
+path_segments: Callable[[int], int] = _taking_addresses(raw.FPDFPath_CountSegments, _INT, _ADDRESS)
 object_content_id: Callable[[int], int] = _taking_addresses(raw.FPDFPageObj_GetMarkedContentID, _INT, _ADDRESS)
 set_object_active: Callable[[int, int], int] = _taking_addresses(raw.FPDFPageObj_SetIsActive, _INT, _ADDRESS, _INT)

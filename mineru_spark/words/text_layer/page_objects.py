@@ -15,6 +15,7 @@ from mineru_spark.words.text_layer import bulk
 
 # PDFium leaves out, without a word, an image with a longer edge.
 _MAX_EDGE = 0x1FFFF
+_RECTANGLE_SEGMENTS = 6
 
 
 class PageSpace:
@@ -51,6 +52,8 @@ class PageObjects:
     texts: list[int] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     has_graphics: bool = False
+    # The address of each path that is more than a rectangle, with the matrix of what holds it.
+    shapes: list[tuple[int, pdfium.PdfMatrix]] = field(default_factory=list)
 
     def places_of(self, owners: np.ndarray) -> np.ndarray:
         """The position in drawing order of the text object at each of these addresses."""
@@ -77,6 +80,8 @@ def objects_of(page: pdfium.PdfPage, max_megapixels: int) -> PageObjects:
                 if kind == raw.FPDF_PAGEOBJ_IMAGE:
                     rect = space.rect(*matrix.on_rect(*bounds_of(address)))
                     found.pictures.append(Picture(as_object(address), rect, _checked_size(address, max_megapixels)))
+                elif bulk.path_segments(address) > _RECTANGLE_SEGMENTS:
+                    found.shapes.append((address, matrix))
 
     indexes = range(raw.FPDFPage_CountObjects(page))
     collect(bulk.return_values(raw.FPDFPage_GetObject, page, indexes, ctypes.c_size_t), pdfium.PdfMatrix())

@@ -49,12 +49,16 @@ class Renderer:
         background = self._render_without(self._objects.texts) if self._objects.texts else whole
         return Rendering(self._scale, whole, background, _differs(whole, background))
 
-    def leave_out(self, texts: list[int], rendering: Rendering) -> Rendering:
-        """Returns the rendering as it is without these text objects, and leaves them out of all later ones."""
-        self._left_out = texts
+    def leave_out(self, objects: list[int], rendering: Rendering) -> Rendering:
+        """Returns the rendering as it is without these objects, and leaves them out of all later ones."""
+        self._left_out += objects
         whole, background = self._render_without([]), rendering.background
         text_ink = whole < 255 - _MIN_CHANGE if background is None else _differs(whole, background)
         return Rendering(self._scale, whole, background, text_ink)
+
+    def background_without(self, graphics: list[int]) -> np.ndarray:
+        """Renders the page without its text and these objects."""
+        return self._render_without(self._objects.texts + graphics)
 
     def visible(self, glyphs: Glyphs, rendering: Rendering) -> np.ndarray:
         """True for the glyphs without which the page would look different."""
