@@ -24,6 +24,8 @@ class OcrSettings:
     engine: str
     languages: str
     rough: bool = False
+    # A block whose chance of being right is lower is in doubt.
+    min_confidence: float = 0.5
 
 
 @dataclass

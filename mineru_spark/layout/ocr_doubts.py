@@ -1,48 +1,31 @@
-"""Checks for pages read by OCR: specks, words of low confidence, fractions, and writing that the engine missed."""
+"""Checks of the regions that OCR has read: their chance of being right, missed digits, and fractions."""
 
-import numpy as np
-from PIL import Image
+import re
+from math import prod
 
-from mineru_spark.core.boxes import gap, share_inside, union
-from mineru_spark.core.labels import Reason
+from mineru_spark.core.boxes import gap, share_inside
 from mineru_spark.layout.lines import phrases_of
 from mineru_spark.layout.parts import Region
-from mineru_spark.words import ink
-from mineru_spark.words.parts import PageContent, Rect, Word
+from mineru_spark.words.parts import PageContent, Word, bounding_rect
 
-# Of a block's words. Clean print has about one in a hundred that is not sure.
-_MAX_UNSURE_SHARE = 0.15
-_MIN_UNREAD_LETTERS = 12
+_AMOUNT = re.compile(r"\d[.,]\d\d")
 
 
-def is_speck(line: list[Word], min_confidence: float) -> bool:
-    """Whether an OCR line is only dust, or a detail of a drawing, that was taken for a letter or two."""
-    is_small = line[-1].x1 - line[0].x0 < 2 * line[0].size
-    return is_small and len(line) == 1 and not line[0].text.isdecimal() and (line[0].confidence or 0) < min_confidence
-
-
-def confidence_doubt(region: Region, low: float, high: float) -> Reason | None:
-    """LOW_CONFIDENCE if a region has many uncertain words, a very uncertain one, or an uncertain number.
-
-    `low` and `high` are the engine's confidences below which it is often wrong, and above which it seldom is. The
-    test of numbers is stricter, as a person can see past a slip in a word but not past one in a number.
-    """
-    words = [(word.text, word.confidence) for word in region.words if word.confidence is not None]
-    unsure = [(text, confidence) for text, confidence in words if confidence < high]
-    has_bad_number = any(confidence < (low + high) / 2 and any(map(str.isdigit, text)) for text, confidence in unsure)
-    has_bad_word = any(confidence < low / 2 for _, confidence in unsure)
-    if has_bad_number or has_bad_word or len(unsure) > max(_MAX_UNSURE_SHARE * len(words), min(1, len(words) - 2)):
-        return Reason.LOW_CONFIDENCE
-    return None
+def chance_of(region: Region) -> float | None:
+    """The chance that all of a region's words are right, and its layout too. None if it has no words."""
+    chances = [word.confidence for word in region.words if word.confidence is not None]
+    return prod(chances, start=1.0 if region.confidence is None else region.confidence) if chances else None
 
 
 def has_unread_letter(table: Region, page: PageContent) -> bool:
-    """Whether a table has a drawing of a letter's size, which is probably a lone digit that OCR missed."""
-    em = table.lines[0].size
+    """Whether a drawing of a digit's size stands by itself on a row of a table, where OCR probably missed one."""
+    em, words = table.lines[0].size, table.words
     return any(
-        0.55 * em < each.height < 1.4 * em
-        and 0.4 * em < each.width < 4 * em
+        0.6 * em < each.height < 1.2 * em
+        and 0.25 * em < each.width < 2 * em
         and share_inside(each.rect, table.rect) == 1
+        and any(abs(word.base - each.rect[3]) < 0.2 * em for word in words)
+        and all(gap(each.rect, bounding_rect([word])) > 0.5 * em for word in words)
         for each in page.graphics.in_frame(table.turns, page.size).drawings
     )
 
@@ -50,7 +33,11 @@ def has_unread_letter(table: Region, page: PageContent) -> bool:
 def fraction_words(page: PageContent) -> set[Word]:
     """The words centred just above and below a short rule. They are a fraction, which OCR reads as two lines."""
     phrases, found = phrases_of([word for word in page.words if not word.turns]), set[Word]()
-    for bar in (rule for rule in page.graphics.horizontal_rules if rule.end - rule.start < 14 * page.em):
+    rules = page.graphics.horizontal_rules
+    for bar in (rule for rule in rules if rule.end - rule.start < 14 * page.em):
+        # Several in a row underline the names of columns, or are the pieces of one broken line.
+        if sum(abs(each.at - bar.at) < 0.3 * page.em for each in rules) > 2:
+            continue
         on_it = [
             each
             for each in phrases
@@ -59,19 +46,11 @@ def fraction_words(page: PageContent) -> set[Word]:
             and each.width < bar.end - bar.start + each.size
         ]
         fills_it = any(each.width > bar.end - bar.start - 1.5 * each.size for each in on_it)
-        if fills_it and len({each.middle < bar.at for each in on_it}) == 2:
+        # A rule also stands between a column's amounts and their sum, and under its name.
+        if (
+            fills_it
+            and not any(_AMOUNT.search(each.text) for each in on_it)
+            and len({each.middle < bar.at for each in on_it}) == 2
+        ):
             found.update(word for each in on_it for word in each.words)
     return found
-
-
-def unread_writing(background: np.ndarray, scale: float, read: list[Rect]) -> list[Rect]:
-    """The areas outside the `read` rectangles that still look like writing once the page's words are erased."""
-    height, width = (side / scale for side in background.shape)
-    groups: list[tuple[list[float], int]] = []
-    for writing in ink.writing_in(ink.ink_of(Image.fromarray(background))):
-        rect = [value * side for value, side in zip(writing.box, (width, height) * 2, strict=True)]
-        if not any(share_inside(rect, each) > 0.5 for each in read):
-            near = [group for group in groups if gap(group[0], rect) < 20]
-            merged = union([rect, *(box for box, _ in near)]), writing.letters + sum(count for _, count in near)
-            groups = [*(group for group in groups if group not in near), merged]
-    return [(x0, y0, x1, y1) for (x0, y0, x1, y1), letters in groups if letters >= _MIN_UNREAD_LETTERS]

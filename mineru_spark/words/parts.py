@@ -91,8 +91,9 @@ class Word:
     tracking: float = 0.0
     # It begins a line or a separately placed piece of text, such as a cell's. False where the file does not show that.
     begins_text: bool = False
-    # From 0 to 1, where OCR read it.
+    # Where OCR read it: the chance that it is right, and the engine's own confidence in each of its letters.
     confidence: float | None = None
+    letter_scores: tuple[float, ...] = ()
 
     @classmethod
     def in_box(cls, text: str, rect: Rect, em: float) -> Self:

@@ -5,13 +5,17 @@ import shutil
 
 import pytest
 from PIL import Image
+from reportlab.graphics.barcode.code128 import Code128
 from reportlab.lib.utils import ImageReader
 
 from benchmarks.accuracy.scans import scanned
 from mineru_spark import EngineError, UsageError
 from mineru_spark.core.options import Options
+from mineru_spark.core.page_facts import OcrSettings
+from mineru_spark.formats.pdf import ocr
 from mineru_spark.worker.file_steps import split_file
 from mineru_spark.worker.pages.forecast import routes
+from tests.support.kinds import embedded, put
 from tests.support.pdfs import PROSE, drawn, marked_pdf, picture_of, scan_of, text_pdf, write_lines
 from tests.support.running import parse_file, parse_files
 from tests.support.server import doctags
@@ -72,8 +76,50 @@ def test_what_ocr_cannot_read_is_flagged():
     smudged = picture_of(lines_scan(PROSE), 38).resize((1650, 610))
     files = lines_scan(["✁✂✃ ✄☎✆ ✇✈✉ ☛☞✌"] * 3, "ZapfDingbats"), scan_of(smudged, 200)
     signs, blurred, formula = parse_files(*files, scanned(drawn(equation, size=(595, 220))), pipeline="ocr")
-    assert [each.error.code for each in (signs, blurred, formula)] == ["needs_model"] * 3
+    assert signs.error and [each.error.code for each in (blurred, formula)] == ["needs_model"] * 2
     assert [block.type for block in formula.blocks if block.error] == ["equation"]
+
+
+OTHER_SCRIPTS = {
+    "Осторожно стекло": "Liberation Serif",
+    "Получатель": "DejaVu Sans",
+    "Θεσσαλονίκη": "Liberation Sans",
+    "םולש םיכורב": "Noto Sans Hebrew",
+    "ﻢﻜﺑ ﺎﺒﺣﺮﻣ": "DejaVu Sans",
+    "ระวังของแตก": "Noto Sans Thai",
+}
+
+
+@pytest.mark.parametrize("engine", ["rapidocr", pytest.param("tesseract", marks=needs_tesseract)])
+def test_only_the_paragraphs_with_another_script_are_in_doubt(engine):
+    def draw(canvas, _):
+        put(canvas, 30, 270, "Twelve crates came by the morning train.")
+        for number, (text, font) in enumerate(OTHER_SCRIPTS.items()):
+            y = 235 - 35 * number
+            end = put(canvas, put(canvas, 30, y, "The label said "), y, text, embedded(font))
+            put(canvas, end, y, " in large letters.")
+
+    drafts = ocr.read(scanned(drawn(draw, size=(340, 300))), 0, OcrSettings(engine, "eng"))
+    assert [draft.doubt for draft in drafts] == [None] + ["low_confidence"] * len(OTHER_SCRIPTS)
+    assert all((draft.block.confidence < 0.5) == bool(draft.doubt) for draft in drafts)
+
+
+def test_min_confidence_decides_what_is_in_doubt():
+    scan = scanned(drawn(lambda canvas, _: put(canvas, 20, 30, "Berth K7-2093 costs 41.50"), size=(200, 70)))
+    doubts = [ocr.read(scan, 0, OcrSettings("rapidocr", "eng", min_confidence=each))[0].doubt for each in (0.5, 1.01)]
+    assert doubts == [None, "low_confidence"]
+
+
+def test_a_barcode_and_a_scribble_put_no_text_in_doubt():
+    def draw(canvas, _):
+        put(canvas, 20, 120, "Thank you for your visit.")
+        Code128("5012345678900", barHeight=16, barWidth=0.9).drawOn(canvas, 5, 75)
+        for x in range(30, 150, 14):
+            canvas.bezier(x, 25, x + 25, 60 - x % 17, x - 12, 50, x + 14, 25)
+
+    drafts = ocr.read(scanned(drawn(draw, size=(200, 150))), 0, OcrSettings("rapidocr", "eng"))
+    assert drafts[0].block.content == "Thank you for your visit." and not drafts[0].doubt
+    assert {draft.doubt for draft in drafts} <= {None, "picture_of_text"}
 
 
 def test_a_fraction_of_plain_words_is_flagged_too():

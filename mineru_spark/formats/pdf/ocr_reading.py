@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from statistics import fmean
-from typing import Any
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -20,17 +19,20 @@ from mineru_spark.layout.filling.fill import block_of, text_spans
 from mineru_spark.layout.filling.printed_fields import printed_fields
 from mineru_spark.layout.geometry import regions_from_geometry
 from mineru_spark.layout.lines import body_size, lines_of, phrases_of
-from mineru_spark.layout.ocr_doubts import confidence_doubt, fraction_words, has_unread_letter, is_speck, unread_writing
+from mineru_spark.layout.ocr_doubts import chance_of, fraction_words, has_unread_letter
 from mineru_spark.layout.parts import Line, Region
 from mineru_spark.words.graphics import graphics_in
-from mineru_spark.words.marks import with_marks
+from mineru_spark.words.marks import replace_letter_bullets, with_marks
 from mineru_spark.words.ocr import paper
+from mineru_spark.words.ocr.chances import set_chances
 from mineru_spark.words.ocr.typography import words_of
+from mineru_spark.words.ocr.unread import is_picture, is_speck, unread_writing
 from mineru_spark.words.parts import PageContent, Rect, Word, bounding_rect, frame_size, rect_in_frame
 from mineru_spark.words.spans import add_rules
+from mineru_spark.words.strikes import are_struck
 
 cv2.setNumThreads(1)
-_ENGINES = {"rapidocr": "rapid", "tesseract": "tesseract"}
+ENGINES = {"rapidocr": "rapid", "tesseract": "tesseract"}
 # Sizes in pixels are those of a page drawn at this resolution, whatever `dpi` is.
 DPI = 200
 _SCALE = DPI / 72
@@ -45,8 +47,8 @@ class _Scan:
     background: np.ndarray
     # Takes a place in `content` to the page, in 0..1.
     to_page: np.ndarray
-    # The engine's module.
-    engine: Any
+    # Where the engine found a line and could not read it.
+    unread: list[Rect]
 
     def box_of(self, rect: Rect) -> list[float]:
         """Returns a rectangle of the straightened picture as a box on the page."""
@@ -65,7 +67,7 @@ class _Scan:
 
     def place_of(self, part: Region | Word) -> Rect:
         """Returns where a region or word lies in the straightened picture, whichever way it is turned."""
-        return rect_in_frame(bounding_rect([part]), -part.turns, frame_size(part.turns, self.content.size))
+        return _place([part], self.content.size)
 
 
 def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) -> list[Draft]:
@@ -78,15 +80,16 @@ def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) 
             region.doubt = Reason.DOUBTFUL_TABLE
         elif not in_fractions.isdisjoint(region.words):
             region.doubt = Reason.DISPLAY_EQUATION
-    for rect in unread_writing(scan.background, _SCALE / 2, [scan.place_of(each) for each in regions]):
-        regions.append(Region("image", *rect, doubt=Reason.LOW_CONFIDENCE))
-    return _drafts(regions, scan)
+    read = [*map(scan.place_of, regions), *scan.unread]
+    for rect in scan.unread + unread_writing(scan.background, _SCALE / 2, read):
+        regions.append(Region("image", *rect, doubt=Reason.PICTURE_OF_TEXT))
+    return _drafts(regions, scan, settings)
 
 
 def read_labels(pdf: bytes, index: int, settings: OcrSettings, box: Box) -> list[Draft]:
     """Returns the figure in `box` as one block, whose content is its words, line by line."""
     scan = _scan(pdf, index, settings, box)
-    (draft,) = _drafts([Region("image", 0, 0, *scan.content.size, _lines(scan))], scan)
+    (draft,) = _drafts([Region("image", 0, 0, *scan.content.size, _lines(scan))], scan, settings)
     draft.block.bbox = list(box)
     return [draft]
 
@@ -98,7 +101,8 @@ def layer(pdf: bytes, index: int, settings: OcrSettings) -> Layer:
         word for region in check_regions(regions_from_geometry(scan.content, []), scan.content) for word in region.words
     ]
     corners = np.array([scan.box_of(scan.place_of(word)) for word in words]).reshape(-1, 4)
-    texts, page = [" " * word.spaced + word.text for word in words], Block()
+    texts: list[str | None] = [" " * word.spaced + word.text for word in words]
+    page = Block()
     page.spans = text_spans(_lines(scan), scan.content.size)
     scan.finish_spans([page])
     return Layer((corners[:, :2] + corners[:, 2:]) / 2, texts, page.spans)
@@ -112,7 +116,7 @@ def _lines(scan: _Scan) -> list[Line]:
 
 def _scan(pdf: bytes, index: int, settings: OcrSettings, box: Box | None) -> _Scan:
     """Draws and straightens a page or a part of it, finds its rules, and has the OCR engine read the rest."""
-    engine = import_module(f"mineru_spark.words.ocr.{_ENGINES[settings.engine]}")
+    engine = import_module(f"mineru_spark.words.ocr.{ENGINES[settings.engine]}")
     page = cv2.cvtColor(render.pixels(pdf, index, DPI, 0, settings.rough), cv2.COLOR_RGBA2GRAY)
     x0, y0, x1, y1 = in_pixels(box or (0, 0, 1, 1), page.shape[::-1], _CROP_MARGIN_PIXELS)
     level, back = paper.deskew(np.ascontiguousarray(page[y0:y1, x0:x1]))
@@ -120,16 +124,32 @@ def _scan(pdf: bytes, index: int, settings: OcrSettings, box: Box | None) -> _Sc
     bare = paper.without_rules(level, rules)
     lines = words_of(engine.read_lines(bare, settings.languages), bare, _SCALE)
     size = (level.shape[1] / _SCALE, level.shape[0] / _SCALE)
-    words = [word for line in lines if not is_speck(line, engine.MIN_CONFIDENCE) for word in line]
-    places = [rect_in_frame(bounding_rect([word]), -word.turns, frame_size(word.turns, size)) for word in words]
-    background = paper.background_of(bare, rules, [_in_pixels(place) for place in places])
-    em = body_size(words)
+    lines = [line for line in lines if not is_speck(line)]
+    set_chances(lines, settings.engine)
+    background = paper.background_of(bare, rules, [_in_pixels(_place([word], size)) for line in lines for word in line])
+    em = body_size([word for line in lines for word in line])
+    unread = [_place(line, size) for line in lines if is_picture(line, em)]
+    words = [word for line in lines if not is_picture(line, em) for word in line]
+    replace_letter_bullets(words)
     content = PageContent(size, words, graphics_in(background, _SCALE / 2, em, []), em)
     content.words = with_marks(content, background, _SCALE / 2)
-    for word in content.words:  # a rule that was wiped from a word has taken a part of it along
-        word.confidence, word.struck = 0.0 if word.struck else word.confidence, False
+    _doubt_struck_words(words, background)
     to_page = (back * (_SCALE, _SCALE, 1) + [(0, 0, x0), (0, 0, y0)]) / np.array(page.shape[::-1])[:, None]
-    return _Scan(content, background, to_page, engine)
+    return _Scan(content, background, to_page, unread)
+
+
+def _doubt_struck_words(words: list[Word], background: np.ndarray) -> None:
+    """Gives no chance to the words that a rule runs through: they are struck out, or lost a part when it was wiped."""
+    for turns in {word.turns for word in words}:
+        ours = [word for word in words if word.turns == turns]
+        places = np.array([(word.x0, word.x1, word.base, word.size) for word in ours])
+        for word in compress(ours, are_struck(places, np.rot90(background, turns), _SCALE / 2)):
+            word.confidence = 0.0
+
+
+def _place(parts: Sequence[Region | Word], size: tuple[float, float]) -> Rect:
+    """Returns where regions or words of one direction lie in a picture of this size."""
+    return rect_in_frame(bounding_rect(parts), -parts[0].turns, frame_size(parts[0].turns, size))
 
 
 def _in_pixels(rect: Rect) -> Rect:
@@ -137,15 +157,19 @@ def _in_pixels(rect: Rect) -> Rect:
     return x0, y0, x1, y1
 
 
-def _drafts(regions: Sequence[Region], scan: _Scan) -> list[Draft]:
-    """Turns regions into blocks on the page, each with OCR's confidence and any reason to doubt it."""
+def _drafts(regions: Sequence[Region], scan: _Scan, settings: OcrSettings) -> list[Draft]:
+    """Turns regions into blocks on the page, each with its chance of being right and any reason to doubt it."""
     context, drafts = " ".join(word.text for word in scan.content.words), []
     for region in regions:
         block = block_of(region, scan.content.size, context)
         block.source, block.bbox = BlockSource.OCR, scan.box_of(scan.place_of(region))
-        if sure := [word.confidence for word in region.words if word.confidence is not None]:
-            block.confidence = round(fmean(sure), 3)
-        doubt = region.doubt or confidence_doubt(region, scan.engine.MIN_CONFIDENCE, scan.engine.HIGH_CONFIDENCE)
+        doubt, chance = region.doubt, chance_of(region)
+        if chance is not None:
+            block.confidence = round(chance, 3)
+            if not doubt and block.confidence < settings.min_confidence:
+                # One doubtful sign by itself is a tick or a blot.
+                is_drawn = region.type == "image" or len(block.content or "") < 2
+                doubt = Reason.PICTURE_OF_TEXT if is_drawn else Reason.LOW_CONFIDENCE
         size = round(region.lines[0].size, 1) if region.lines else None
         fields = printed_fields(region, block, scan.content.size, scan.box_of)
         drafts.append(Draft(block, doubt, region.in_margin, size, fields))

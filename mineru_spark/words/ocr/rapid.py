@@ -13,8 +13,6 @@ from rapidocr import RapidOCR
 from mineru_spark.words.ocr.results import OcrLine, Token
 from mineru_spark.words.parts import rect_in_frame
 
-# A word below the first is as often wrong as right; one above the second is seldom wrong.
-MIN_CONFIDENCE, HIGH_CONFIDENCE = 0.5, 0.9
 # Lines are found as well at this scale as at full size, in two fifths of the time.
 _DETECTION_SCALE, _MIN_DETECTION_EDGE = 0.62, 640
 # So many of the longest lines, cut to so many times their height, tell which way up the text is.

@@ -15,9 +15,6 @@ from mineru_spark.core.errors import Code, EngineError, InputError
 from mineru_spark.words.ink import scan_angle
 from mineru_spark.words.ocr.results import OcrLine, Token
 
-# A word below the first is as often wrong as right; one above the second is seldom wrong.
-MIN_CONFIDENCE, HIGH_CONFIDENCE = 0.3, 0.75
-
 
 @cache
 def check_languages(languages: str) -> None:

@@ -1,14 +1,17 @@
 """Turns OCR lines into words, by measuring in the pixels what a text layer would state: boxes, sizes and weights."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 
 import numpy as np
 
+from mineru_spark.core.boxes import share_inside
+from mineru_spark.words.ocr.chances import UNREAD
 from mineru_spark.words.ocr.results import OcrLine, Token
-from mineru_spark.words.parts import ASCENT, DESCENT, Word
+from mineru_spark.words.parts import ASCENT, DESCENT, Word, bounding_rect
 
 # In ems, in most typefaces: the height of a capital, of an "x" and of a Han character, and the depth of a descender.
 _TALL, _SHORT, _HAN, _DESCENDER = 0.7, 0.49, 0.9, 0.21
@@ -22,6 +25,10 @@ _TRAILING_DIGITS = re.compile(r"\d{1,3}(?=[.,;:)]?$)")
 _SAME_SIZE = 0.085
 # A bold stroke is about 1.5 times as thick. Blur thickens both, and narrows that.
 _BOLD = 1.23
+# In heights of a line. Less ink than this between two letters is a tick box, an icon or a speck.
+_LEAST_UNREAD = 1.1
+# An engine gives a row of these shorter than it is.
+_REPEATED_SIGNS = frozenset("*=#~<>|")
 
 
 @dataclass
@@ -59,10 +66,24 @@ def words_of(lines: list[OcrLine], grey: np.ndarray, scale: float) -> list[list[
         if len(each.token.text) > 2
     ]
     usual = float(np.percentile(strokes, 40)) if strokes else np.inf
-    return [
-        _words(inked, line.turns, size, _bold_flags(inked, usual * size**0.75), scale)
-        for (line, inked), size in zip(measured, sizes, strict=True)
-    ]
+    return _without_unread_twins(
+        [
+            _words(inked, line.turns, size, _bold_flags(inked, usual * size**0.75), scale)
+            for (line, inked), size in zip(measured, sizes, strict=True)
+        ]
+    )
+
+
+def _without_unread_twins(lines: list[list[Word]]) -> list[list[Word]]:
+    """Drops the unread stretches that another line has read, as the boxes of two lines may overlap."""
+    read = [word for line in lines for word in line if word.text != UNREAD]
+
+    def is_twin(word: Word) -> bool:
+        box = word.x0, word.y0, word.x1, word.y1
+        return any(each.turns == word.turns and share_inside(box, bounding_rect([each])) > 0.15 for each in read)
+
+    kept = ([word for word in line if word.text != UNREAD or not is_twin(word)] for line in lines)
+    return [line for line in kept if line]
 
 
 def _letter_count(inked: list[_MeasuredToken]) -> int:
@@ -85,7 +106,7 @@ def _measure_line(line: OcrLine, frame: np.ndarray) -> list[_MeasuredToken]:
     if not inked.size:
         return []
     tokens = [each for token in line.tokens for each in _split_at_gaps(token, inked, bottom - top)]
-    tokens = tokens or [Token("\ufffd", inked[0], inked[-1], 0.0)]
+    tokens = _with_unread(tokens, ink > 0.45, x0) if tokens else [Token(UNREAD, inked[0], inked[-1], 0.0)]
     # The box of a cell may reach into its neighbour.
     reach = 0.75 * (bottom - top)
     cuts = [tokens[0].left - reach, *(_widest_gap(a.right, b.left, inked) for a, b in pairwise(tokens))]
@@ -96,6 +117,29 @@ def _measure_line(line: OcrLine, frame: np.ndarray) -> list[_MeasuredToken]:
         left = min(max(left, x0), x1 - 1)
         found.append(_measure_token(token, ink[:, left - x0 : max(right, left + 1) - x0], left, y0 + top))
     return found
+
+
+def _with_unread(tokens: list[Token], ink: np.ndarray, x: int) -> list[Token]:
+    """Adds a token for each stretch of writing in a line that no letter accounts for. `ink` begins at `x`.
+
+    An engine passes over a script that it does not know, and is no less sure of the words around it.
+    """
+    height = len(ink)
+    inked = np.flatnonzero(ink.any(axis=0))
+    # Leaders and lines to write on are flat.
+    is_tall = (height - ink[::-1].argmax(axis=0) - ink.argmax(axis=0))[inked] > 0.3 * height
+    letters = [(middle, letter) for each in tokens for middle, letter in zip(each.middles, each.text, strict=False)]
+    for (left, before), (right, after) in pairwise([(-np.inf, ""), *letters, (np.inf, "")]) if letters else ():
+        if right - left < 2 * height or {before, after} & _REPEATED_SIGNS:
+            continue
+        between = (left + 0.5 * height < inked + x) & (inked + x < right - 0.5 * height)
+        if between.sum() > _LEAST_UNREAD * height and is_tall[between].mean() > 0.25:
+            first, last = inked[between][[0, -1]] + x
+            parts = (
+                each.split(bisect(each.middles, first)) if each.left < first < each.right else [each] for each in tokens
+            )
+            tokens = sorted([*chain(*parts), Token(UNREAD, first, last, 0.0)], key=lambda each: each.left)
+    return tokens
 
 
 def _own_rows(ink: np.ndarray) -> tuple[int, int]:
@@ -126,8 +170,7 @@ def _split_at_gaps(token: Token, inked: np.ndarray, height: int) -> list[Token]:
         if right - left > height:
             first, last = np.searchsorted(inked, (left, right))
             if np.diff(inked[max(0, first - 1) : last + 1]).max(initial=0) > 0.8 * height:
-                head = Token(token.text[:at], token.left, left, token.confidence, token.middles[:at])
-                rest = Token(token.text[at:], right, token.right, token.confidence, token.middles[at:])
+                head, rest = token.split(at)
                 return [head, *_split_at_gaps(rest, inked, height)]
     return [token]
 
@@ -254,5 +297,6 @@ def _words(inked: list[_MeasuredToken], turns: int, size: float, bold: list[bool
             add(text, each.x0, each.x1, base, size, True)
         for word in words[first:]:
             word.bold, word.confidence = bool(is_bold), each.token.confidence
+            word.letter_scores = tuple(each.token.scores)
             word.math = has_math and not re.search(r"[^\W\d_]{3}|^[\d.,%]+$", text)
     return words
