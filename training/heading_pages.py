@@ -1,7 +1,7 @@
 """Makes pages of words whose headings are known, in many more styles than the corpus has.
 
 Nothing is printed: the words get their boxes here, so a thousand pages take seconds. They are reports, chapters,
-contracts, slides and letters, each with the short lines that look like headings and are none.
+contracts, slides, statements and letters, each with the short lines that look like headings and are none.
 """
 
 from collections.abc import Callable
@@ -94,7 +94,7 @@ def _wrapped(text: str, width: int) -> list[str]:
 def page_of(seed: int) -> tuple[PageContent, set[Word]]:
     """A seed's page, and those of its words that are in headings."""
     random = Random(seed)
-    kind = random.choice((_report, _report, _report, _report, _contract, _slide, _letter, _cover, _contents))
+    kind = random.choice((*[_report] * 5, _contract, _slide, _slide, _letter, _statement, _cover, _contents))
     if kind is _slide:
         page = _Page(random, (720, 405), random.choice((8, 10, 12, 16)))
     else:
@@ -162,7 +162,7 @@ def _running_lines(page: _Page) -> None:
     for y in (random.uniform(15, top - 32), size[1] - 45):
         if page.maybe(0.5):
             page.y, caption = y, made_up.caption(random)
-            is_plain = style.size <= page.body.size and not style.bold
+            is_plain = (style.size < page.body.size or style.italic) and not style.bold
             text = random.choice((f"{number} | {caption}", f"{caption}{chr(9) * 6}{number}", f"Page {number} of 310"))
             text = f"{number[:2]} {caption}" if is_plain and page.maybe(0.3) else text
             page.put(caption if is_plain and page.maybe(0.5) else text, replace(style, centred=page.maybe(0.3)))
@@ -170,10 +170,19 @@ def _running_lines(page: _Page) -> None:
 
 
 def _list(page: _Page) -> None:
-    style, numbered, wordy = page.body, page.maybe(0.5), page.maybe(0.4)
-    for at in range(1, page.random.randint(3, 6)):
-        text = made_up.sentence(page.random) if wordy else made_up.caption(page.random)
-        page.put(f"{f'{at}.' if numbered else '•'} {text}", replace(style, below=0.2), indent=12)
+    random, style = page.random, replace(page.body, below=page.random.choice((0, 0.2, 0.5)))
+    wordiness, nesting = random.choice((0, 0.5, 1)), random.choice((0, 0, 0.7))
+    outer, inner = (random.choice(("{}.", "•")) for _ in range(2))
+
+    def item(marker: str, indent: float, sentence_chance: float) -> None:
+        text = made_up.sentence(random) if page.maybe(sentence_chance) else made_up.caption(random)
+        page.put(f"{marker} {text}", style, indent=indent)
+
+    page.y += random.choice((0, 0, 2)) * style.size
+    for at in range(1, random.randint(3, 6)):
+        item(outer.format(at), 12, wordiness / (1 + 2 * nesting))
+        for below in range(1, 3) if page.maybe(nesting) else ():
+            item(inner.format(below), 36, wordiness)
     page.y += 0.6 * style.size
 
 
@@ -196,7 +205,7 @@ def _lookalike(page: _Page) -> None:
     """A short paragraph that is no heading: a lead-in, a warning, a quotation, a credit or a picture's caption."""
     random, body = page.random, page.body
     small = replace(body, size=0.85 * body.size, italic=page.maybe(0.4), bold=page.maybe(0.2), centred=page.maybe(0.4))
-    match random.randrange(8):
+    match random.randrange(10):
         case 0:
             page.put(f"{made_up.sentence(random)[:-1]}:", replace(body, bold=page.maybe(0.1)))
             _list(page)
@@ -213,6 +222,9 @@ def _lookalike(page: _Page) -> None:
         case 6:
             page.put(f"T{made_up.clause(random)[1:]}.", body)
         case 7:
+            page.put(random.choice(("It follows that", "In the same way we get", "Then")), replace(body, below=1))
+            page.put(f"n = {random.randint(2, 99)} m", replace(body, centred=True, below=1))
+        case _:
             _list(page)
 
 
@@ -228,15 +240,19 @@ def _report(page: _Page) -> None:
         )
         if page.maybe(0.3):
             _byline(page)
-    if page.maybe(0.08):  # nothing but its place and its wording tells
+    if page.maybe(0.15):  # nothing but its place and its wording tells
         ranks = [(replace(page.body, above=0.5, case=random.choice((str, str.title))), 21)]
+        if not page.heading_words:
+            page.put(made_up.caption(random), replace(ranks[0][0], below=random.uniform(1, 2)), is_heading=True)
     ending, listed = random.choice(("", "", "", "", "", "", ":", ".")), random.choice((0.1, 0.1, 0.9))
     ending = "" if ranks[-1][0].size <= page.body.size and not ranks[-1][0].bold else ending
     density, end = random.choice((0.1, 0.3, 0.6)), random.choice((0.5, 1, 1)) * page.size[1]
     while not page.is_full and page.y < end:
         if page.maybe(density):
-            for style, numbering in ranks[:2] if page.maybe(0.12) else [random.choice(ranks)]:
+            for style, numbering in ranks[:2] if page.maybe(0.2) else [random.choice(ranks)]:
                 page.put(_number(page, numbering) + _title(page) + ending, style, is_heading=True)
+            if page.maybe(0.1):  # such as a formula or a command
+                page.put(f"n = {random.randint(2, 99)} m", replace(page.body, centred=page.maybe(0.5)))
             if page.maybe(listed):
                 random.choice((_list, _list, _picture, _table))(page)
                 continue
@@ -284,15 +300,19 @@ def _contract(page: _Page) -> None:
 
 def _slide(page: _Page) -> None:
     random = page.random
-    page.y, title = random.uniform(20, 50), _heading_style(page, 1.6, 2, 2.5, 3)
-    if page.maybe(0.4):  # the name of the talk's part
+    page.y, title = random.uniform(20, 50), _heading_style(page, 1.3, 1.4, 1.6, 2, 2.5, 3)
+    if page.maybe(0.5) and title.size > 1.8 * page.body.size:  # the name of the talk's part
         page.put(made_up.caption(random), replace(title, size=0.62 * title.size, bold=False, above=0, below=0.5))
     page.put(_title(page), replace(title, above=0, below=1), is_heading=True)
-    sub = _heading_style(page, 1.2, 1.4)
+    if page.maybe(0.3):  # so few words that the title's size passes for the body's
+        for noun in random.sample(made_up.NOUNS, random.randint(2, 4)):
+            page.put(f"• {noun.capitalize()}", page.body)
+        return
+    sub = _heading_style(page, 1, 1.2)
     for _ in range(random.randint(1, 3)):
-        if page.maybe(0.4) and not page.is_full:
+        if page.maybe(0.3) and not page.is_full:
             page.put(made_up.caption(random), sub, is_heading=True)
-        _list(page) if page.maybe(0.6) else page.put(_prose(page, 2), page.body)
+        _list(page) if page.maybe(0.8) else page.put(_prose(page, 2), page.body)
 
 
 def _letter(page: _Page) -> None:
@@ -300,7 +320,9 @@ def _letter(page: _Page) -> None:
     loud = replace(body, size=body.size * random.choice((1, 1, 1.1, 1.25)), bold=page.maybe(0.6))
     loud = replace(loud, case=random.choice((str, str, str.upper)))
     if page.maybe(0.4):
-        page.put(random.choice(("Invoice", "Order", "Statement")), _heading_style(page, 1.6, 2), is_heading=True)
+        particulars = random.choice(("", "", f" no. {random.randint(1000, 99999)} of {made_up.date(random)}"))
+        title = random.choice(("Invoice", "Order", "Statement")) + particulars
+        page.put(title, _heading_style(page, 1.5, 1.7, 2), is_heading=True)
     for _ in range(random.randint(1, 3)):
         street = f"{random.randint(1, 999)} {made_up.name(random)} Road"
         lines = [f"{made_up.name(random)} Ltd", street, f"Port {made_up.name(random)}, {random.randint(10000, 99999)}"]
@@ -314,6 +336,16 @@ def _letter(page: _Page) -> None:
     page.put("Yours sincerely,", body)
     page.put(f"{made_up.name(random)} {made_up.name(random)}", replace(loud, above=2, below=0))
     page.put(made_up.phrase(random).title(), body)
+
+
+def _statement(page: _Page) -> None:
+    """Tables with a heading each, and hardly any prose."""
+    for _ in range(page.random.randint(1, 3)):
+        style = replace(_heading_style(page, 1.1, 1.2, 1.4), bold=True)
+        page.put(page.random.choice((str, str.title))(made_up.caption(page.random)), style, is_heading=True)
+        if page.maybe(0.5):
+            page.put("(In thousands, unaudited)", replace(page.body, italic=page.maybe(0.5), centred=style.centred))
+        _table(page)
 
 
 def _cover(page: _Page) -> None:

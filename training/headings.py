@@ -43,17 +43,24 @@ WEIGHTS = {
     "made-up": 0.4,
 }
 _SHIPPED = Path(mineru_spark.layout.__file__).with_name("heading_judge.json")
-_SEED, _TREES, _MADE_UP_PAGES = 1, 160, 1200
+_SEED, _TREES, _MADE_UP_PAGES = 1, 200, 1500
 _MAX_FILES, _MAX_PAGES = 40, 3
 # The features that may only speak for a heading, and those that may only speak against one.
 _RAISING = (
     *("contrast", "bold", "italic", "capitals", "capitalized", "underlined", "centred", "style_rarity", "number_depth"),
-    *("size", "size_to_largest", "after_size_ratio", "before_size_ratio", "letters", "long_lines", "section"),
+    *("size", "size_to_largest", "after_size_ratio", "before_size_ratio", "letters", "long_lines"),
     *("before_space", "before_is_closed", "after_characters", "after_is_table"),
 )
 _LOWERING = (
     *("characters", "phrases", "begins_low", "ends_in_stop", "ends_in_colon", "commas", "data", "in_margin", "beside"),
-    *("before_same_style", "before_is_entry", "after_same_style", "after_space", "after_missing"),
+    *(
+        "before_same_style",
+        "before_is_entry",
+        "after_same_style",
+        "after_space",
+        "after_missing",
+        "after_is_bullet_of_item",
+    ),
 )
 
 

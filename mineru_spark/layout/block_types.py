@@ -82,11 +82,12 @@ def _join_wrapped_headings(regions: list[Region]) -> None:
     """Joins a heading to the one just above it, if they are set as two lines of one."""
     for at in reversed(range(1, len(regions))):
         above, below = regions[at - 1 : at + 1]
-        if above.type == below.type == "title" and not (below.level or numbering_of(below.text)):
+        if above.type == below.type == "title" and not numbering_of(below.text):
             last, first = above.lines[-1], below.lines[0]
             # A title in capitals may size each line to fill its width.
             is_alike = abs(last.size - first.size) < 0.3 or (last.text + first.text).isupper()
-            leading = (2 if first.text[0].islower() else 1.45) * first.size
+            goes_on = first.text[0].islower() or (below.level and last.words[-1].tag is first.words[0].tag)
+            leading = (2 if goes_on else 0 if below.level else 1.45) * first.size
             if is_alike and last.words[-1].font == first.words[0].font and 0 < first.base - last.base < leading:
                 regions[at - 1 : at + 1] = [replace(Region.of("title", above.lines + below.lines), level=above.level)]
 

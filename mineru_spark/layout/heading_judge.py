@@ -3,9 +3,8 @@
 import json
 import re
 from collections import Counter
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
-from itertools import takewhile
 
 from mineru_spark.core.boosted_trees import BoostedTrees, Features
 from mineru_spark.layout.contents import entry_page_number
@@ -48,27 +47,26 @@ def _trees() -> BoostedTrees:
     return BoostedTrees(json.loads(files(__package__).joinpath("heading_judge.json").read_text()))
 
 
-def heading_features(regions: list[Region], page: PageContent) -> dict[Region, dict[str, float]]:
+def heading_features(regions: list[Region], page: PageContent) -> dict[Region, Features]:
     """Measures each region that may be a heading: its wording, its type beside its neighbours', and its place."""
     lines = [line for each in regions if each.type == "text" for line in each.lines]
     short = [line for line in lines if len(line.phrases[-1].text) < _LONG_LINE]
+    largest = max((line.size for line in lines if len(line.text) > 1), default=page.em)
     styles: Counter[object] = Counter()
     for line in lines:
         styles[_style(line)] += len(line.text)
-    found: dict[Region, dict[str, float]] = {}
+    found: dict[Region, Features] = {}
     for at, region in enumerate(regions):
         if region.type == "text" and _may_be_heading(region):
             first = region.lines[0]
-            section = takewhile(partial(_is_subordinate, first), regions[at + 1 : at + 7])
-            found[region] = features = {
+            features: dict[str, float] = {
                 **_wording(region),
                 **_neighbour("before", region, regions[at - 1] if at else None),
                 **_neighbour("after", region, regions[at + 1] if at + 1 < len(regions) else None),
                 **{style: min(line.share(style) for line in region.lines) for style in ("bold", "italic")},
-                "section": min(sum(each.y1 - each.y0 for each in section) / first.size, 12),
                 # Small capitals are as large as their first letters.
                 "size": max(word.size for word in first.words if word.size < 1.4 * first.size) / page.em,
-                "size_to_largest": first.size / max(line.size for line in lines if len(line.text) > 1),
+                "size_to_largest": first.size / largest,
                 "style_rarity": 1 - styles[_style(first)] / styles.total(),
                 "long_lines": 1 - len(short) / len(lines),
                 "in_margin": region.in_margin,
@@ -80,6 +78,9 @@ def heading_features(regions: list[Region], page: PageContent) -> dict[Region, d
                 ),
             }
             features["contrast"] = sum(weight for name, least, weight in _CONTRASTS if features[name] > least)
+            # A sentence must stand out to be a heading, and a list's item above its bullets by more than its number.
+            if features["contrast"] >= (2 if features["after_is_bullet_of_item"] else features["ends_in_stop"]):
+                found[region] = features
     return found
 
 
@@ -88,15 +89,6 @@ def _may_be_heading(region: Region) -> bool:
     if len(region.lines) > _MAX_LINES or (text := region.text).count(" ") >= _MAX_WORDS or text[0] in BULLETS:
         return False
     return sum(map(str.isalpha, text)) > 1 and not entry_page_number(region.lines[-1])
-
-
-def _is_subordinate(heading: Line, region: Region) -> bool:
-    """Whether a region can be in a heading's section: it is a table or a figure, or other type that is no larger."""
-    if region.type in ("table", "image"):
-        return True
-    return region.lines[0].size < 1.05 * heading.size and (
-        _style(region.lines[0]) != _style(heading) or len(region.lines) > 1
-    )
 
 
 def _style(line: Line) -> tuple[object, ...]:
@@ -129,7 +121,7 @@ def _wording(region: Region) -> Features:
 def _neighbour(side: str, region: Region, other: Region | None) -> Features:
     """Measures the region that is read before or after one. Distances are in the size of the heading's type."""
     own = region.lines[0]
-    has_text = other is not None and other.type not in ("table", "image") and bool(other.lines)
+    has_text = other is not None and other.type not in ("table", "image", "equation") and bool(other.lines)
     line = other.lines[-1 if side == "before" else 0] if other and has_text else own
     upper, lower = (other or region, region) if side == "before" else (region, other or region)
     space = (lower.y0 - upper.y1) / own.size
@@ -138,10 +130,11 @@ def _neighbour(side: str, region: Region, other: Region | None) -> Features:
         "is_table": bool(other and other.cells),
         "characters": min(len(other.text), 120) if other and has_text else 0,
         "is_item": has_text and bool(MARKER.match(line.text) or numbering_of(line.text)),
+        "is_bullet_of_item": has_text and bool(MARKER.match(own.text)) and line.text[0] in BULLETS,
         "is_entry": has_text and bool(entry_page_number(line)),
         "is_closed": has_text and line.text[-1] in ".!?。",
         "same_style": has_text and _style(line) == _style(own),
-        "size_ratio": own.size / line.size if has_text else 1.2,
+        "size_ratio": own.size / line.size,
         "space": min(space, _FAR) if space > -0.5 else _FAR,
     }
     return {f"{side}_{name}": value for name, value in measures.items()}

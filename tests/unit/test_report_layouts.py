@@ -231,6 +231,15 @@ def test_a_heading_is_found_however_it_stands_out(style):
     assert titles_of(drawn(draw)) == [text]
 
 
+@pytest.mark.parametrize("scale", [1.35, 2])
+def test_a_slides_title_is_found_above_a_few_short_items(face, scale):
+    def draw(canvas, _):
+        put(canvas, 160, 450, "What we do not grow", face[0], 28 * scale)
+        put_lines(canvas, ["• Late pears", "• Soft fruit", "• Nuts"], 45, 370, face[0], 28, leading=45)
+
+    assert titles_of(drawn(draw, size=(720, 540))) == ["What we do not grow"]
+
+
 def test_an_invoices_bold_labels_addresses_and_total_are_no_headings(face):
     font, bold, size = face
 
