@@ -328,6 +328,8 @@ def _letter(page: _Page) -> None:
         lines = [f"{made_up.name(random)} Ltd", street, f"Port {made_up.name(random)}, {random.randint(10000, 99999)}"]
         page.put(f"{random.choice(_LABELS)}:", replace(body, bold=True, below=0.2))
         page.put("\n".join(lines), random.choice((loud, body)))
+        if page.maybe(0.3):
+            page.put(_prose(page, 3), replace(body, above=random.uniform(0, 2)))
     page.put(random.choice(("December 20, 2013", "4 May 2021", made_up.date(random))), loud)
     page.put(random.choice((f"Dear {made_up.name(random)}", "Ladies and Gentlemen")) + random.choice(",:"), body)
     for _ in range(random.randint(0, 3)):

@@ -8,17 +8,16 @@ from mineru_spark.layout.parts import Line
 _LEADER = re.compile(r"(?:[.·_-] ?){3}|… ?[….]")
 # "12", "xii", and "B-4" where each part counts its own pages. Capitals such as "II" need a leader before them.
 _PAGE_NUMBER = re.compile(r"(?:[\s…·_]|\.\.|--)((?:\w{1,2}-)?\d{1,4}|[ivxl]{1,6}|(?<![^.…·_-] )[IVXL]{1,6})$")
+_PART_NUMBER = re.compile(r"(?:\S+ )?(?:[A-Za-z][.)]|[A-Z]$|[\dIVX]+)[\d.:)]*|\W")
 
 
 def entry_page_number(line: Line) -> str | None:
     """The page number that ends a line after a leader or a gap, or None if the line is no entry of contents."""
-    if not (found := _PAGE_NUMBER.search(line.text[-10:])):
+    found, has_leader = _PAGE_NUMBER.search(line.text[-10:]), _LEADER.search(line.text[-16:])
+    if not found or not (has_leader or (len(line.phrases) > 1 and len(line.phrases[-1].words) == 1)):
         return None
-    has_leader = bool(_LEADER.search(line.text[-16:]))
-    if not (has_leader or (len(line.phrases) > 1 and len(line.phrases[-1].words) == 1)):
-        return None
-    titles = sum(len(phrase.text) > 8 or any(map(str.isalpha, phrase.text)) for phrase in line.phrases[:-1])
-    has_one_title = titles <= 2 + has_leader and len(line.phrases) <= 3 + has_leader
+    is_numbered = len(line.phrases) == 3 and _PART_NUMBER.fullmatch(line.phrases[0].text)
+    has_one_title = len(line.phrases) <= (4 if has_leader else 3 if is_numbered else 2)
     return found[1] if has_one_title and sum(map(str.isalpha, line.text)) > 2 else None
 
 

@@ -19,7 +19,7 @@ _DIVISION = re.compile(
     r"|(?:(?:table of )?contents|abstract|introduction|summary|conclusions?|references|bibliography|preface)\W?$"
 )
 # What dates, addresses, amounts and codes have, and titles seldom do.
-_DATA = re.compile(r"\d{3}|\d[/:,-]\d|\d, |[@$€£=|]|www\.|://")
+_DATA = re.compile(r"\d{3}|\d[A-Z]{2}\b|\d[/:,-]\d|\d, |[@$€£=|]|www\.|://")
 _MAX_LINES, _MAX_WORDS = 4, 26
 # A line of running text has at least so many characters.
 _LONG_LINE = 30
@@ -114,7 +114,7 @@ def _wording(region: Region) -> Features:
         "ends_in_stop": text[-1] in ".。!",
         "ends_in_colon": text[-1] in ":：",
         "commas": text.count(",") + text.count(";"),
-        "data": len(_DATA.findall(text)),
+        "data": len(_DATA.findall(text)) + sum(line.text[0].isdigit() for line in region.lines[1:]),
     }
 
 
