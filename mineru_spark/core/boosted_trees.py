@@ -33,7 +33,12 @@ class BoostedTrees:
         """The chance, from 0 to 1, for each example. Raises KeyError if one lacks a feature that the trees know."""
         if not examples:
             return []
-        values = np.array([[example[name] for name in self.features] for example in examples], float)
+        return self.chances_of_rows(
+            np.array([[example[name] for name in self.features] for example in examples], float)
+        )
+
+    def chances_of_rows(self, values: np.ndarray) -> list[float]:
+        """The same for examples that are given as rows, with a column for each of `features`."""
         rows, at = np.arange(len(values))[:, None], np.tile(self._roots, (len(values), 1))
         while True:
             below = np.where(values[rows, self._feature[at]] <= self._number[at], self._low[at], self._high[at])

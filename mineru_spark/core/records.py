@@ -52,6 +52,8 @@ class TextSpan:
     word_edges: list[int] = field(default_factory=list)
     # In points, to the nearest rule or shaded edge to the left of its text, above, to the right and below.
     rule_distances: list[int | None] | None = None
+    # The index of the first word that is bold if the first is not, or the other way round.
+    weight_changes_at: int | None = None
 
 
 @dataclass

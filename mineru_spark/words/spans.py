@@ -39,11 +39,13 @@ def _span(words: list[Word], page_size: tuple[float, float]) -> TextSpan:
     smallest = 0.87 * main.size
     texts: list[str] = []
     edges: list[float] = []
+    bold, change = words[0].bold, None
     for word in words:
         text, sides = word.text, (word.x1, word.x0) if word.right_to_left else (word.x0, word.x1)
         if word.size < smallest and abs(word.base - main.base) > 0.12 * main.size and not word.slanted:
             text = raised_or_lowered(text, raised=word.base < main.base)
         if word.spaced or not texts:
+            change = len(texts) if change is None and word.bold != bold else change
             texts.append(text)
             edges += sides
         else:
@@ -58,9 +60,8 @@ def _span(words: list[Word], page_size: tuple[float, float]) -> TextSpan:
     x0, y0, x1, y1 = rect_in_frame(rect, -main.turns, frame_size(main.turns, page_size)) if main.turns else rect
     width, height = page_size
     box, angle = clamped((x0 / width, y0 / height, x1 / width, y1 / height)), 90.0 * main.turns
-    return TextSpan(
-        text, box, None, None, words[0].bold, None if main.slanted else angle, edges_within(edges, left, right)
-    )
+    edges_in_span = edges_within(edges, left, right)
+    return TextSpan(text, box, None, None, bold, None if main.slanted else angle, edges_in_span, None, change)
 
 
 def _one_word_at_a_time(texts: list[str], edges: list[float]) -> tuple[str, list[float]]:

@@ -26,8 +26,12 @@ def part_of(span: TextSpan, start: int, end: int) -> TextSpan:
             edges += (first + (last - first) * _width(word[:cut]) / _width(word) for cut in cuts)
         at += len(word) + 1
     low, high = min(edges), max(edges)
+    # Counted from the part's own first word.
+    change = None if span.weight_changes_at is None else span.weight_changes_at - span.text.count(" ", 0, start + 1)
     return replace(
         span,
+        bold=span.bold != (change is not None and change <= 0),
+        weight_changes_at=change if change and 0 < change < len(edges) // 2 else None,
         text=span.text[start:end].strip(),
         bbox=_stretch_of(span, low / EDGE_UNITS, high / EDGE_UNITS),
         word_edges=edges_within(edges, low, high),
