@@ -27,8 +27,15 @@ _SETTINGS = {
 _DIGITS = 5
 
 
-def fit(
-    examples: Sequence[Features],
+def fit(examples: Sequence[Features], right: Sequence[bool], **settings: Any) -> dict[str, Any]:
+    """Returns the trees as plain data. The settings are those of `fit_rows`."""
+    names = list(examples[0])
+    return fit_rows(names, np.array([[each[name] for name in names] for each in examples], float), right, **settings)
+
+
+def fit_rows(
+    names: list[str],
+    values: np.ndarray,
     right: Sequence[bool],
     *,
     seed: int,
@@ -36,14 +43,12 @@ def fit(
     weights: Sequence[float] | None = None,
     directions: Mapping[str, int] | None = None,
 ) -> dict[str, Any]:
-    """Returns the trees as plain data.
+    """Returns the trees for examples that are given as rows, with a column for each of the names.
 
     `directions` has 1 for each feature that may only raise the chance, and -1 for each that may only lower it.
     """
-    names = list(examples[0])
     if unknown := set(directions or ()) - set(names):
         raise ValueError(f"No example has the features {sorted(unknown)}.")
-    values = np.array([[example[name] for name in names] for example in examples], float)
     mean = float(np.average(right, weights=weights))
     bias = math.log(mean / (1 - mean))
     data = lightgbm.Dataset(values, np.array(right, float), weight=weights, init_score=np.full(len(values), bias))

@@ -7,11 +7,11 @@ from mineru_spark.assemble.attachments import attach
 from mineru_spark.assemble.chunking.chunk_columns import set_chunk_columns
 from mineru_spark.assemble.chunking.chunks import Chunker
 from mineru_spark.assemble.chunking.measure import measure_of
+from mineru_spark.assemble.fields.rows import fields_of
 from mineru_spark.assemble.headings import set_headings
 from mineru_spark.assemble.passages import Passage, passages_of
 from mineru_spark.assemble.tables import ParsedTables
 from mineru_spark.assemble.values.cells import cells_of
-from mineru_spark.assemble.values.fields import fields_of
 from mineru_spark.core.errors import Code, LedgerError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options, digest

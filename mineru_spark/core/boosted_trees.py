@@ -27,7 +27,7 @@ class BoostedTrees:
                 nodes.append((0, node[0], at, at) if len(node) == 1 else (*node[:2], root + node[2], root + node[3]))
         feature, number, low, high = zip(*nodes, strict=True)
         self._roots, self._feature, self._number = np.array(roots), np.array(feature), np.array(number, float)
-        self._low, self._high = np.array(low), np.array(high)
+        self._children = np.column_stack([low, high]).ravel()
 
     def chances(self, examples: Sequence[Features]) -> list[float]:
         """The chance, from 0 to 1, for each example. Raises KeyError if one lacks a feature that the trees know."""
@@ -39,9 +39,12 @@ class BoostedTrees:
 
     def chances_of_rows(self, values: np.ndarray) -> list[float]:
         """The same for examples that are given as rows, with a column for each of `features`."""
-        rows, at = np.arange(len(values))[:, None], np.tile(self._roots, (len(values), 1))
+        # `take` on flat arrays is several times as fast as indexing by rows and columns.
+        flat, at = values.ravel(), np.tile(self._roots, (len(values), 1))
+        starts = np.arange(len(values))[:, None] * values.shape[1]
         while True:
-            below = np.where(values[rows, self._feature[at]] <= self._number[at], self._low[at], self._high[at])
+            is_low = flat.take(starts + self._feature.take(at)) <= self._number.take(at)
+            below = self._children.take(2 * at + 1 - is_low)
             if np.array_equal(below, at):
                 return (1 / (1 + np.exp(-self._bias - self._number[at].sum(axis=1)))).tolist()
             at = below

@@ -71,7 +71,6 @@ class Draft:
     in_margin: bool = False
     # Its first line's size, which is needed if a bookmark makes it a heading.
     font_size: float | None = None
-    fields: list[Field] = field(default_factory=list)
 
 
 @dataclass

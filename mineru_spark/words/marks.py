@@ -2,12 +2,12 @@
 
 import re
 from itertools import pairwise
-
 from typing import NamedTuple
 
 import numpy as np
 from docvortex.image import label_components
 
+from mineru_spark.core.boxes import gap
 from mineru_spark.words.parts import TICKED, UNTICKED, Drawing, PageContent, Rect, Word
 
 # Of 255: how far a mark must differ from its background.
@@ -83,7 +83,9 @@ def _within_grid(drawing: Drawing, page: PageContent, background: np.ndarray, sc
             view[max(0, at - 2) : at + 2, max(0, start - 2) : end + 2] = False
     found = label_components(ink[top:bottom, left:right])[2][1:, :4] / scale
     is_box = (found[:, 2:].min(axis=1) > _BOX_SIZES[0] * page.em) & (found[:, 2:].max(axis=1) < _BOX_SIZES[1] * page.em)
-    return [Drawing((x0 + x, y0 + y, x0 + x + w, y0 + y + h), 0) for x, y, w, h in found[is_box].tolist()]
+    boxes = [(x0 + x, y0 + y, x0 + x + w, y0 + y + h) for x, y, w, h in found[is_box].tolist()[:_MAX_MARKS]]
+    apart = [each.rect for each in graphics.drawings if each.width < 10 * page.em][:_MAX_MARKS]
+    return [Drawing(box, 0) for box in boxes if all(gap(box, other) for other in apart)]
 
 
 def replace_letter_bullets(words: list[Word]) -> None:
@@ -98,11 +100,11 @@ def replace_letter_bullets(words: list[Word]) -> None:
         if not after or any(0 < sign.x0 - word.x0 < word.x1 - word.x0 + word.size for word in line):
             continue
         first = after[0]
-        gap = (first.x0 - sign.x1) / first.size
-        if gap > _TAB[1] or len(first.text) == len(after) == 1 or (sign.text == "§" and _SECTION.match(first.text)):
+        tab = (first.x0 - sign.x1) / first.size
+        if tab > _TAB[1] or len(first.text) == len(after) == 1 or (sign.text == "§" and _SECTION.match(first.text)):
             continue
         space = min(((b.x0 - a.x1) / first.size for a, b in pairwise(after[:4]) if b.spaced), default=0)
-        if gap > max(_TAB[0], 1.8 * space) or (sign.text == "o" and sign.monospace and not first.monospace):
+        if tab > max(_TAB[0], 1.8 * space) or (sign.text == "o" and sign.monospace and not first.monospace):
             sign.text = "•"
         elif sign.text == "o" and first.text[0].isupper():
             before_capitals.append(sign)

@@ -14,8 +14,8 @@ from mineru_spark.core.text.line_joins import SOFT_HYPHEN
 from mineru_spark.core.text.span_parts import EDGE_UNITS, edges_within, part_of, quarter_turns
 from mineru_spark.words.parts import PageContent, Rule, Word, frame_size, rect_in_frame
 
-# Dots that lead to a figure, and a line to write on, are a gap.
-_FILLER = re.compile(r"(?: ?[.·…]){4,} ?| ?_{3,} ?")
+# Dots that lead to a figure, and a line to write on, are a gap. The stop of "no. ....." is not one of them.
+_FILLER = re.compile(r"(?!(?<=\w)\. \.\.)(?: ?[.·…]){4,} ?| ?_{3,} ?")
 _MAY_HAVE_FILLER = re.compile(r"[.·…] ?[.·…]|___")
 # In points. Rules are found in pixels, so one may seem to lie this far within a span that it only touches.
 _RULE_SLACK = 1.5

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from mineru_spark.core.records import TextSpan
 
@@ -14,28 +13,28 @@ _NARROW = re.compile(r"[.,:;·'!|()\[\]ijlftrI/-]")
 
 def part_of(span: TextSpan, start: int, end: int) -> TextSpan:
     """The span that `span.text[start:end]` makes, with its own box. That text must be more than spaces."""
-    if start <= 0 and end >= len(span.text):
-        return span
+    return span if start <= 0 and end >= len(span.text) else part_and_place(span, start, end)[0]
+
+
+def part_and_place(span: TextSpan, start: int, end: int) -> tuple[TextSpan, float, float]:
+    """The same part, and the shares of the span's length between which it lies."""
     given, at = span.word_edges or (0, EDGE_UNITS), 0
     edges: list[float] = []
     for word, first, last in zip(span.text.split(" "), given[::2], given[1::2], strict=True):
-        cuts = max(start - at, 0), min(end - at, len(word))
-        if cuts == (0, len(word)):
+        if start <= at and at + len(word) <= end:
             edges += first, last
-        elif cuts[0] < cuts[1]:
-            edges += (first + (last - first) * _width(word[:cut]) / _width(word) for cut in cuts)
+        elif start < at + len(word) and at < end:
+            cuts = max(start - at, 0), end - at
+            edges += [first + (last - first) * _width(word[:cut]) / _width(word) for cut in cuts]
         at += len(word) + 1
     low, high = min(edges), max(edges)
-    # Counted from the part's own first word.
-    change = None if span.weight_changes_at is None else span.weight_changes_at - span.text.count(" ", 0, start + 1)
-    return replace(
-        span,
-        bold=span.bold != (change is not None and change <= 0),
-        weight_changes_at=change if change and 0 < change < len(edges) // 2 else None,
-        text=span.text[start:end].strip(),
-        bbox=_stretch_of(span, low / EDGE_UNITS, high / EDGE_UNITS),
-        word_edges=edges_within(edges, low, high),
-    )
+    shares = low / EDGE_UNITS, high / EDGE_UNITS
+    part = TextSpan(span.text[start:end].strip(), _stretch_of(span, *shares), span.row, span.column, span.bold)
+    part.angle, part.word_edges, part.rule_distances = span.angle, edges_within(edges, low, high), span.rule_distances
+    if span.weight_changes_at is not None:
+        change = span.weight_changes_at - span.text.count(" ", 0, start + 1)
+        part.bold, part.weight_changes_at = span.bold != (change <= 0), change if 0 < change < len(edges) / 2 else None
+    return part, *shares
 
 
 def words_of(span: TextSpan) -> Iterator[TextSpan]:
@@ -52,6 +51,11 @@ def edges_within(edges: Sequence[float], low: float, high: float) -> list[int]:
         return []
     scale = EDGE_UNITS / ((high - low) or 1)
     return [round((edge - low) * scale) for edge in edges]
+
+
+def even_edges(text: str) -> list[int]:
+    """The `word_edges` of a text whose letters are all taken to be equally wide."""
+    return edges_within([at for word in re.finditer(r"\S+", text) for at in word.span()], 0, len(text))
 
 
 def split_spans(spans: Sequence[TextSpan], characters: int) -> tuple[list[TextSpan], list[TextSpan]]:

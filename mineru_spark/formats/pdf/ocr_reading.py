@@ -16,7 +16,6 @@ from mineru_spark.core.records import Block
 from mineru_spark.formats.pdf import render
 from mineru_spark.layout.check import check_regions
 from mineru_spark.layout.filling.fill import block_of, text_spans
-from mineru_spark.layout.filling.printed_fields import printed_fields
 from mineru_spark.layout.geometry import regions_from_geometry
 from mineru_spark.layout.lines import body_size, lines_of, phrases_of
 from mineru_spark.layout.ocr_doubts import chance_of, fraction_words, has_unread_letter
@@ -171,7 +170,6 @@ def _drafts(regions: Sequence[Region], scan: _Scan, settings: OcrSettings) -> li
                 is_drawn = region.type == "image" or len(block.content or "") < 2
                 doubt = Reason.PICTURE_OF_TEXT if is_drawn else Reason.LOW_CONFIDENCE
         size = round(region.lines[0].size, 1) if region.lines else None
-        fields = printed_fields(region, block, scan.content.size, scan.box_of)
-        drafts.append(Draft(block, doubt, region.in_margin, size, fields))
+        drafts.append(Draft(block, doubt, region.in_margin, size))
     scan.finish_spans([draft.block for draft in drafts])
     return drafts

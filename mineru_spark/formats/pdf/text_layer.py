@@ -14,7 +14,6 @@ from mineru_spark.formats.pdf.survey import Evidence, evidence
 from mineru_spark.formats.pdf.tags import read_tags
 from mineru_spark.layout.check import check_regions
 from mineru_spark.layout.filling.fill import block_of, text_spans
-from mineru_spark.layout.filling.printed_fields import printed_fields
 from mineru_spark.layout.geometry import regions_from_geometry
 from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Line, Region
@@ -85,7 +84,7 @@ ON_PAGE_CLOSE.append(_page_content.cache_clear)
 
 
 def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list[Draft]:
-    """Turns regions into blocks with their doubts and fields, and marks writing that is only drawn."""
+    """Turns regions into blocks with their doubts, and marks writing that is only drawn."""
     context = " ".join([word.text for word in content.words])
     drafts = []
     for region in regions:
@@ -97,8 +96,7 @@ def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list
         ) > 0.2 * len(block.content or ""):
             block.content = block.markdown = None
         size = round(region.lines[0].size, 1) if region.lines else None
-        fields = printed_fields(region, block, content.size, seen.box_of)
-        drafts.append(Draft(block, region.doubt, region.in_margin, size, fields))
+        drafts.append(Draft(block, region.doubt, region.in_margin, size))
     add_rules([draft.block for draft in drafts], content)
     graphics = content.graphics
     if graphics.pictures or sum(each.curves for each in graphics.drawings) > _LEAST_CURVES_OF_WRITING * content.em:

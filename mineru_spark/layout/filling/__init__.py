@@ -1,1 +1,1 @@
-"""Makes a block's text and fields from the words in its region."""
+"""Makes a block's text and spans from the words in its region."""

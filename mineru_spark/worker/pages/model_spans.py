@@ -3,7 +3,6 @@
 The places come from the page. The letters stay the model's, since the page's may be OCR's mistakes.
 """
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,7 +17,7 @@ from mineru_spark.core.boxes import Box, gap, turned, union
 from mineru_spark.core.page_facts import Layer
 from mineru_spark.core.records import FIGURE_TYPES, Block, TextSpan
 from mineru_spark.core.table import TableCell, parse_table
-from mineru_spark.core.text.span_parts import edges_within, part_of, quarter_turns, words_of
+from mineru_spark.core.text.span_parts import even_edges, part_of, quarter_turns, words_of
 
 # Below this, a model's text and the words at its place are not two readings of the same thing.
 _LEAST_SIMILARITY = 0.7
@@ -205,7 +204,7 @@ def _spans(text: str, words: list[_PageWord], row: int | None = None, column: in
         spellings = _cut_like(text, printed, [len(part.text) + 1 for part in parts])
     for part, spelling in zip(parts, spellings, strict=True):
         if spelling:
-            edges = part.word_edges if spelling.count(" ") == part.text.count(" ") else _even_edges(spelling)
+            edges = part.word_edges if spelling.count(" ") == part.text.count(" ") else even_edges(spelling)
             yield replace(part, text=spelling, row=row, column=column, word_edges=edges)
 
 
@@ -217,8 +216,3 @@ def _cut_like(text: str, printed: str, lengths: list[int]) -> list[str]:
             position[at] = min(step.dest_start + at - step.src_start, step.dest_end)
     cuts = [0, *(position[end] for end in accumulate(lengths))]
     return [text[start:end].strip() for start, end in pairwise(cuts)]
-
-
-def _even_edges(text: str) -> list[int]:
-    """The `word_edges` of a text whose letters are all taken to be equally wide."""
-    return edges_within([at for word in re.finditer(r"\S+", text) for at in word.span()], 0, len(text))

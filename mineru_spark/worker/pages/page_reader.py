@@ -156,9 +156,6 @@ class PageReader:
                 Error.caught(needs_model_error(draft.doubt, draft.block.source)) if draft.doubt else None
             )
         self.page.blocks = [draft.block for draft in drafts]
-        self.page.form_fields += [
-            each for draft in drafts if draft.doubt != Reason.BROKEN_ENCODING for each in draft.fields
-        ]
         if image:
             resolved = await asyncio.gather(*(self._resolve_doubt(draft, image, layer) for draft in drafts))
             self.page.blocks = [block for blocks in resolved for block in blocks]

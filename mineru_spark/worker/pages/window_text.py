@@ -116,7 +116,7 @@ def _split_run_in_heading(draft: Draft, titles: Container[str]) -> list[Draft]:
     heading = replace(block, content=lead[1], markdown=escape_text(lead[1]))
     rest = replace(block, content=(block.content or "")[len(lead[1]) :].strip(), markdown=lead.string[lead.end() :])
     heading.spans, rest.spans = split_spans(block.spans or [], len(lead[1]))
-    return [replace(draft, block=heading, doubt=None, fields=[]), replace(draft, block=rest)]
+    return [replace(draft, block=heading, doubt=None), replace(draft, block=rest)]
 
 
 def _key(title: str) -> str:

@@ -9,9 +9,9 @@ from pyspark.sql import functions as F
 
 from mineru_spark.assemble.chunking.chunk_columns import set_chunk_columns
 from mineru_spark.assemble.chunking.measure import Measure
+from mineru_spark.assemble.fields.rows import fields_of
 from mineru_spark.assemble.passages import passages_of
 from mineru_spark.assemble.values.cells import cells_of
-from mineru_spark.assemble.values.fields import fields_of
 from mineru_spark.core.records import Cell, Chunk, Field, Page
 from mineru_spark.spark import udfs
 from mineru_spark.spark.hidden_columns import DOCUMENT

@@ -1,0 +1,1 @@
+"""Finds a document's fields from where its spans lie. Pairs are proposed generously, and learned trees choose."""
