@@ -19,7 +19,8 @@ class BoostedTrees:
     def __init__(self, stored: Mapping[str, Any]) -> None:
         self.features: list[str] = stored["features"]
         self._bias: float = stored["bias"]
-        nodes, roots = [], []
+        nodes: list[tuple[float, ...]] = []
+        roots = []
         for tree in stored["trees"]:
             roots.append(root := len(nodes))
             for at, node in enumerate(tree, root):
