@@ -12,6 +12,8 @@ from mineru_spark.words.parts import TICKED, UNTICKED, Drawing, PageContent, Rec
 
 # Of 255: how far a mark must differ from its background.
 _CONTRAST = 40
+# A filled circle inks 0.79 of its box.
+_SOLID = 0.7
 # In ems of the word beside them.
 _BULLET_SIZES = (0.15, 0.62)
 _BOX_SIZES = (0.62, 2.0)
@@ -122,7 +124,7 @@ def _marks_as_words(
     if not small or len(small) > _MAX_MARKS:
         return {}
     places = np.array([(word.x0, word.x1, word.base, word.size) for word in words])
-    bullets, boxes, others = [], [], []
+    bullets, boxes, others, solid = [], [], [], []
     for at, drawing in small:
         rect, shape = _ink_in(drawing.rect, background, scale)
         on_line = abs(places[:, 2] - 0.33 * places[:, 3] - (rect[1] + rect[3]) / 2) < 0.4 * places[:, 3]
@@ -140,9 +142,12 @@ def _marks_as_words(
             boxes.append((mark, mark.as_word(state)))
         elif mark.gap >= 0 and min(shape.shape) > 0.5 * max(shape.shape):
             others.append(mark)
+            solid += [mark] * bool((abs(shape) > _CONTRAST).mean() > _SOLID)
     # A filled mark is an icon or a legend's key, unless there are empty ones to choose from.
     if empty := [mark for mark, word in boxes if word.text == UNTICKED]:
-        boxes += [(mark, mark.as_word(TICKED)) for mark in others if any(_is_like(mark, each) for each in empty)]
+        # One ring may be a letter of a formula that is drawn as curves, and then its other letters are no ticks.
+        filled = others if len(empty) > 1 else solid
+        boxes += [(mark, mark.as_word(TICKED)) for mark in filled if any(_is_like(mark, each) for each in empty)]
     else:
         lone = [*others, *(mark for mark, _ in boxes)]
         boxes = [(mark, mark.as_word(TICKED)) for mark in lone] if _are_answers(lone, words) else []
