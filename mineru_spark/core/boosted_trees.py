@@ -7,6 +7,8 @@ import numpy as np
 
 # Named measurements of one thing that is to be judged.
 Features = Mapping[str, float]
+# Above this chance, a thing is more likely than not.
+LIKELY = 0.5
 
 
 class BoostedTrees:

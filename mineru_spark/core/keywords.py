@@ -12,6 +12,7 @@ class Keywords(TypedDict, total=False):
     model: str | os.PathLike[str] | None
     revision: str | None
     mode: Literal["auto", "vlm", "text"] | None
+    min_confidence: float | None
     dpi: int | None
     max_tokens: int | None
     prompt: str | None

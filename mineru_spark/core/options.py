@@ -27,6 +27,8 @@ from mineru_spark.core.pipelines import (
 Backend = Literal["auto", "vllm", "transformers", "http", "llama-cpp", "mlx", "lmdeploy"]
 # Begins every fingerprint of the pipeline "ocr", so that `keep_ocr` finds its pages whatever its settings were.
 OCR_FINGERPRINT = "ocr-"
+# Below this, a block is more likely wrong than right.
+MIN_CONFIDENCE = 0.5
 _VARIABLES = {"api_key": ("MINERU_VL_API_KEY", "DOC_PARSER_API_KEY"), "password": ("MINERU_SPARK_PASSWORD",)}
 _SERVER_VARIABLES = {"served_model_name": ("MINERU_VL_MODEL_NAME", "DOC_PARSER_MODEL")}
 # Ignoring one of these would mislead. `retry_failed` would not: with nothing stored, every page is tried anyway.
@@ -49,6 +51,7 @@ class Options(BaseModel):
     model: str | None = Field(None, description="A folder or hub name in place of the pipeline's checkpoint.")
     revision: str | None = Field(None, description="The model's hub revision. A new value parses pages again.")
     mode: Literal["auto", "vlm", "text"] = Field("auto", description="Which pages and regions go to the model.")
+    min_confidence: float = Field(MIN_CONFIDENCE, ge=0, le=1, description="A block that is less sure is in doubt.")
     dpi: int = Field(200, ge=36, le=600, description="Resolution of the page images that the model sees.")
     max_tokens: int | None = Field(None, ge=1, description="Longest answer to one request.")
     prompt: str | None = Field(None, description="For pipeline 'markdown': what the model is asked. It may be empty.")
@@ -270,14 +273,15 @@ class Options(BaseModel):
     def fingerprint(self) -> str:
         """A hash of every option that changes a page's result. Stored pages with the same one are reused."""
         ocr = (self.ocr_engine, self.ocr_languages)
+        doubt = [] if self.min_confidence == MIN_CONFIDENCE else [self.min_confidence]
         if self.uses_ocr:
-            return OCR_FINGERPRINT + digest(self.mode, *ocr)
+            return OCR_FINGERPRINT + digest(self.mode, *ocr, *doubt)
         if not self.uses_model:
-            return digest("text")
+            return digest("text", *doubt)
         model = (folder_revision(self.checkpoint) or self.checkpoint, self.revision, self.served_model_name)
         settings = self.engine_args if self.package else (self.dpi, self.max_tokens)
         where_set = [*([] if self.prompt is None else [self.prompt]), *(ocr if self.ocr_check else ())]
-        return digest(self.pipeline, model, self.mode, *settings, *where_set)
+        return digest(self.pipeline, model, self.mode, *settings, *where_set, *doubt)
 
 
 def options_without_output(given: Mapping[str, Any]) -> Options:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mineru_spark.core.boxes import Box
 from mineru_spark.core.labels import Reason
+from mineru_spark.core.options import MIN_CONFIDENCE
 from mineru_spark.core.records import Block, Error, Field, TextSpan
 
 
@@ -25,7 +26,7 @@ class OcrSettings:
     languages: str
     rough: bool = False
     # A block whose chance of being right is lower is in doubt.
-    min_confidence: float = 0.5
+    min_confidence: float = MIN_CONFIDENCE
 
 
 @dataclass

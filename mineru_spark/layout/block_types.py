@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from mineru_spark.layout.heading_judge import headings_among, numbering_of
+from mineru_spark.layout.judge.headings import headings_among, numbering_of
 from mineru_spark.layout.lines import MARKER
 from mineru_spark.layout.parts import Line, Region
 from mineru_spark.words.parts import PageContent

@@ -4,27 +4,27 @@ from dataclasses import replace
 from itertools import groupby
 
 from mineru_spark.core.boxes import gap, share_inside
-from mineru_spark.core.labels import Reason
 from mineru_spark.layout.block_types import classify, is_prose
 from mineru_spark.layout.drop_caps import join_drop_caps
 from mineru_spark.layout.equations import equations
 from mineru_spark.layout.figures import figures
+from mineru_spark.layout.judge.judge import Judge, shipped_judge
 from mineru_spark.layout.lines import body_size, lines_of, phrases_of
 from mineru_spark.layout.margins import line_numbers, listing_numbers, margin_lines
 from mineru_spark.layout.order import Item, flows
 from mineru_spark.layout.paragraphs import line_pitch, paragraphs
 from mineru_spark.layout.parts import Cell, Line, Region
-from mineru_spark.layout.tables.aligned import aligned_tables
-from mineru_spark.layout.tables.ruled import ruled_tables
+from mineru_spark.layout.table_search import TableSearch
 from mineru_spark.words.parts import PageContent, Rect, Word, bounding_rect, frame_size, rect_in_frame
 
 
-def regions_from_geometry(page: PageContent, known: list[Region]) -> list[Region]:
+def regions_from_geometry(page: PageContent, tagged: list[Region], judge: Judge | None = None) -> list[Region]:
     """Groups a page's words into regions, in reading order.
 
-    Text of each direction is read in its own frame, beginning with the direction of most words. `known` are tables
-    that another reader has found, which are kept.
+    Text of each direction is read in its own frame, beginning with the direction of most words. `tagged` are the
+    tables that the file declares, which are judged like any other reading.
     """
+    judge = judge or shipped_judge()
     by_turns: dict[int, list[Word]] = {}
     for word in page.words:
         by_turns.setdefault(word.turns, []).append(word)
@@ -34,26 +34,26 @@ def regions_from_geometry(page: PageContent, known: list[Region]) -> list[Region
         graphics = page.graphics.in_frame(turns, page.size)
         if regions:
             regions = _without_turned_grids(
-                regions, PageContent(frame_size(turns, page.size), by_turns[turns], graphics, page.em)
+                regions, PageContent(frame_size(turns, page.size), by_turns[turns], graphics, page.em), judge
             )
         if not (words := _absorb_turned_words(regions, by_turns[turns], page)):
             continue
         frame = PageContent(frame_size(turns, page.size), words, graphics, body_size(words) if regions else page.em)
-        found = _read_frame(frame, [] if turns else known, is_main=not regions)
+        found = _read_frame(frame, [] if turns else tagged, judge, is_main=not regions)
         for region in found:
             region.turns = turns
         regions = _insert_turned(regions, found, page) if regions else found
     return regions
 
 
-def _without_turned_grids(regions: list[Region], turned: PageContent) -> list[Region]:
+def _without_turned_grids(regions: list[Region], turned: PageContent, judge: Judge) -> list[Region]:
     """Drops each image region that is really the rules of a table in the `turned` frame.
 
     A ruled table on its side looks like a drawing with no words, until it is seen in its own frame.
     """
     turns = turned.words[0].turns
     empty = [each for each in regions if each.type == "image" and not each.lines]
-    tables = ruled_tables(phrases_of(turned.words), turned) if empty else []
+    tables = TableSearch(phrases_of(turned.words), turned, judge).on_page([]) if empty else []
     places = [rect_in_frame(table.rect, regions[0].turns - turns, turned.size) for table in tables]
     return [
         each
@@ -105,23 +105,23 @@ def _insert_turned(regions: list[Region], turned: list[Region], page: PageConten
     return [*regions[:at], *turned, *regions[at:]]
 
 
-def _read_frame(page: PageContent, known: list[Region], *, is_main: bool) -> list[Region]:
-    """Reads the words of one direction: line numbers, ruled tables, margins and figures first, and then the body.
+def _read_frame(page: PageContent, tagged: list[Region], judge: Judge, *, is_main: bool) -> list[Region]:
+    """Reads the words of one direction: line numbers, tables, margins and figures first, and then the body.
 
     Figures are looked for only in the page's main direction.
     """
-    taken = {id(word) for region in known for word in region.words}
-    words = [word for word in page.words if not word.slanted and id(word) not in taken]
+    words = [word for word in page.words if not word.slanted]
     numbers, words = _split_off_line_numbers(words, page)
     phrases = phrases_of(words)
-    tables = known + ruled_tables(phrases, page)
+    search = TableSearch(phrases, page, judge)
+    tables = search.on_page(tagged)
     phrases = _without(phrases, tables)
     if tables and (prose := [word for each in phrases if is_prose(each) for word in each.words]):
         page = replace(page, em=max(page.em, body_size(prose)) if len(prose) > 30 else page.em)
     top, bottom = margin_lines(phrases, tables, page)
     pictures = figures(_without(phrases, top + bottom), tables, page) if is_main else []
     fixed = tables + pictures
-    regions = [*top, *_read_body([*_without(phrases, top + bottom + pictures), *fixed], page), *bottom]
+    regions = [*top, *_read_body([*_without(phrases, top + bottom + pictures), *fixed], page, search), *bottom]
     classify(regions, page)
     # The notes of one column would interrupt the sentence that runs on into the next.
     regions.sort(key=lambda each: 2 if each in bottom else each.type == "page_footnote")
@@ -140,14 +140,14 @@ def _split_off_line_numbers(words: list[Word], page: PageContent) -> tuple[list[
 
 def _without(phrases: list[Line], regions: list[Region]) -> list[Line]:
     """The phrases that none of the regions holds."""
-    taken = {id(phrase) for region in regions for line in region.lines for phrase in line.phrases}
-    return [phrase for phrase in phrases if id(phrase) not in taken]
+    taken = {word for region in regions for line in region.lines for word in line.words}
+    return [phrase for phrase in phrases if phrase.words[0] not in taken]
 
 
-def _read_body(items: list[Item], page: PageContent) -> list[Region]:
+def _read_body(items: list[Item], page: PageContent, search: TableSearch) -> list[Region]:
     """Puts the body's phrases, tables and figures in reading order, and groups the phrases into regions."""
     wide_rules = [rule for rule in page.graphics.horizontal_rules if rule.end - rule.start > page.size[0] / 2]
-    runs = [run for flow in flows(items, page.em, wide_rules) for run in _read_column(flow, page)]
+    runs = [run for flow in flows(items, page.em, wide_rules) for run in _read_column(flow, search)]
     texts = [run[0] for run in runs if isinstance(run, tuple)]
     pitch = line_pitch(texts)
     monospace = [line for lines in texts for line in lines if line.words[0].monospace]
@@ -161,8 +161,8 @@ def _read_body(items: list[Item], page: PageContent) -> list[Region]:
     ]
 
 
-def _read_column(flow: list[Item], page: PageContent) -> list[tuple[list[Line], float] | Region]:
-    """Finds a column's equations and unruled tables.
+def _read_column(flow: list[Item], search: TableSearch) -> list[tuple[list[Line], float] | Region]:
+    """Finds a column's equations and its remaining tables.
 
     Returns its regions from the top, and between them each run of other lines with the column's right edge.
     """
@@ -170,7 +170,7 @@ def _read_column(flow: list[Item], page: PageContent) -> list[tuple[list[Line], 
     right = max((line.x1 for line in lines), default=0.0)
     parts: list[Item] = [*lines, *(each for each in flow if isinstance(each, Region))]
     parts.sort(key=lambda each: each.y0 if isinstance(each, Region) else each.base - 0.7 * each.size)
-    for finder in (equations, lambda lines: aligned_tables(lines, page)):
+    for finder in (equations, search.in_column):
         parts = [found for run in _runs(parts) for found in (finder(run) if isinstance(run, list) else [run])]
     return [(run, right) if isinstance(run, list) else run for run in _runs(parts)]
 
@@ -197,7 +197,7 @@ def _runs(parts: list[Item]) -> list[list[Line] | Region]:
 def _place_slanted_words(words: list[Word], fixed: list[Region]) -> list[Region]:
     """Adds slanted words to the figure that they label, and returns regions for the rest, such as stamps.
 
-    A table in `fixed` that has slanted words beside it is marked doubtful.
+    A table in `fixed` that has slanted words beside it loses its confidence.
     """
     regions: list[Region] = []
     for word in words:
@@ -205,7 +205,7 @@ def _place_slanted_words(words: list[Word], fixed: list[Region]) -> list[Region]
         for table in (
             each for each in fixed if each.cells and gap(bounding_rect([word]), each.rect) < 2 * word.size < 30
         ):
-            table.doubt, table.y0, table.x1 = Reason.DOUBTFUL_TABLE, min(table.y0, word.y0), max(table.x1, word.x1)
+            table.confidence, table.y0, table.x1 = 0.0, min(table.y0, word.y0), max(table.x1, word.x1)
         near = [
             each
             for each in fixed

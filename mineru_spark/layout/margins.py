@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from mineru_spark.layout.block_types import is_prose
-from mineru_spark.layout.heading_judge import numbering_of
+from mineru_spark.layout.judge.headings import numbering_of
 from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Line, Region
 from mineru_spark.layout.tables.columns import is_numeric

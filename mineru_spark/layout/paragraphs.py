@@ -4,7 +4,7 @@ from itertools import groupby, pairwise
 
 from mineru_spark.layout.block_types import CAPTION, NOTE, is_prose
 from mineru_spark.layout.contents import entry_page_number
-from mineru_spark.layout.heading_judge import numbering_of
+from mineru_spark.layout.judge.headings import numbering_of
 from mineru_spark.layout.lines import BULLETS, MARKER
 from mineru_spark.layout.parts import Line, Region
 

@@ -17,10 +17,12 @@ class Line:
     Its baseline, size, top, bottom and order of drawing are those of its widest word.
     """
 
-    __slots__ = ("base", "order", "phrases", "size", "text", "words", "x0", "x1", "y0", "y1")
+    __slots__ = ("base", "order", "phrases", "pieces", "size", "text", "words", "x0", "x1", "y0", "y1")
 
     def __init__(self, words: list[Word], phrases: "list[Line] | None" = None) -> None:
         self.words, self.phrases = words, phrases or [self]
+        # What it has been split into as a table's line, by the places of the rules that cut it.
+        self.pieces: dict[tuple[float, ...], list[Line]] = {}
         widths = [word.x1 - word.x0 for word in words]
         main = words[widths.index(max(widths))]
         self.x0, self.x1 = words[0].x0, max(word.x1 for word in words[-3:])

@@ -15,6 +15,9 @@ FLOORS = {
     "olmocr": (8, {"share": 0.5}),
     "readoc": (3, {"words": 0.9, "headings": 0.72}),
     "reported": (30, {"share": 1.0}),
+    "layouts": (5, {"share": 1.0}),
+    "forms": (4, {"fields_recall": 1.0}),
+    "statements": (12, {"f1": 0.98, "rows": 0.97}),
     "generated": (6, {"words": 0.98, "headings": 0.95, "cells": 0.86}),
 }
 # Two columns, three columns and an invoice, from seeds that nobody tuned on.

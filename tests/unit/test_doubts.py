@@ -15,7 +15,6 @@ from tests.support.running import parse_file
 from tests.support.server import Cut
 
 PLAIN = [["Quay", "Spring", "Autumn"], ["North", "41.5", "38.2"], ["South", "17.0", "19.6"]]
-STACKED = [["Quay", "Spring", "Autumn"], ["North", "41.5\n40.1", "38.2\n37.7"], ["South", "17.0\n16.4", "19.6\n18.3"]]
 BOX = "<loc_75><loc_83><loc_330><loc_155>"
 
 
@@ -24,8 +23,7 @@ def grid_pdf(rows):
         canvas.grid([90, 190, 290, 390], [700, 660, 620, 580])
         for y, row in enumerate(rows):
             for x, cell in enumerate(row):
-                for line, text in enumerate(cell.split("\n")):
-                    canvas.drawString(96 + 100 * x, 685 - 40 * y - 14 * line, text)
+                canvas.drawString(96 + 100 * x, 685 - 40 * y, cell)
 
     return drawn(draw)
 
@@ -54,13 +52,40 @@ def test_a_models_table_is_kept_only_if_it_has_the_pages_figures(server, model, 
     assert "<td>North</td><td>41.5</td><td>38.2</td>" in parsed.blocks[0].content
 
 
-@pytest.mark.parametrize(("figure", "source", "code"), [("40.1", "vlm", None), ("46.1", "text", "model_output")])
-def test_a_doubtful_table_goes_as_a_crop_and_the_reading_that_holds_is_kept(server, model, figure, source, code):
-    flagged = parse_file(grid_pdf(STACKED), mode="text")
+QUAYS = [*PLAIN, ["East", "12.5", "14.1"], ["West", "28.0", "30.4"]]
+
+
+def slanted_header_pdf():
+    """The names of its columns are set at an angle, so the text layer cannot put them into cells."""
+
+    def draw(canvas, _):
+        for y, row in enumerate(QUAYS):
+            for x, text in enumerate(row):
+                canvas.saveState()
+                canvas.translate(96 + 100 * x, 685 - 18 * y)
+                canvas.rotate(20 if x and not y else 0)
+                canvas.drawString(0, 0, text)
+                canvas.restoreState()
+
+    return drawn(draw)
+
+
+@pytest.mark.parametrize(
+    ("rows", "source", "code"),
+    [
+        (QUAYS, "vlm", None),
+        ([*QUAYS[:-1], ["West", "23.0", "30.4"]], "text", "model_output"),
+        ([[name, f"{spring} {autumn}"] for name, spring, autumn in QUAYS], "text", "model_output"),
+    ],
+    ids=["right", "a figure differs", "two columns in one"],
+)
+def test_a_doubtful_table_goes_as_a_crop_and_the_reading_that_holds_is_kept(server, model, rows, source, code):
+    flagged = parse_file(slanted_header_pdf(), mode="text")
     assert (flagged.status, flagged.pages[0].route_reason) == ("partial", "doubtful_table")
-    server.answer = lambda request: otsl(STACKED).replace("40.1", figure)
-    (table,) = parse_file(grid_pdf(STACKED), **model).blocks
-    assert (table.source, table.error and table.error.code) == (source, code) and "40.1" in table.content
+    server.answer = lambda request: otsl(rows)
+    (table,) = (block for block in parse_file(slanted_header_pdf(), **model).blocks if block.type == "table")
+    assert (table.source, table.error and table.error.code) == (source, code) and "28.0" in table.content
+    assert (table.confidence > 0.5) == (source == "vlm")
     assert [request.prompt for request in server.requests] == ["Convert table to OTSL."]
 
 

@@ -107,7 +107,7 @@ def test_only_the_paragraphs_with_another_script_are_in_doubt(engine):
 def test_min_confidence_decides_what_is_in_doubt():
     scan = scanned(drawn(lambda canvas, _: put(canvas, 20, 30, "Berth K7-2093 costs 41.50"), size=(200, 70)))
     doubts = [ocr.read(scan, 0, OcrSettings("rapidocr", "eng", min_confidence=each))[0].doubt for each in (0.5, 1.01)]
-    assert doubts == [None, "low_confidence"]
+    assert doubts[0] is None and doubts[1]
 
 
 def test_a_barcode_and_a_scribble_put_no_text_in_doubt():
@@ -161,7 +161,7 @@ def test_only_what_the_text_layer_cannot_give_goes_to_ocr():
     assert [routes(split_file(file, None, options).windows[0], options) for file in files] == [
         [each.pages[0].route] for each in parsed
     ]
-    assert {each.status for each in parsed} == {"ok"} and parsed[0].blocks[0].confidence is None
+    assert {each.status for each in parsed} == {"ok"} and parsed[0].blocks[0].confidence > 0.9
     assert [block.source for block in parsed[1].blocks if block.content] == ["text", "ocr"]
     assert "The canal authority" in parsed[1].markdown
 

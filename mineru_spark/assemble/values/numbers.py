@@ -22,8 +22,6 @@ _NOTE_MARK = re.compile(
     # Set apart from a small number, as in "12 (5)", a digit in brackets may be a second figure.
     r"|(?:(?<=[\d%)])|(?<=[,.]\d{3}) |(?<=\d\)) )(?:\(\d\))+$"
 )
-# How a spreadsheet's accounting format prints zero.
-_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) -|- ({_CURRENCY})")
 _FIGURE = re.compile(
     rf"""(?P<sign>[-+(]?)\ ?(?P<before>{_CURRENCY})?\ ?(?P<inner_sign>[-+(]?)\ ?
     (?P<digits>[.,]?[0-9](?:[0-9.,'\ ]*[0-9])?)(?:[.,]-)?
@@ -71,11 +69,8 @@ class PrintedNumber:
 
 def parse_number(text: str) -> PrintedNumber | None:
     """Reads a text that is one number, with at most a sign, a unit and a footnote's mark. None for any other."""
-    if len(text) > _MAX_CHARACTERS:
+    if len(text) > _MAX_CHARACTERS or not any(map(str.isdigit, text)):
         return None
-    if not any(map(str.isdigit, text)):
-        zero = _ACCOUNTING_ZERO.fullmatch(text)
-        return PrintedNumber({POINT: 0.0, COMMA: 0.0}, zero[1] or zero[2], "0") if zero else None
     text = " ".join(text.translate(_SPELLINGS).split())
     # 10⁵ is a power, not a ten with a footnote's mark.
     if re.fullmatch(r"-?10[⁰¹²³⁴⁵⁶⁷⁸⁹]+", text) or not (found := _FIGURE.fullmatch(_NOTE_MARK.sub("", text))):

@@ -72,7 +72,7 @@ class _Scan:
 def read(pdf: bytes, index: int, settings: OcrSettings, box: Box | None = None) -> list[Draft]:
     """Returns the blocks on a page, or within `box`. Writing that OCR missed becomes a picture in doubt."""
     scan = _scan(pdf, index, settings, box)
-    regions = check_regions(regions_from_geometry(scan.content, []), scan.content)
+    regions = check_regions(regions_from_geometry(scan.content, []), scan.content, settings.min_confidence)
     in_fractions = fraction_words(scan.content)
     for region in (each for each in regions if not each.doubt and each.type != "image"):
         if region.cells and has_unread_letter(region, scan.content):

@@ -27,7 +27,8 @@ def mark_pictures_of_text(drafts: list[Draft], seen: Evidence) -> None:
     """Puts in doubt the figures and tables that hold drawn writing, and adds a draft for such writing elsewhere."""
     holders = [draft for draft in drafts if draft.block.type in (*FIGURE_TYPES, "table")]
     for draft in holders:
-        if _is_picture_of_text(seen, draft.block.bbox):
+        # A table's own doubt is the graver one.
+        if not (draft.doubt and draft.block.content) and _is_picture_of_text(seen, draft.block.bbox):
             draft.doubt = Reason.PICTURE_OF_TEXT
         elif draft.block.type != "table" and not draft.doubt and _has_drawn_labels(seen, draft.block.bbox):
             draft.doubt = Reason.LABELLED_PICTURE

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from mineru_spark.core.labels import Reason
+from mineru_spark.core.options import MIN_CONFIDENCE
 from mineru_spark.core.page_facts import Draft, Layer, SurveyDrawing
 from mineru_spark.core.records import Block
 from mineru_spark.formats.pdf.forms import word_of
@@ -17,7 +18,7 @@ from mineru_spark.layout.filling.fill import block_of, text_spans
 from mineru_spark.layout.geometry import regions_from_geometry
 from mineru_spark.layout.lines import lines_of, phrases_of
 from mineru_spark.layout.parts import Line, Region
-from mineru_spark.layout.proposed import regions_from_proposals
+from mineru_spark.layout.proposed import confidence_in, regions_from_proposals
 from mineru_spark.words.graphics import graphics_in
 from mineru_spark.words.marks import with_marks
 from mineru_spark.words.parts import Graphics, PageContent, bounding_rect, frame_size, rect_in_frame
@@ -28,19 +29,25 @@ from mineru_spark.words.text_layer.words import unmapped_words
 _LEAST_CURVES_OF_WRITING = 15
 
 
-def read_text(pdf: bytes, index: int, drawing: SurveyDrawing) -> list[Draft]:
-    """Returns a page's blocks."""
-    seen, content = evidence(pdf, index, drawing), _page_content(pdf, index, drawing)
-    regions = check_regions(regions_from_geometry(content, read_tags(seen.page, content.words)), content)
-    return _drafts(regions, content, seen)
+def read_text(pdf: bytes, index: int, drawing: SurveyDrawing, min_confidence: float = MIN_CONFIDENCE) -> list[Draft]:
+    """Returns a page's blocks. Those that are less sure than `min_confidence` are in doubt."""
+    seen, content = evidence(pdf, index, drawing), page_content(pdf, index, drawing)
+    regions = regions_from_geometry(content, read_tags(seen.page, content.words))
+    return _drafts(check_regions(regions, content, min_confidence), content, seen)
 
 
-def fill_layout(pdf: bytes, index: int, drawing: SurveyDrawing, layout: list[Block]) -> list[Draft]:
+def fill_layout(
+    pdf: bytes, index: int, drawing: SurveyDrawing, layout: list[Block], min_confidence: float
+) -> list[Draft]:
     """Returns blocks that hold the page's words in the boxes that a model has found."""
-    content = _page_content(pdf, index, drawing)
-    return _drafts(
-        check_regions(regions_from_proposals(layout, content), content), content, evidence(pdf, index, drawing)
-    )
+    content = page_content(pdf, index, drawing)
+    regions = check_regions(regions_from_proposals(layout, content), content, min_confidence)
+    return _drafts(regions, content, evidence(pdf, index, drawing))
+
+
+def judge_table(pdf: bytes, index: int, drawing: SurveyDrawing, table: Block) -> float:
+    """Returns the chance that a table which a model has read is right, judging by where the page has its words."""
+    return confidence_in(table, page_content(pdf, index, drawing))
 
 
 def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
@@ -60,7 +67,7 @@ def layer(pdf: bytes, index: int, drawing: SurveyDrawing) -> Layer:
 
 
 @lru_cache(maxsize=1)
-def _page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent:
+def page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent:
     """Gathers what layout needs: the page's words, with links, marks and form values, and its graphics."""
     seen = evidence(pdf, index, drawing)
     background, scale, em = seen.drawn.background, seen.drawn.scale, seen.em
@@ -80,7 +87,7 @@ def _page_content(pdf: bytes, index: int, drawing: SurveyDrawing) -> PageContent
     return PageContent(seen.size, words, graphics, em)
 
 
-ON_PAGE_CLOSE.append(_page_content.cache_clear)
+ON_PAGE_CLOSE.append(page_content.cache_clear)
 
 
 def _drafts(regions: list[Region], content: PageContent, seen: Evidence) -> list[Draft]:

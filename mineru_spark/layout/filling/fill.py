@@ -39,7 +39,8 @@ def block_of(region: Region, page_size: tuple[float, float], context: str) -> Bl
         block.content, block.markdown, block.spans = _table(region.cells, page_size, context)
         return block
     block.spans = text_spans(region.lines, page_size)
-    if region.type == "code" and not any(word.struck for word in region.words):
+    is_aligned = region.type == "code" or (region.type == "table" and region.lines)
+    if is_aligned and not any(word.struck or word.right_to_left for word in region.words):
         block.content = _listing(region.lines)
     elif region.type == "equation" and len(region.lines) > 1:
         block.content = _formula(region)
@@ -166,7 +167,7 @@ def _formula(region: Region) -> str:
 
 
 def _listing(lines: list[Line]) -> str:
-    """The text of a code listing, with its indents, alignment and blank lines rebuilt from the words' positions."""
+    """The text of code or of a table in doubt, with its indents and alignment rebuilt from the words' positions."""
     words = [word for line in lines for word in line.words]
     pitch = max(0.5, median((word.x1 - word.x0) / len(word.text) for word in words))
     left = min(line.x0 for line in lines)

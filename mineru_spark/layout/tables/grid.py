@@ -1,39 +1,20 @@
 """Builds a table's cells, with their spans and headers, from its lines and the rules among them."""
 
 from bisect import bisect
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
 
 from mineru_spark.core.table import TableCell
-from mineru_spark.layout.parts import Cell, Line, Region
-from mineru_spark.layout.tables.columns import column_bounds, pieces_of
-from mineru_spark.layout.tables.rows import Entry, Row, TableLine, rows_of, table_line
+from mineru_spark.layout.parts import Cell, Line
+from mineru_spark.layout.tables.rows import Entry, Row, TableLine, header_length
 from mineru_spark.words.parts import Graphics, Rect, Rule, bounding_rect
 
 
-def table_of(lines: list[Line], graphics: Graphics, frame: Rect | None = None) -> Region | None:
-    """Makes a table region of the lines, or None if they do not stand in at least two rows and two columns.
-
-    `frame` is the table's outline, where rules or a proposed box give one.
-    """
-    if len(lines) < 2:
-        return None
+def outline_of(lines: list[Line], frame: Rect | None) -> Rect:
+    """The rectangle around a table's lines and its frame."""
     x0, y0, x1, y1 = bounding_rect(lines)
-    if frame:
-        x0, y0, x1, y1 = min(x0, frame[0]), min(y0, frame[1]), max(x1, frame[2]), max(y1, frame[3])
-    vertical = [
-        rule for rule in graphics.vertical_rules if x0 - 2 < rule.at < x1 + 2 and rule.start < y1 and rule.end > y0
-    ]
-    horizontal = [rule for rule in graphics.horizontal_rules if y0 < rule.at < y1 and rule.start < x1 and rule.end > x0]
-    pieces = [pieces_of(line, vertical) for line in lines]
-    if not (bounds := column_bounds(pieces, vertical)):
-        return None
-    placed = _place_in_columns(lines, pieces, bounds, {rule.at for rule in vertical})
-    grid = _Grid([x0, *bounds, x1], [rule for rule in horizontal if not _underlines(rule, lines)], vertical)
-    cells = grid.cells(placed)
-    if not bounds or max(cell.row for cell in cells) == 0:
-        return None
-    return Region("table", x0, y0, x1, y1, lines, cells)
+    left, top, right, bottom = frame or (x0, y0, x1, y1)
+    return min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
 
 
 def _place_in_columns(
@@ -43,7 +24,7 @@ def _place_in_columns(
 
     A short heading over two columns may fit the gap between them, and so look like a column of its own.
     """
-    placed = [table_line(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
+    placed = [TableLine(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
     for column in reversed(range(len(bounds) + 1)):
         holders = [at for at, line in enumerate(placed) for each in line.entries if each.first == each.last == column]
         if not holders or holders[-1] >= min(3, len(placed) - 2):
@@ -56,8 +37,16 @@ def _place_in_columns(
             bounds[column - 1 : column + 1] = [(bounds[column - 1] + bounds[column]) / 2]
         elif column - 1 in unnamed or column + 1 in unnamed:  # a name that is set beside its column
             del bounds[column - (column - 1 in unnamed)]
-        placed = [table_line(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
+        placed = [TableLine(line, each, bounds) for line, each in zip(lines, pieces, strict=True)]
     return placed
+
+
+def rules_in(outline: Rect, lines: list[Line], graphics: Graphics) -> Graphics:
+    """The rules that touch a table's outline, apart from those that only underline its words."""
+    x0, y0, x1, y1 = outline
+    across = (rule for rule in graphics.horizontal_rules if y0 < rule.at < y1 and rule.start < x1 and rule.end > x0)
+    down = [r for r in graphics.vertical_rules if x0 - 2 < r.at < x1 + 2 and r.start < y1 and r.end > y0]
+    return Graphics([rule for rule in across if not _underlines(rule, lines)], down)
 
 
 def _underlines(rule: Rule, lines: list[Line]) -> bool:
@@ -67,36 +56,38 @@ def _underlines(rule: Rule, lines: list[Line]) -> bool:
     return bool(words) and words[0].x0 - rule.start < 1.5 and rule.end - words[-1].x1 < 3.5 and len(words) < 40
 
 
-@dataclass
-class _Grid:
-    """A table's column edges, from its left side to its right, and its rules."""
+class Grid:
+    """A table's lines, with their pieces divided among the columns between `bounds`, and the rules in its outline."""
 
-    edges: list[float]
-    horizontal_rules: list[Rule]
-    vertical_rules: list[Rule]
-
-    def cells(self, lines: list[TableLine]) -> list[Cell]:
-        """Groups the lines into rows, and returns the cells in reading order."""
-        columns = len(self.edges) - 1
-        self._middles = self._column_middles(lines)
-        for line, below in pairwise(lines[:3]):
+    def __init__(
+        self, lines: list[Line], pieces: list[list[Line]], bounds: list[float], rules: Graphics, outline: Rect
+    ) -> None:
+        x0, y0, x1, y1 = outline
+        self.horizontal_rules, self.bounds, vertical = rules.horizontal_rules, bounds, rules.vertical_rules
+        self.lines = _place_in_columns(lines, pieces, bounds, {rule.at for rule in vertical})
+        self.edges = [x0, *bounds, x1]
+        self._edge_rules = [[rule for rule in vertical if abs(rule.at - x) < 3] for x in self.edges]
+        self._middles = self._column_middles(self.lines)
+        for line, below in pairwise(self.lines[:3]):
             _span_centred_headings(line, below, self._ruled_edges(line.line.middle))
-        self._crossed = crossed = self._crossed_columns()
-        full = [at for at, found in crossed if 0 in found and len(found) >= 0.7 * columns]
-        self._has_rule = [any(abs(rule.at - x) < 3 for rule in self.vertical_rules) for x in self.edges]
-        self._is_boxed = sum(self._has_rule[1:-1]) >= 0.5 * (columns - 1)
-        rows, header_rows = rows_of(
-            lines, [at for at, _ in crossed], full or [at for at, _ in crossed][-1:], self._is_boxed
-        )
+        self.crossed = self._crossed_columns()
+        lengths = (sum(min(y1, rule.end) - max(y0, rule.start) for rule in each) for each in self._edge_rules[1:-1])
+        self.is_boxed = sum(length > 0.4 * (y1 - y0) for length in lengths) >= 0.5 * len(bounds)
+
+    def cells(self, starts: Sequence[bool]) -> list[Cell]:
+        """The cells in reading order. `starts` says of each line after the first whether it begins a row."""
+        firsts = [0, *(at for at, start in enumerate(starts, 1) if start)]
+        rows = [self.lines[first:stop] for first, stop in pairwise([*firsts, len(self.lines)])]
+        header_rows = bisect(firsts, header_length(self.lines, self.crossed, len(self._middles)) - 1)
         places = [self._row_cells(number, row, number < header_rows) for number, row in enumerate(rows)]
         for number in range(1, len(rows)):
             self._join_down(places, rows, number, number < header_rows)
-        cells = list({id(cell): cell for row in places for cell in row}.values())
-        names_columns = header_rows and not (
-            rows[0][0].label and rows[0][0].numeric_columns and len(rows[0][0].entries) < 3
-        )
+        cells = list(dict.fromkeys(cell for row in places for cell in row))
+        top = rows[0][0]
+        names_columns = not (top.label and top.numbers and len(top.entries) < 3) and not top.has_amounts
+        names_columns = names_columns and not any(each.text.endswith(":") for each in top.entries[:-1])
         for cell in cells:
-            cell.is_header = bool(names_columns) and cell.row < header_rows
+            cell.is_header = names_columns and cell.row < header_rows
         return _without_empty_rows(cells)
 
     def _crossed_columns(self) -> list[tuple[float, set[int]]]:
@@ -110,8 +101,7 @@ class _Grid:
 
     def _ruled_edges(self, y: float) -> list[bool]:
         """For each column edge, whether a vertical rule runs along it at this height."""
-        rules = [rule.at for rule in self.vertical_rules if rule.start < y < rule.end]
-        return [any(abs(at - x) < 3 for at in rules) for x in self.edges]
+        return [bool(rules) and any(rule.start < y < rule.end for rule in rules) for rules in self._edge_rules]
 
     def _column_middles(self, lines: list[TableLine]) -> list[float]:
         """The x of the middle of each column's text. Also keeps that text's left and right in `_extents`."""
@@ -153,7 +143,7 @@ class _Grid:
         stops = [0, *(at for at in range(1, len(joined)) if ruled[at]), len(joined)]
         for first, stop in pairwise(stops):
             texts = sum(filled[at] and not joined[at] for at in range(first, stop))
-            if texts <= 1 and (is_header or all(self._has_rule[first + 1 : stop])):
+            if texts <= 1 and (is_header or all(self._edge_rules[first + 1 : stop])):
                 joined[first + 1 : stop] = [True] * (stop - first - 1)
 
     def _widen_heading(self, entry: Entry, row: Row, joined: list[bool], filled: list[bool], ruled: list[bool]) -> None:
@@ -182,10 +172,11 @@ class _Grid:
         filled[first : last + 1] = [True] * (last + 1 - first)
 
     def _join_down(self, places: list[list[Cell]], rows: list[Row], number: int, is_header: bool) -> None:
-        """Merges cells of row `number` into those above where no rule parts them, in a header or a boxed table."""
+        """Merges cells of row `number` into those above that no rule parts, in a box or a spanning header."""
         top, bottom = rows[number - 1][-1].line.middle, rows[number][0].line.middle
-        crossed = {column for at, found in self._crossed if top <= at <= bottom for column in found}
-        if not (is_header or (crossed and self._is_boxed)):
+        crossed = {column for at, found in self.crossed if top <= at <= bottom for column in found}
+        is_under_span = is_header and any(cell.column_span > 1 for cell in places[number - 1])
+        if not (is_under_span or (crossed and self.is_boxed)):
             return
         for column, (upper, lower) in enumerate(zip(places[number - 1], places[number], strict=True)):
             if (
@@ -229,7 +220,7 @@ def _span_centred_headings(line: TableLine, below: TableLine, ruled: list[bool])
 
 def _is_in_line_with_numbers(cell: Cell, row: Row) -> bool:
     """Whether the cell's text begins on one of the row's lines that have numbers."""
-    return any(line.numeric_columns and cell.words[0] in line.line.words for line in row)
+    return any(line.numbers and cell.words[0] in line.line.words for line in row)
 
 
 def _without_empty_rows(cells: list[Cell]) -> list[Cell]:

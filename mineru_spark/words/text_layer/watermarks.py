@@ -103,7 +103,7 @@ def without_drawn_watermarks(
 
     def has_text_on_it(group: dict[int, Rect]) -> bool:
         x0, y0, x1, y1 = union(list(group.values()))
-        return np.count_nonzero((x0 < x) & (x < x1) & (y0 < y) & (y < y1)) >= _MIN_GLYPHS_ON_IT
+        return int(np.count_nonzero((x0 < x) & (x < x1) & (y0 < y) & (y < y1))) >= _MIN_GLYPHS_ON_IT
 
     groups = filter(None, [_pale_letters(objects, space, least), *pictures])
     for group in islice(filter(has_text_on_it, groups), _MAX_TRIALS):

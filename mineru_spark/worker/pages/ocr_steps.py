@@ -54,7 +54,7 @@ def ocr_layer(options: Options, pdf: bytes, position: int, rough: bool) -> Layer
 
 def _settings(options: Options, rough: bool) -> OcrSettings:
     check_installed(options)
-    return OcrSettings(options.ocr_engine, options.ocr_languages or _DEFAULT_LANGUAGE, rough)
+    return OcrSettings(options.ocr_engine, options.ocr_languages or _DEFAULT_LANGUAGE, rough, options.min_confidence)
 
 
 def _read_region(draft: Draft, run: Callable[..., list[Draft]]) -> list[Draft]:

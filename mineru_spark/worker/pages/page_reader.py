@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from PIL import Image
 
@@ -31,6 +32,7 @@ from mineru_spark.worker.pages.routing import SPECKS_INK_SHARE, needs_model_erro
 
 CROP_MARGIN_PIXELS = 4
 _MISREAD = Error.of(Code.MODEL_OUTPUT, "The model's table does not have the words and figures that the page has.")
+_DOUBTED = Error.of(Code.MODEL_OUTPUT, "The rows and columns of the model's table are in doubt too.")
 
 
 class PageReader:
@@ -185,10 +187,17 @@ class PageReader:
             return [block]
         found = await self._read_region(image, block)
         if draft.doubt == Reason.DOUBTFUL_TABLE and layer and found != [block]:
-            is_table = any(each.type == "table" for each in found)
-            if not (is_table and agrees_with_layer(found, layer.text_in(block.bbox))):
+            tables, layer_text = [each for each in found if each.type == "table"], layer.text_in(block.bbox)
+            if not (tables and agrees_with_layer(found, layer_text)):
                 block.error = _MISREAD
                 return [block]
+            for table in tables if layer_text else ():
+                # A lone table is held against all the region's words, whatever box the model gave it.
+                judged = replace(table, bbox=block.bbox) if len(found) == 1 else table
+                table.confidence = await self._child.run(self._preparer.judge_table, judged)
+                if table.confidence < self._preparer.options.min_confidence:
+                    block.error = _DOUBTED
+                    return [block]
         return found
 
     async def _read_region(self, image: Image.Image, block: Block) -> list[Block]:

@@ -63,14 +63,22 @@ class PagePreparer:
 
     def text_layer_drafts(self) -> list[Draft]:
         """Returns the text layer's blocks for a page that went to the model whole."""
-        drafts = in_child(self.options, text_layer.read_text)(self.pdf, self.position, self._drawing)
+        drafts = in_child(self.options, text_layer.read_text)(
+            self.pdf, self.position, self._drawing, self.options.min_confidence
+        )
         mark_furniture(drafts, list)
         return without_futile_doubts(drafts, self.options)
 
     def fill_layout(self, layout: list[Block]) -> list[Draft]:
         """Returns the text layer's words in the boxes that the model has found."""
         fill = in_child(self.options, text_layer.fill_layout)
-        return without_futile_doubts(fill(self.pdf, self.position, self._drawing, layout), self.options)
+        return without_futile_doubts(
+            fill(self.pdf, self.position, self._drawing, layout, self.options.min_confidence), self.options
+        )
+
+    def judge_table(self, table: Block) -> float:
+        """Returns the chance that a table which the model has read is right."""
+        return in_child(self.options, text_layer.judge_table)(self.pdf, self.position, self._drawing, table)
 
     def _draw(self, prepared: PreparedPage) -> None:
         """Adds the page's picture, and the words that the model's reading will be checked against."""

@@ -38,7 +38,7 @@ def read_facts(options: Options, pdf: bytes, position: int, *, with_text: bool, 
         return read_facts(options, pdf, position, with_text=with_text, rough=True)
     if with_text and not facts.survey.blank and not facts.survey.unsound:
         try:
-            facts.drafts = in_child(options, read_text)(pdf, position, drawing)
+            facts.drafts = in_child(options, read_text)(pdf, position, drawing, options.min_confidence)
         except InputError as error:
             facts.text_error = Error.caught(error)
     return facts

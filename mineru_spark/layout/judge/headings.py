@@ -44,7 +44,7 @@ def headings_among(regions: list[Region], page: PageContent) -> list[Region]:
 
 @cache
 def _trees() -> BoostedTrees:
-    return BoostedTrees(json.loads(files(__package__).joinpath("heading_judge.json").read_text()))
+    return BoostedTrees(json.loads(files(__package__).joinpath("headings.json").read_text()))
 
 
 def heading_features(regions: list[Region], page: PageContent) -> dict[Region, Features]:

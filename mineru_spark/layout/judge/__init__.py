@@ -1,0 +1,1 @@
+"""The judge: small learned models that give the chance that a reading is right, and the measurements that they use."""
