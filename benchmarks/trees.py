@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-JUDGE = Path("mineru_spark/layout/judge/judge.json")
+JUDGE = Path("mineru_spark/layout/judge")
 
 
 def commit_id(name: str) -> str:
@@ -23,9 +23,9 @@ def export(commit: str, folder: Path) -> Path:
 
 
 def with_judge(judge: Path, folder: Path) -> Path:
-    """Puts the working tree's package in a new folder, with another judge in place of its own."""
+    """Puts the working tree's package in a new folder, with the files of the folder `judge` over its own."""
     shutil.copytree(ROOT / "mineru_spark", folder / "mineru_spark")
-    shutil.copyfile(judge, folder / JUDGE)
+    shutil.copytree(judge, folder / JUDGE, dirs_exist_ok=True)
     return folder
 
 

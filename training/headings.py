@@ -17,7 +17,7 @@ from unittest import mock
 
 from rapidfuzz import fuzz
 
-import mineru_spark.layout
+import mineru_spark.layout.judge
 from mineru_spark.core.boosted_trees import Features
 from mineru_spark.core.page_facts import SurveyDrawing
 from mineru_spark.formats.pdf.opening import open_window
@@ -25,7 +25,7 @@ from mineru_spark.formats.pdf.survey import survey
 from mineru_spark.formats.pdf.text_layer import read_text
 from mineru_spark.layout import block_types
 from mineru_spark.layout.geometry import regions_from_geometry
-from mineru_spark.layout.heading_judge import heading_features
+from mineru_spark.layout.judge.headings import heading_features
 from mineru_spark.layout.parts import Region
 from mineru_spark.words.parts import PageContent
 from training.boosting import fit
@@ -42,7 +42,7 @@ WEIGHTS = {
     "e-invoices": 0.5,
     "made-up": 0.4,
 }
-_SHIPPED = Path(mineru_spark.layout.__file__).with_name("heading_judge.json")
+_SHIPPED = Path(mineru_spark.layout.judge.__file__).with_name("headings.json")
 _SEED, _TREES, _MADE_UP_PAGES = 1, 200, 1500
 _MAX_FILES, _MAX_PAGES = 40, 3
 # The features that may only speak for a heading, and those that may only speak against one.

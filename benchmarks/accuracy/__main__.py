@@ -32,7 +32,7 @@ def measure(name: str, folder: Path, args: argparse.Namespace, scratch: Path) ->
     """Prints a set's results, and gives its part of the plot if one is asked for."""
     document_set, cache = SETS[name], Cache(args.cache, name)
     pdfs = sample(pdfs_of(folder, document_set.pattern), args.sample)
-    judge = args.judges and args.judges / f"without-{name}.json"
+    judge = args.judges and args.judges / f"without-{name}"
     tree = trees.with_judge(judge, scratch / judge.stem) if judge and judge.exists() else None
     results = our_results(document_set, folder, pdfs, tree, mode=args.mode, **model_options(args))
     peers = peer_results(document_set, folder, pdfs, cache, args.pymupdf_python)
@@ -96,7 +96,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--baseline", metavar="COMMIT", help="list the documents that score lower than under this commit")
     add("--pymupdf-python", type=Path, metavar="PATH", help="the Python of an environment that has pymupdf4llm")
     add("--cache", type=Path, metavar="FOLDER", help="keep the peers' and the baseline's readings here")
-    add("--judges", type=Path, metavar="FOLDER", help="read each SET with the judge without-SET.json, if it is here")
+    add(
+        "--judges",
+        type=Path,
+        metavar="FOLDER",
+        help="read each SET with the judge's files in without-SET/, if that is here",
+    )
     add("--plot", type=Path, metavar="FILE", help="draw the share flagged against the share wrong, as .svg or .png")
     return parser
 

@@ -184,14 +184,15 @@ def test_a_cached_reading_serves_until_its_file_changes(tmp_path):
 
 
 def test_a_module_runs_on_the_copy_that_has_another_judge(tmp_path, monkeypatch):
-    root, judge = tmp_path / "root", tmp_path / "other.json"
-    (root / trees.JUDGE).parent.mkdir(parents=True)
-    (root / trees.JUDGE).write_text("shipped")
+    root, judge = tmp_path / "root", tmp_path / "other"
+    (root / trees.JUDGE).mkdir(parents=True)
+    (root / trees.JUDGE / "judge.json").write_text("shipped")
     (root / "mineru_spark" / "__init__.py").touch()
     (root / "show.py").write_text(
         "import mineru_spark as m; print(open(m.__path__[0] + '/layout/judge/judge.json').read())"
     )
-    judge.write_text("other")
+    judge.mkdir()
+    (judge / "judge.json").write_text("other")
     monkeypatch.setattr(trees, "ROOT", root)
     assert trees.run_module(trees.with_judge(judge, tmp_path / "copy"), "show").strip() == "other"
-    assert (root / trees.JUDGE).read_text() == "shipped"
+    assert (root / trees.JUDGE / "judge.json").read_text() == "shipped"

@@ -1,0 +1,1 @@
+"""Trains the layout's judge: `python -m training.layout CORPUS`."""
