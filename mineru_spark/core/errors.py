@@ -37,6 +37,7 @@ class Code(StrEnum):
     CRASHED = "crashed"
     NEEDS_MODEL = "needs_model"
     UNREAD_PICTURE = "unread_picture"
+    MISSING_TEXT = "missing_text"
     TRUNCATED = "truncated"
     REPETITION = "repetition"
     MODEL_OUTPUT = "model_output"

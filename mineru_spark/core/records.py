@@ -209,6 +209,8 @@ class Source:
     pages_wanted: int = 0
     title: str | None = None
     error: Error | None = None
+    # Of a mail: its sender, recipients, subject and date.
+    metadata: dict[str, str] | None = None
 
 
 @dataclass

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import FormatReason
-from mineru_spark.core.records import Block, Source, Split, Window
+from mineru_spark.core.records import Block, Error, Source, Split, Window
 from mineru_spark.core.sections import section_number
 from mineru_spark.formats.reader import SplitRequest
 
@@ -28,6 +28,10 @@ class FinishedPage:
     jpegs: dict[int, bytes] = field(default_factory=dict)
     # It becomes the page's `route_reason`.
     reason: FormatReason = FormatReason.OFFICE
+    # Each pasted scan as a PDF of one page, by the position of its picture's block. What it says replaces that block.
+    scans: dict[int, bytes] = field(default_factory=dict)
+    # A fault of the page that belongs to none of its blocks.
+    error: Error | None = None
 
 
 def split_finished(pages: list[FinishedPage], file_type: str, request: SplitRequest, title: str | None = None) -> Split:

@@ -37,7 +37,7 @@ def as_pdf(content: bytes, limits: FileLimits) -> bytes:
         for frame in _pages_of(scan):
             _check_size(*frame.size, limits)
         for frame in _pages_of(scan):
-            flat = _upright_on_white(frame)
+            flat = upright_on_white(frame)
             dpi_x, dpi_y = (float(dpi) for dpi in frame.info.get("dpi", (0, 0)))
             if not (dpi_x > 96 and dpi_y > 72):  # screen resolutions are a default, not a measurement
                 dpi_x = dpi_y = _ASSUMED_SCAN_DPI
@@ -70,7 +70,7 @@ def _pages_of(scan: Image.Image) -> Iterable[Image.Image]:
     return ImageSequence.Iterator(scan) if scan.format == "TIFF" else [scan]
 
 
-def _upright_on_white(picture: Image.Image) -> Image.Image:
+def upright_on_white(picture: Image.Image) -> Image.Image:
     """Returns the picture in RGB, turned as its EXIF data says, and with white behind what is transparent.
 
     It makes no copy that it can do without, as each costs up to four bytes a pixel.

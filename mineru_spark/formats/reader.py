@@ -1,11 +1,14 @@
 """The interface that every kind of file implements, and what its functions are given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.page_range import selected_pages
-from mineru_spark.core.records import Split
+from mineru_spark.core.records import Error, Split
+
+# A year's invoices in one archive are some thousands.
+MAX_MEMBERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,9 @@ class FileLimits:
 
     max_pages: int
     max_megapixels: int
+    # What is left for the files inside this one. All that one input file holds, at any depth, shares these.
+    max_members: int = MAX_MEMBERS
+    max_unpacked_bytes: int = 1 << 30
 
     def check_pages(self, count: int) -> None:
         """Raises InputError if a file of `count` pages is too long."""
@@ -39,6 +45,26 @@ class SplitRequest:
         return pages
 
 
+@dataclass
+class Member:
+    """A file inside another: an archive's entry, or an attachment of a mail or a PDF."""
+
+    # As its container gives it, folders included. It is only text, never a path, and two members may share it.
+    name: str
+    content: bytes = b""
+    # Why it could not be unpacked.
+    error: Error | None = None
+    # Whether it is no document, as a logo in a mail's signature is none.
+    is_decoration: bool = False
+
+
+@dataclass
+class Container(Split):
+    """A split file with the files inside it, which are not opened yet. An archive has no pages of its own."""
+
+    members: list[Member] = field(default_factory=list)
+
+
 class FileReader(Protocol):
     """The module that reads one kind of file. Its functions run in the child process, and may raise InputError."""
 
@@ -52,5 +78,6 @@ class FileReader(Protocol):
         """Describes a file that `identify` took for a `file_type`, and cuts it into windows.
 
         A kind whose pages have to be drawn gives windows of PDF, through `pdf.split.split_pdf`. One that states its
-        own structure gives finished pages, through `finished_pages.split_finished`.
+        own structure gives finished pages, through `finished_pages.split_finished`. One that holds other files
+        returns a `Container`.
         """

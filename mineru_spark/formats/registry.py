@@ -27,20 +27,14 @@ class FileKind:
 
 PDF = FileKind("pdf.reading", ("pdf",), is_default=True)
 IMAGE = FileKind("image", ("png", "jpg", "jpeg", "tif", "tiff"), is_default=True)
-OFFICE = FileKind(
-    "office.reading",
-    (
-        *("doc", "docx", "docm", "odt", "rtf"),
-        *("ppt", "pptx", "pptm", "odp"),
-        *("xls", "xlsx", "xlsm", "ods"),
-        *("html", "htm", "xhtml", "epub"),
-    ),
-    told_by_name=("html",),
-)
+WORD = FileKind("word.reading", ("doc", "docx", "docm", "odt", "rtf"))
+SLIDES = FileKind("slides.reading", ("ppt", "pptx", "pptm", "odp"))
+SHEETS = FileKind("sheets.reading", ("xls", "xlsx", "xlsm", "ods", "csv", "tsv"), told_by_name=("csv", "tsv"))
+WEB = FileKind("web.reading", ("html", "htm", "xhtml", "epub"), told_by_name=("html",))
 PLAIN_TEXT = FileKind("plain_text", ("txt",), told_by_name=("txt",))
 MARKDOWN = FileKind("markdown", ("md",), told_by_name=("md",))
 # The first kind that identifies a file reads it. So those that only a name can tell come last.
-KINDS = (PDF, IMAGE, OFFICE, PLAIN_TEXT, MARKDOWN)
+KINDS = (PDF, IMAGE, WORD, SLIDES, WEB, SHEETS, PLAIN_TEXT, MARKDOWN)
 
 
 def split(content: bytes, name: str, request: SplitRequest) -> Split:

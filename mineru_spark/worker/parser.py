@@ -159,7 +159,7 @@ def _finished_pages(job: Job, content: WindowContent, first_page: int, indexes: 
             finished = content.finished[index - first_page]
             route = choose_route(finished, job.options).route
             status = Status.OK if finished.blocks else Status.BLANK
-            page = Page(index, status, None, route, finished.reason.value, blocks=finished.blocks)
+            page = Page(index, status, finished.error, route, finished.reason.value, blocks=finished.blocks)
             pages.append(_record_done(finish_page(page), job))
     return charge(pages, cost.seconds)
 
@@ -168,7 +168,7 @@ def with_blocks_of(window: bytes, stored: list[Page], options: Options) -> list[
     """Returns a file's stored pages with the blocks of its own window, which holds them all as finished pages."""
     finished = window_content(window, options).finished
     return [
-        finish_page(replace(page, status=Status.OK, error=None, route_reason=own.reason.value, blocks=own.blocks))
+        finish_page(replace(page, status=Status.OK, error=own.error, route_reason=own.reason.value, blocks=own.blocks))
         for page, own in zip(stored, finished, strict=True)
     ]
 

@@ -1,1 +1,1 @@
-"""Office files, HTML and EPUB, through the readers of docvortex. They need no model, and have no boxes."""
+"""What the readers of Office files share. Such files need no model, and their blocks have no boxes."""

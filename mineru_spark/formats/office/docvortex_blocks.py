@@ -1,36 +1,30 @@
 """Converts what the readers of docvortex give for an Office file into our blocks."""
 
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import pybase64
-from PIL import Image
 
-from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import BlockSource
-from mineru_spark.core.records import Block, Error
+from mineru_spark.core.records import Block
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, display_math
 from mineru_spark.formats.finished_pages import FinishedPage
+from mineru_spark.formats.pictures import add_picture
+from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.styled_blocks import plain_text, table_block, text_block
-from mineru_spark.words import ink
 
 Entry = dict[str, Any]
 _PLAIN_TYPES = re.compile(r"header|footer|page_number|aside_text|ref_text|.*caption|.*footnote")
-# A pasted scan or screenshot has hundreds. A chart, with its dozens, stays a picture.
-_LETTERS_OF_A_PASTED_PAGE = 150
-_PASTED_PAGE = Error.of(Code.UNREAD_PICTURE, "This picture holds text. Save the file as PDF, to have that read.")
 
 
 @dataclass
 class Converter:
     """Converts the pages of one file, in order, since the numbering of headings runs on from page to page."""
 
-    keeps_pictures: bool
+    request: SplitRequest
     first_row_is_header: bool
     # The number of the last heading at each level, for those that the file numbers by itself.
     _numbers: list[int] = field(default_factory=list)
@@ -45,8 +39,10 @@ class Converter:
                     last.content = f"{last.content}\n{block.content}"
                     continue
                 if block.type == "image" and entry.get("image_base64"):
-                    self._add_picture(page, block, entry["image_base64"])
-                page.blocks.append(block)
+                    data = pybase64.b64decode(entry["image_base64"].partition(",")[2])
+                    add_picture(page, data, block.content, self.request)
+                else:
+                    page.blocks.append(block)
         return page
 
     def _blocks(self, entry: Entry) -> Iterator[Block]:
@@ -91,20 +87,6 @@ class Converter:
                 marker = f"{number}. " if entry.get("attribute") == "ordered" else "• "
                 number += 1
                 yield from text_block("list_item", [Span(marker), *spans], list_depth=depth)
-
-    def _add_picture(self, page: FinishedPage, block: Block, data_url: str) -> None:
-        """Keeps a picture as JPEG if that is wanted, and flags its block if the picture is a page of text."""
-        try:
-            picture = Image.open(io.BytesIO(pybase64.b64decode(data_url.partition(",")[2]))).convert("RGBA")
-        except OSError:  # a drawing in a format that has no pixels
-            return
-        flat = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
-        if self.keeps_pictures:
-            flat.save(jpeg := io.BytesIO(), "jpeg", quality=90)
-            page.jpegs[len(page.blocks)] = jpeg.getvalue()
-        flat.thumbnail((1200, 1200))
-        if ink.label_letters(np.asarray(flat.convert("L"))) >= _LETTERS_OF_A_PASTED_PAGE:
-            block.error = _PASTED_PAGE
 
 
 def _spans(content: str | list[Entry], link: str | None = None) -> list[Span]:

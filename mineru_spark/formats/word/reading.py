@@ -1,0 +1,21 @@
+"""Word, OpenDocument and RTF texts as a kind of file."""
+
+from mineru_spark.core.records import Split
+from mineru_spark.formats.finished_pages import split_finished
+from mineru_spark.formats.office.detection import office_type
+from mineru_spark.formats.office.docvortex_reading import docvortex_pages
+from mineru_spark.formats.reader import SplitRequest
+from mineru_spark.formats.registry import WORD
+from mineru_spark.formats.styled_blocks import choose_title
+
+
+def identify(content: bytes, extension: str) -> str | None:
+    """Goes by the content, whatever the name is."""
+    return file_type if (file_type := office_type(content)) in WORD.extensions else None
+
+
+def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
+    """Reads the whole file, and packs its pages into windows."""
+    pages = docvortex_pages(content, file_type, request)
+    choose_title([block for page in pages for block in page.blocks])
+    return split_finished(pages, file_type, request)
