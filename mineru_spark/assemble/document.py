@@ -100,6 +100,8 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
         chunks=chunks,
         cells=cells,
         fields=fields_of(pages, cells, conventions),
+        parent_id=source.parent_id,
+        metadata=source.metadata,
     )
 
 
@@ -134,6 +136,8 @@ def _outcome(source: Source, pages: list[Page]) -> tuple[Status, Error | None]:
     if source.error:
         return Status.FAILED, source.error
     faults = [(page.page_index, page.error) for page in pages if page.error]
+    if not faults and source.gap:
+        return Status.PARTIAL if pages else Status.FAILED, source.gap
     if not faults:
         return Status.OK, None
     index, first = _gravest(faults)

@@ -10,6 +10,8 @@ from mineru_spark.core.labels import BlockSource, FieldKind, FormatReason, Reaso
 FORMAT_VERSION = 4
 # Raise this when pages are read better, so that `refresh` finds those stored before. It is in no fingerprint.
 READER_VERSION = 4
+# In the id of a file inside another, this stands between the outer file's id and the inner one's name.
+INNER_MARK = "!/"
 
 HEADING_TYPES = frozenset({"title", "doc_title", "paragraph_title"})
 FIGURE_TYPES = frozenset({"image", "chart"})
@@ -164,7 +166,7 @@ class PageRow:
     @property
     def has_layout(self) -> bool:
         """Whether the page can be drawn and its blocks have boxes, as in a PDF or a scan."""
-        return self.route_reason not in tuple(FormatReason)
+        return self.route_reason.partition(",")[0] not in tuple(FormatReason)
 
 
 @dataclass
@@ -201,6 +203,28 @@ class Window:
 
 
 @dataclass
+class MailHeaders:
+    """Who sent a mail to whom, and when. It is the column `metadata`, and `date` is in ISO 8601 with its offset."""
+
+    sender: str | None = None
+    recipients: str | None = None
+    cc: str | None = None
+    bcc: str | None = None
+    subject: str | None = None
+    date: str | None = None
+    message_id: str | None = None
+
+
+@dataclass
+class SkippedMember:
+    """A file inside another that is no document. `path` is the id that it would have had."""
+
+    path: str
+    length: int
+    reason: str
+
+
+@dataclass
 class Source:
     """What is known of a file before any page is parsed."""
 
@@ -209,8 +233,14 @@ class Source:
     pages_wanted: int = 0
     title: str | None = None
     error: Error | None = None
-    # Of a mail: its sender, recipients, subject and date.
-    metadata: dict[str, str] | None = None
+    metadata: MailHeaders | None = None
+    # The true type, such as "docx".
+    file_type: str | None = None
+    # The id of the file that holds this one.
+    parent_id: str | None = None
+    skipped_members: list[SkippedMember] = field(default_factory=list)
+    # A loss that leaves the file's own pages readable.
+    gap: Error | None = None
 
 
 @dataclass
@@ -265,6 +295,8 @@ class Document:
     chunks: list[Chunk]
     cells: list[Cell]
     fields: list[Field]
+    parent_id: str | None = None
+    metadata: MailHeaders | None = None
 
 
 @dataclass

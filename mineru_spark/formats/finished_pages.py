@@ -28,7 +28,7 @@ class FinishedPage:
     jpegs: dict[int, bytes] = field(default_factory=dict)
     # It becomes the page's `route_reason`.
     reason: FormatReason = FormatReason.OFFICE
-    # Each pasted scan as a PDF of one page, by the position of its picture's block. What it says replaces that block.
+    # Each pasted scan as a PDF of one page, by the position of its picture's block. What it says follows that block.
     scans: dict[int, bytes] = field(default_factory=dict)
     # A fault of the page that belongs to none of its blocks.
     error: Error | None = None

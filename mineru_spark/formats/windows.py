@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from mineru_spark.core.boxes import Box
 from mineru_spark.core.errors import InputError
-from mineru_spark.core.records import Block
+from mineru_spark.core.records import FIGURE_TYPES, Block
 from mineru_spark.formats import finished_pages
 from mineru_spark.formats.finished_pages import FinishedPage
 from mineru_spark.formats.pdf import render, split
@@ -34,7 +34,7 @@ class WindowContent(Protocol):
         """Returns the whole page as a JPEG, or None if it cannot be drawn."""
 
     def crops(self, position: int, blocks: Sequence[Block], dpi: float) -> Sequence[bytes | None]:
-        """Returns a JPEG for each of these blocks of the page, or None where there is no picture to be had."""
+        """Returns a JPEG for each of the page's figures, or None where there is no picture to be had."""
 
 
 def content_of(data: bytes, in_child: InChild) -> WindowContent:
@@ -85,4 +85,8 @@ class _FinishedWindow:
         return None
 
     def crops(self, position: int, blocks: Sequence[Block], dpi: float) -> Sequence[bytes | None]:
-        return [self.finished[position].jpegs.get(block.block_index) for block in blocks]
+        # Figures are matched by their order, since the text of pasted scans has come between the file's blocks.
+        page = self.finished[position]
+        places = (at for at, block in enumerate(page.blocks) if block.type in FIGURE_TYPES)
+        place_of = dict(zip(sorted(block.block_index for block in blocks), places, strict=False))
+        return [page.jpegs.get(place_of.get(block.block_index, -1)) for block in blocks]

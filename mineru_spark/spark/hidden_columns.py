@@ -7,11 +7,13 @@ PREFIX = "_mineru_"
 PAGE_ROW_SOURCE = "_source"
 TEXT_LAYER = "_text_layer"
 
-# A file after splitting: its Split, and that taken apart into its Source and its list of Window.
+# A file after splitting: its SplitDocument, and that taken apart into its Source and its list of Window.
 SPLIT = f"{PREFIX}split"
 SOURCE = f"{PREFIX}source"
 WINDOWS = f"{PREFIX}windows"
 WINDOW = f"{PREFIX}window"
+# Of a file inside another: the id of the input's row.
+ROOT_ID = f"{PREFIX}root"
 # Whether a file is too large to read, and whether the output has no row of it yet.
 OVERSIZE = f"{PREFIX}oversize"
 IS_NEW = f"{PREFIX}is_new"

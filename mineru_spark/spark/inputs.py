@@ -10,13 +10,15 @@ from mineru_spark.core.errors import UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_heap_mb
-from mineru_spark.spark.hidden_columns import PREFIX
+from mineru_spark.spark.hidden_columns import PREFIX, ROOT_ID, SOURCE, SPLIT, WINDOWS
 from mineru_spark.spark.schemas import named
 
 # Spark copies a row at each step, into buffers of twice its size. Measured: a heap of 20 times a file is too small.
 HEAP_PER_FILE_BYTE = 25
 # Begins the keys of the column metadata in which `read_pdfs` notes where the files came from.
 _NOTES = "mineru_spark_"
+# Many tables have columns of these names. The caller's then keeps the name, and ours gets a prefix.
+YIELDING_COLUMNS = ("parent_id", "metadata")
 
 
 class Inputs:
@@ -72,16 +74,31 @@ class Inputs:
             within = F.col("length") <= self.max_bytes
             self.frame = frame.where(within | F.isnull("length") if any_unsized else within).unionByName(unread)
 
-    def split(self) -> Column:
-        """A column that splits each file into its windows of pages."""
+    def split(self, rows: DataFrame, *more: Column) -> DataFrame:
+        """A row for each of these files and for each file inside one, with its SOURCE and WINDOWS.
+
+        An inner file has the other columns of the input's row, `more` among them, and that row's id in ROOT_ID.
+        """
         password = self._options.password_column
-        return udfs.split(
+        has_text_id = isinstance(self._types[self.id_column], T.StringType)
+        documents = udfs.split(
             self._options,
             named(self._options.content_column),
             named(password) if password else F.lit(None).cast("string"),
             F.coalesce("length", F.lit(0)) if self.is_listing else F.lit(0),
             F.col("path") if isinstance(self._types.get("path"), T.StringType) else F.lit(""),
+            F.col("doc_id"),
+            has_text_id,
         )
+        each = rows.select(*self.kept, *more, documents.alias(SPLIT)).withColumn(SPLIT, F.explode(SPLIT))
+        is_inner = F.isnotnull(f"{SPLIT}.source.parent_id")
+        columns = {
+            SOURCE: F.col(f"{SPLIT}.source"),
+            WINDOWS: F.col(f"{SPLIT}.windows"),
+            ROOT_ID: F.when(is_inner, F.col("doc_id").cast("string")),
+            "doc_id": F.when(is_inner, F.col(f"{SPLIT}.doc_id")).otherwise(F.col("doc_id")),
+        }
+        return each.withColumns(columns | ({} if has_text_id else {"doc_id": F.col("doc_id")})).drop(SPLIT)
 
     def key(self, build: str) -> Column:
         """A column of hashes. One changes when its file, one of its other columns, or the options in `build` do."""
@@ -107,8 +124,13 @@ def _without_notes(pdfs: DataFrame) -> DataFrame:
     return pdfs
 
 
+def yielding_name(name: str, taken: Iterable[str]) -> str:
+    """The name of one of YIELDING_COLUMNS in a result that has these columns of the caller's."""
+    return f"mineru_{name}" if name in map(str.lower, taken) else name
+
+
 def refuse_taken_names(columns: Iterable[str], ours: Iterable[str]) -> None:
     """Raise UsageError if one of the caller's columns has the name of one of ours."""
-    reserved = set(ours)
+    reserved = set(ours) - set(YIELDING_COLUMNS)
     if taken := [name for name in columns if name.lower() in reserved]:
         raise UsageError(f"The result has columns of its own named {taken}. Rename yours with withColumnRenamed.")

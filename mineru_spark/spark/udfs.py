@@ -15,13 +15,16 @@ from pyspark.sql import functions as F
 from mineru_spark.assemble import document
 from mineru_spark.core import errors
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Block, Document, Figure, Page, Source, Split, Window
+from mineru_spark.core.records import Block, Document, Figure, Page, Source, Window
 from mineru_spark.engine.devices import accelerator_addresses
 from mineru_spark.spark.schemas import adapter, batches_of, spark_type
 from mineru_spark.worker import file_steps as file_steps
 from mineru_spark.worker import page_rows
+from mineru_spark.worker.child_calls import window_content
+from mineru_spark.worker.inner_files import SplitDocument, split_documents, without_inner_documents
 from mineru_spark.worker.job import Job
-from mineru_spark.worker.parser import Parser, with_blocks_of
+from mineru_spark.worker.pages.finished import with_own_blocks
+from mineru_spark.worker.parser import Parser
 
 Rows = Iterator[tuple[Any, ...]]
 _DISK_FAULT = re.compile(r"No space left on device|Disk quota exceeded|Read-only file system")
@@ -48,14 +51,18 @@ def task_parser(options: Options) -> Parser:
     return Parser(options.max_in_flight, accelerator_addresses(resources, options.gpu_resource))
 
 
-def split(options: Options, content: Column, password: Column, size: Column, name: Column) -> Column:
-    """A column that splits each file into windows: small files of consecutive pages."""
+def split(
+    options: Options, content: Column, password: Column, size: Column, name: Column, doc_id: Column, has_text_id: bool
+) -> Column:
+    """A column that splits each file, and each file inside it, into windows: small files of consecutive pages."""
 
-    def work(rows: Rows) -> Iterator[Split]:
-        for data, secret, length, path in rows:
-            yield file_steps.split_file(data, secret, options, name=path, size=int(length))
+    def work(rows: Rows) -> Iterator[list[SplitDocument]]:
+        for data, secret, length, path, outer_id in rows:
+            documents = split_documents(data, secret, options, outer_id, path, int(length))
+            yield documents if has_text_id else [without_inner_documents(documents)]
 
-    return row_udf("split_file", Split, work)(content, password, size, F.coalesce(name, F.lit("")))
+    texts = (F.coalesce(each.cast("string"), F.lit("")) for each in (name, doc_id))
+    return row_udf("split_file", list[SplitDocument], work)(content, password, size, *texts)
 
 
 def parse_window(job: Job, window: Column) -> Column:
@@ -105,7 +112,7 @@ def assemble_document(
         for source_json, pages_json, earlier_json, own_window in rows:
             known, parsed = adapter(Source).validate_json(source_json), adapter(list[Page]).validate_json(pages_json)
             if own_window:
-                parsed = with_blocks_of(own_window, parsed, options)
+                parsed = list(map(with_own_blocks, parsed, window_content(own_window, options).finished))
             if not check_count:
                 known = dataclasses.replace(known, pages_wanted=len(parsed))
             yield document.assemble(known, parsed, options, adapter(list[Block]).validate_json(earlier_json))

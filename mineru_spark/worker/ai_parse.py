@@ -110,7 +110,7 @@ def to_result(document: Document) -> Parsed:
     statuses = None
     if document.error:
         by_page = [_status(page.error, page.page_index) for page in document.pages if page.error]
-        statuses = by_page if pages else [_status(document.error, None)]
+        statuses = by_page or [_status(document.error, None)]
     return Parsed(Body([PageEntry(index) for index in pages], elements), statuses, Metadata(document.content_sha256))
 
 

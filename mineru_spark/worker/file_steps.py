@@ -4,11 +4,11 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 
-from mineru_spark.core.errors import Code, InputError, UsageError
+from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Error, Figure, Source, Split, Window
 from mineru_spark.formats import registry
-from mineru_spark.formats.reader import FileLimits, SplitRequest
+from mineru_spark.formats.reader import MAX_MEMBERS, FileLimits, SplitRequest
 from mineru_spark.worker.child_calls import in_child, window_content
 from mineru_spark.worker.cpu_time import child_cost
 
@@ -25,10 +25,12 @@ def split_file(
     name: str = "",
     size: int | None = None,
     cut: bool = True,
+    room: tuple[int, int] | None = None,
 ) -> Split:
     """Describes a file and, with `cut`, splits it into windows. A bad file gives an error in the result.
 
-    `size` is the file's listed size, which explains a content that was left unread.
+    `size` is the file's listed size, which explains a content that was left unread. `room` is how many members
+    it may have, and how many bytes they may have together. Its members are not opened.
     """
     is_unread = not content and bool(size)
     sha256 = None if content is None or is_unread else hashlib.sha256(content).hexdigest()
@@ -43,7 +45,8 @@ def split_file(
         if not content:
             cause = "The content is null." if content is None else "The file has no bytes, or could not be read."
             raise InputError(Code.EMPTY, cause)
-        limits = FileLimits(options.max_document_pages, options.max_image_megapixels)
+        room = room or (MAX_MEMBERS, options.max_file_mb << 20)
+        limits = FileLimits(options.max_document_pages, options.max_image_megapixels, *room)
         request = SplitRequest(password, options.page_range, limits, options.images, wants_windows=cut)
         with child_cost() as cost:
             found = in_child(options, registry.split, pages=SPLIT_TIME_IN_PAGES)(bytes(content), name, request)
@@ -65,16 +68,6 @@ def crop_figures(data: bytes, first_page: int, blocks: list[Block], options: Opt
         jpegs = content.crops(page_index - first_page, on_page, options.dpi)
         figures += [Figure(block.image_path or "", jpeg) for block, jpeg in zip(on_page, jpegs, strict=True)]
     return figures
-
-
-def page_picture(content: bytes, name: str, password: str | None, sha256: str, options: Options) -> bytes | None:
-    """Returns a JPEG of the first page in `page_range`. Raises UsageError if the file has changed or is bad."""
-    found = split_file(content, password, options, name=name)
-    if found.source.content_sha256 != sha256:
-        raise UsageError("The file has changed since it was parsed. Parse it again.")
-    if found.source.error:
-        raise UsageError(found.source.error.message)
-    return next(page_pictures(found.windows[0], options))
 
 
 def page_pictures(window: Window, options: Options) -> Iterator[bytes | None]:

@@ -64,7 +64,9 @@ def _failed_pages(parsed: Document) -> list[tuple[int, Error]]:
     """Returns the index and error of each page that failed with no block. A failed file counts as page 0."""
     with_blocks = {block.page_index for block in parsed.blocks}
     faults = [(page.page_index, page.error) for page in parsed.pages if page.page_index not in with_blocks]
-    return [(index, error) for index, error in (faults if parsed.pages else [(0, parsed.error)]) if error]
+    if not any(page.error for page in parsed.pages):  # the fault is the file's, or that of one inside it
+        faults = [(0, parsed.error)]
+    return [(index, error) for index, error in faults if error]
 
 
 def info(content: bytes, password: str | None, options: Options) -> list[Info]:
@@ -76,7 +78,8 @@ def info(content: bytes, password: str | None, options: Options) -> list[Info]:
 def pages(content: bytes, password: str | None, options: Options) -> list[PdfPage]:
     """Returns each page as a PDF of its own, or one row with the reason why the file gives none."""
     split = split_file(content, password, options)
-    if not all(window_content(window.pdf, options).is_pdf for window in split.windows):
+    is_pageless = not (split.windows or split.source.error)  # as an archive is
+    if is_pageless or not all(window_content(window.pdf, options).is_pdf for window in split.windows):
         return [PdfPage(None, None, Error.of(Code.NOT_PDF, "The pages of this kind of file are no PDFs."))]
     rows = [page for window in split.windows for page in page_pdfs(window, options)]
     return rows or [PdfPage(None, None, split.source.error)]

@@ -21,7 +21,7 @@ def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]
 
     Returns:
         What `parse` would store: `markdown`, `status`, `error`, `pages`, `blocks` and the rest. A bad file has an
-        `error`.
+        `error`. The pages of the files inside a mail, an archive or a PDF follow its own.
 
     Raises:
         UsageError: An option is wrong, or the file cannot be read.
@@ -48,10 +48,11 @@ def parse_file(file: str | os.PathLike[str] | bytes, **options: Unpack[Keywords]
 def save_preview(file: str, document: Document, options: Options, target: str) -> None:
     """Writes an HTML file that shows each page with its blocks boxed, beside its Markdown."""
     from mineru_spark.assemble.exports.preview import page_preview
-    from mineru_spark.worker.file_steps import page_pictures, split_file
+    from mineru_spark.worker.file_steps import page_pictures
+    from mineru_spark.worker.inner_files import printed_documents, split_documents
 
-    windows = split_file(_content(file, options), None, options, name=file).windows
-    jpegs = (jpeg for window in windows for jpeg in page_pictures(window, options))
+    files = printed_documents(split_documents(_content(file, options), None, options, "", file))
+    jpegs = (jpeg for each in files for window in each.windows for jpeg in page_pictures(window, options))
     pages = (page for page in document.pages if isinstance(page, Page))
     previews = [page_preview(Path(file).name, *each).html for each in zip(pages, jpegs, strict=True)]
     try:

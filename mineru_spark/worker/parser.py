@@ -13,11 +13,11 @@ from typing import Any
 
 from PIL import Image
 
-from mineru_spark.assemble.document import assemble, finish_page
-from mineru_spark.core.labels import Status
+from mineru_spark.assemble.document import assemble
+from mineru_spark.assemble.joining import joined, shift_pages
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_facts import PageFacts
-from mineru_spark.core.records import READER_VERSION, Document, Page, Window
+from mineru_spark.core.records import INNER_MARK, READER_VERSION, Document, Page, Window
 from mineru_spark.core.sections import section_number
 from mineru_spark.engine.client.chat_client import ChatClient
 from mineru_spark.engine.client.endpoint import Endpoint
@@ -25,15 +25,15 @@ from mineru_spark.engine.client.remote_endpoint import RemoteEndpoint
 from mineru_spark.engine.devices import task_devices
 from mineru_spark.engine.host.local_endpoint import LocalEndpoint
 from mineru_spark.engine.host.resident import ResidentEngine
-from mineru_spark.formats.windows import WindowContent
+from mineru_spark.formats.finished_pages import FinishedPage
 from mineru_spark.models.protocol import Ask, ModelProtocol, protocol_for
 from mineru_spark.worker.child_calls import ChildThread, window_content
 from mineru_spark.worker.cpu_time import WORKER_METER
-from mineru_spark.worker.file_steps import split_file
+from mineru_spark.worker.inner_files import printed_documents, split_documents
 from mineru_spark.worker.job import Job
+from mineru_spark.worker.pages.finished import page_of
 from mineru_spark.worker.pages.page_reader import PageReader
 from mineru_spark.worker.pages.preparation import PagePreparer
-from mineru_spark.worker.pages.routing import choose_route
 from mineru_spark.worker.pages.section_reader import SectionReader
 from mineru_spark.worker.pages.window_text import WindowText
 from mineru_spark.worker.read_ahead import Item, Result, read_ahead
@@ -61,19 +61,26 @@ class Parser:
         return read_ahead(work, items, self._max_in_flight, self.close)
 
     async def document(self, job: Job, content: bytes, password: str | None = None, name: str = "") -> Document:
-        """Splits, parses and assembles one whole file."""
-        split = await self._child.run(split_file, content, password, job.options, name=name)
-        windows = await asyncio.gather(*(self.window(job, window) for window in split.windows))
-        return assemble(split.source, [page for pages in windows for page in pages], job.options)
+        """Splits, parses and assembles one whole file. The pages of the files inside it follow its own."""
+        files = printed_documents(await self._child.run(split_documents, content, password, job.options, "", name))
+        parsed = await asyncio.gather(*(asyncio.gather(*(self.window(job, w) for w in each.windows)) for each in files))
+        documents, offset = {}, 0
+        for each, windows in zip(files, parsed, strict=True):
+            shift_pages(pages := [page for some in windows for page in some], offset)
+            documents[each.doc_id.removeprefix(INNER_MARK)] = assemble(each.source, pages, job.options)
+            offset += each.source.page_count
+        return joined(documents)
 
     async def window(self, job: Job, window: Window) -> list[Page]:
         """Parses a window's pages, except those whose turn comes after the job's `seconds_to_start_pages`."""
         text, content = WindowText(window, job.options), window_content(window.pdf, job.options)
-        if not content.is_pdf:
-            pages = _finished_pages(job, content, window.first_page, window.pages)
+        if content.is_pdf:
+            work = [self._run_in_slot(job, step) for step in self._steps(job, window, text)]
         else:
-            done = await asyncio.gather(*(self._run_in_slot(job, step) for step in self._steps(job, window, text)))
-            pages = [page for some in done for page in some]
+            own = {at: content.finished[at - window.first_page] for at in window.pages}
+            steps = ((partial(self._finished, job, at, each), each.scans) for at, each in own.items())
+            work = [self._run_in_slot(job, step) if scans else step() for step, scans in steps]
+        pages = [page for some in await asyncio.gather(*work) for page in some]
         for page, seconds in zip(pages, text.cpu_seconds([page.page_index for page in pages]), strict=True):
             charge([page], window.split_cpu_seconds + seconds)
         return pages
@@ -88,9 +95,9 @@ class Parser:
 
     async def page(self, job: Job, pdf: bytes, first_page: int, index: int, facts: Callable[[], PageFacts]) -> Page:
         """Parses the page `index` of a window that starts at `first_page`."""
-        if not (content := window_content(pdf, job.options)).is_pdf:
-            return _finished_pages(job, content, first_page, [index])[0]
         async with self._page_slots:
+            if not (content := window_content(pdf, job.options)).is_pdf:
+                return (await self._finished(job, index, content.finished[index - first_page]))[0]
             if job.options.package:
                 return (await self._section(job, pdf, first_page, [index]))[0]
             return (await self._page(job, pdf, first_page, index, facts))[0]
@@ -109,6 +116,17 @@ class Parser:
         with WORKER_METER.cost() as cost:
             page = await PageReader(index, preparer, self._child, partial(self.model, job)).read()
         return charge([_record_done(page, job)], cost.seconds)
+
+    async def _finished(self, job: Job, index: int, finished: FinishedPage) -> list[Page]:
+        """Gives a page that was read when its file was split. Each scan in it is read as a page of its own is."""
+        uncounted, scans = replace(job, progress_file=None), {}
+        for position, pdf in finished.scans.items():
+            text = WindowText(window := Window(0, 1, [0], pdf), job.options)
+            (step,) = self._steps(uncounted, window, text)
+            (scans[position],) = charge(await step(), text.cpu_seconds([0])[0])
+        with WORKER_METER.cost() as cost:
+            page = _record_done(page_of(index, finished, scans), job)
+        return charge([page], cost.seconds)
 
     async def _section(self, job: Job, pdf: bytes, first_page: int, indexes: list[int]) -> list[Page]:
         """Reads these pages with a parser package, and charges them the CPU time."""
@@ -149,28 +167,6 @@ class Parser:
         # Spark keeps idle workers, and glibc would keep in each the gigabytes that its pages' pixels once took.
         if self._clients and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)
-
-
-def _finished_pages(job: Job, content: WindowContent, first_page: int, indexes: list[int]) -> list[Page]:
-    """Returns the results of pages that were already read when their file was split."""
-    with WORKER_METER.cost() as cost:
-        pages = []
-        for index in indexes:
-            finished = content.finished[index - first_page]
-            route = choose_route(finished, job.options).route
-            status = Status.OK if finished.blocks else Status.BLANK
-            page = Page(index, status, finished.error, route, finished.reason.value, blocks=finished.blocks)
-            pages.append(_record_done(finish_page(page), job))
-    return charge(pages, cost.seconds)
-
-
-def with_blocks_of(window: bytes, stored: list[Page], options: Options) -> list[Page]:
-    """Returns a file's stored pages with the blocks of its own window, which holds them all as finished pages."""
-    finished = window_content(window, options).finished
-    return [
-        finish_page(replace(page, status=Status.OK, error=own.error, route_reason=own.reason.value, blocks=own.blocks))
-        for page, own in zip(stored, finished, strict=True)
-    ]
 
 
 def charge(pages: list[Page], cpu_seconds: float) -> list[Page]:

@@ -17,6 +17,7 @@ from mineru_spark.core.labels import Route
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.job.inner_documents import of_inputs
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.refresh import count_outdated, without_model
 from mineru_spark.spark.job.removal import Removal
@@ -90,12 +91,13 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
         found = Estimate(documents=pending.document_count, documents_done=pending.document_count)
         removal = Removal.plan(pdfs, pending, opened, checked)
         found.documents_to_remove, found.max_removed = removal.count, removal.limit
-        if opened.table("pages").exists():
-            done = pending.inventory.select("doc_id").join(pending.outstanding(), "doc_id", "anti")
-            found.pages = found.pages_done = int(opened.pages.join(done, "doc_id", "semi").count())
         if opened.table("documents").exists():
+            done = of_inputs(opened.documents, pending.inventory.join(pending.outstanding(), "doc_id", "anti"))
+            found.pages = found.pages_done = int(opened.pages.join(done, "doc_id", "semi").count())
+            inner = int(done.where(F.isnotnull("root_doc_id")).count())
+            found.documents, found.documents_done = found.documents + inner, found.documents_done + inner
             unchanged = pending.inventory.join(opened.documents, ["doc_id", "input_key"], "semi")
-            kept = opened.pages.join(unchanged, "doc_id", "semi")
+            kept = opened.pages.join(of_inputs(opened.documents, unchanged), "doc_id", "semi")
             found.pages_outdated, found.pages_outdated_free = count_outdated(kept, checked)
         seen: set[str] = set()
         for round_input in pending.round_inputs(task_slots(opened.spark)):
@@ -103,7 +105,8 @@ def estimate(pdfs: DataFrame, output: str | os.PathLike[str] | None = None, **op
                 sampled += _sample_routes(planned.files, planned.work, checked)
             seen.update(planned.contents)
             found.documents_done -= len(round_input.ids)
-            found.documents_unreadable += planned.unreadable
+            found.documents_unreadable += len(planned.unopened)
+            found.documents += len(planned.roots)
             found.duplicates += planned.duplicates
             found.pages += planned.pages
             found.pages_done += planned.pages_stored

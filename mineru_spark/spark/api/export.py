@@ -92,7 +92,9 @@ def export(output: Output, target: str | os.PathLike[str], *, layout: str = "2.5
     """
     if str(layout) not in LAYOUTS:
         raise UsageError(f"layout is one of {', '.join(LAYOUTS)}, not {layout!r}.")
-    ids = [row[0] for row in output.documents.select("doc_id").collect()]
+    # An archive has no pages of its own, and so no folder.
+    listed = output.documents.where((F.col("page_count") > 0) | F.isnotnull("error"))
+    ids = [row[0] for row in listed.select("doc_id").collect()]
     documents = output.documents.where(F.col("status") != Status.FAILED.value).select("doc_id", "markdown")
     rows = documents.join(pages_with_blocks(output.pages, output.blocks), "doc_id").repartition(
         task_slots(output.spark)

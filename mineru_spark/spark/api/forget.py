@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
+from mineru_spark.core.records import INNER_MARK
 from mineru_spark.spark.cluster import frame_of
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.storage.crops import delete_crops
@@ -29,6 +30,8 @@ class Forgotten:
     # For an erased document, another with the same bytes. That one keeps its rows, stored pages and crops.
     kept_for: dict[str, str] = field(default_factory=dict)
     still_in_input: list[str] = field(default_factory=list)
+    # For an erased file inside another, the input file that still holds it.
+    still_inside: dict[str, str] = field(default_factory=dict)
     results_erased: int = 0
     images_erased: int = 0
     # Counts of files whose pages an earlier release stored without a record of their document: erased, and left.
@@ -43,6 +46,7 @@ class Forgotten:
         return [
             *(f"The text of {each} stays, since {other} has the same bytes." for each, other in self.kept_for.items()),
             *(f"{each} is still in the input, so the next run parses it again." for each in self.still_in_input),
+            *(f"{each} comes back when {root} is next read." for each, root in self.still_inside.items()),
             *([_about_ownerless(self.ownerless_left)] if self.ownerless_left else []),
             *self.remains,
         ]
@@ -70,7 +74,8 @@ def forget(
 ) -> Forgotten:
     """Erase documents from every table, stored result and crop. In Delta and Iceberg this ends time travel.
 
-    It also erases their earlier versions, and documents that `delete_missing` has removed. After a crash, repeat it.
+    It also erases the files inside them, their earlier versions, and documents that `delete_missing` has removed.
+    After a crash, repeat it.
 
     Args:
         spark: The session.
@@ -94,7 +99,7 @@ def forget(
     opened = open_output(spark, output, files_path=files_path)
     with opened.writing():
         erasures = Erasures(opened.fence)
-        ids = _match(opened, names, erasures)
+        ids = _with_inner_files(opened, _match(opened, names, erasures))
         wanted: list[str | None] = [*ids]  # None stands for the ownerless pages
         if ownerless and (_ownerless(opened) or erasures.unfinished([None])):
             wanted.append(None)
@@ -112,7 +117,7 @@ def forget(
 
 def _match(output: Output, names: list[str], erasures: Erasures) -> list[str]:
     """The ids that the names stand for. It only reads, and raises UsageError if a name matches nothing."""
-    spellings = {name: [name, f"file:{os.path.abspath(os.path.expanduser(name))}"] for name in names}
+    spellings = {name: [name, _as_local_path(name)] for name in names}
     candidates = {each for both in spellings.values() for each in both}
     known = erasures.unfinished(candidates) | _among(output, output.owners.read(), "owner", candidates)
     # An output that is not migrated yet may have no `page_owners`, and may have ids outside `documents`.
@@ -126,6 +131,22 @@ def _match(output: Output, names: list[str], erasures: Erasures) -> list[str]:
             f"The id is mistyped, or was erased before.{hint}"
         )
     return sorted({next(each for each in both if each in known) for both in spellings.values()})
+
+
+def _as_local_path(name: str) -> str:
+    """The id that a path on this machine has. What follows the outer file's path is only text."""
+    path, mark, inner = name.partition(INNER_MARK)
+    return f"file:{os.path.abspath(os.path.expanduser(path))}{mark}{inner}"
+
+
+def _with_inner_files(output: Output, ids: list[str]) -> list[str]:
+    """These ids, and those of all files that have ever been inside them."""
+    inner = output.owners.read().where(F.col("owner").contains(INNER_MARK)).select("owner")
+    is_inside = F.col("owner").startswith(F.concat("outer", F.lit(INNER_MARK)))
+    inner = inner.join(F.broadcast(_column(output, "outer", ids)), is_inside, "semi")
+    # A row of the input may have such an id too.
+    inputs = _documents(output).where(F.isnull("root_doc_id"))
+    return sorted({*ids, *(row[0] for row in inner.join(inputs, "owner", "anti").distinct().collect())})
 
 
 def _among(output: Output, rows: DataFrame, column: str, ids: Collection[str]) -> set[str]:
@@ -142,8 +163,11 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
     others = documents.join(named, "owner", "anti").join(_column(output, "content_sha256", contents), "content_sha256")
     needed = {row[0]: row[1] for row in others.groupBy("content_sha256").agg(F.min("owner")).collect()}
     done.kept_for = {row.owner: needed[row[1]] for row in owned if row[1] in needed}
-    paths = {row.owner: row.path for row in documents.join(named, "owner", "semi").collect()}
+    rows = documents.join(named, "owner", "semi").collect()
+    paths = {row.owner: row.path for row in rows if row.root_doc_id is None}
     done.still_in_input = [each for each in done.erased if _exists(output.spark, paths.get(each) or each)]
+    roots = {row.owner: row.root_doc_id for row in rows if row.root_doc_id is not None}
+    done.still_inside = {each: root for each, root in roots.items() if root not in paths}
     contents -= set(needed)
     if ownerless:
         unowned = _ownerless(output)
@@ -151,7 +175,7 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
     else:
         done.ownerless_left = len(_ownerless(output))
 
-    if paths:
+    if rows:
         output.remove(documents.join(named, "owner", "semi").select("doc_id"))
     drop_from_skipped(output.tables, _column(output, "path", {*ids, *filter(None, paths.values())}))
     hashes = _column(output, "content_sha256", contents)
@@ -168,9 +192,10 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
 
 def _documents(output: Output) -> DataFrame:
     """The id, path and hash of each document; none if a killed first run made no tables."""
+    names = ("doc_id", "path", "content_sha256", "root_doc_id")
     if not output.table("documents").exists():
-        return output.spark.createDataFrame([], "doc_id string, owner string, path string, content_sha256 string")
-    return output.documents.select("doc_id", F.col("doc_id").cast("string").alias("owner"), "path", "content_sha256")
+        return output.spark.createDataFrame([], ", ".join(f"{name} string" for name in (*names, "owner")))
+    return output.documents.select(*names, F.col("doc_id").cast("string").alias("owner"))
 
 
 def _ownerless(output: Output) -> set[str]:

@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import Keywords
+from mineru_spark.core.labels import Status
 from mineru_spark.core.options import options_without_output
 from mineru_spark.core.records import Document, Page
 from mineru_spark.spark import udfs
@@ -18,12 +19,13 @@ from mineru_spark.spark.hidden_columns import (
     PAGES,
     POSITION,
     SHARED,
-    SPLIT,
+    SOURCE,
     TEXT_LAYER,
     TEXT_LAYERS,
     WINDOW,
+    WINDOWS,
 )
-from mineru_spark.spark.inputs import Inputs, refuse_taken_names
+from mineru_spark.spark.inputs import Inputs, refuse_taken_names, yielding_name
 from mineru_spark.spark.schemas import field_names, named
 from mineru_spark.spark.storage.migrations.saved_page_rows import with_later_columns
 from mineru_spark.worker import page_rows
@@ -41,7 +43,8 @@ def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
         **options: Those of the input and its limits, and `page_range`.
 
     Returns:
-        A row a page, with that page as a PDF. A file that cannot be opened keeps one row, with no `page_index`.
+        A row a page, with that page as a PDF. A file that cannot be opened keeps one row, with no `page_index`, and so
+        does an archive. A file inside another has rows of its own, with the id `OUTER!/NAME`.
 
     Raises:
         UsageError: An option or a column is wrong.
@@ -50,9 +53,8 @@ def explode_pages(pdfs: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
     inputs = Inputs(pdfs, checked)
     refuse_taken_names(inputs.kept_names, _PAGE_ROW_COLUMNS)
     inputs.leave_oversize_unread()
-    split = inputs.frame.select(*inputs.kept, inputs.split().alias(SPLIT))
-    windows = split.select(
-        *inputs.kept, F.col(f"{SPLIT}.source").alias(PAGE_ROW_SOURCE), F.explode_outer(f"{SPLIT}.windows").alias(WINDOW)
+    windows = inputs.split(inputs.frame).select(
+        *inputs.kept, F.col(SOURCE).alias(PAGE_ROW_SOURCE), F.explode_outer(WINDOWS).alias(WINDOW)
     )
     # Windows are shuffled and only then cut into pages, which would repeat their fonts.
     window = F.col(WINDOW)
@@ -95,7 +97,9 @@ def parse_pages(pages: DataFrame, **options: Unpack[Keywords]) -> DataFrame:
     text_layer = F.lit(None).cast("string") if checked.mode == "vlm" else F.col(TEXT_LAYER)
     result = udfs.parse_page(Job.of(checked), F.col("page_pdf"), F.col("page_index"), text_layer)
     kept = [*map(named, others), F.col(PAGE_ROW_SOURCE), F.col("page_index")]
-    page = F.col(PAGE).withField("error", F.coalesce(f"{PAGE_ROW_SOURCE}.error", f"{PAGE}.error"))
+    is_page, of_file = F.isnotnull("page_index"), F.col(f"{PAGE_ROW_SOURCE}.error")
+    page = F.col(PAGE).withField("error", F.when(is_page, F.col(f"{PAGE}.error")).otherwise(of_file))
+    page = page.withField("status", F.when(is_page | of_file.isNotNull(), page["status"]).otherwise(Status.OK.value))
     return pages.select(*kept, result.alias(PAGE)).select(
         *kept,
         *(page[name].alias(name) for name in field_names(Page) if name != "page_index"),
@@ -134,7 +138,7 @@ def assemble_documents(pages: DataFrame, **options: Unpack[Keywords]) -> DataFra
     return grouped.select("doc_id", SHARED, document.alias(DOCUMENT)).select(
         "doc_id",
         *(F.col(SHARED)[name].alias(name) for name in others),
-        *(labelled[name].alias(name) for name in made),
+        *(labelled[name].alias(yielding_name(name, others)) for name in made),
         F.current_timestamp().alias("parsed_at"),
     )
 

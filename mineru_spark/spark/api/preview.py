@@ -15,7 +15,7 @@ from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.inputs import Inputs
 from mineru_spark.spark.schemas import adapter, named
 from mineru_spark.spark.storage.output import Output
-from mineru_spark.worker.file_steps import page_picture
+from mineru_spark.worker.inner_files import page_picture
 
 
 def preview(
@@ -43,14 +43,14 @@ def preview(
     Raises:
         UsageError: The document, the page or the file is not found, or the file has changed.
     """
-    candidates = run.documents.where("page_count > 0").select("doc_id", "path", "content_sha256")
+    candidates = run.documents.where("page_count > 0").select("doc_id", "path", "content_sha256", "root_doc_id")
     if document is not None:
         text = F.col("doc_id").cast("string")
         candidates = candidates.where((text == str(document)) | text.endswith(f"/{document}"))
     found = candidates.orderBy("doc_id").take(2)
     if not found or (document is not None and len(found) > 1):
         raise UsageError(f"{'Several documents' if found else 'No document with pages'} in {run.name}: {document!r}.")
-    doc_id, path, sha256 = found[0]
+    doc_id, path, sha256, root_id = found[0]
     here = (F.col("doc_id") == doc_id) & (F.col("page_index") == page_index)
     rows = run.pages.where(here).collect()
     if not rows:
@@ -59,7 +59,7 @@ def preview(
     blocks = [each for each in blocks if block_ids is None or each["block_id"] in block_ids]
     page = adapter(Page).validate_python({**_known(rows[0]), "blocks": blocks})
     checked = Options.of({**options, "page_range": str(page_index + 1)})
-    content, password = _file(run, doc_id, path, pdfs, checked)
+    content, password = _file(run, root_id or doc_id, path, pdfs, checked)
     return page_preview(str(doc_id), page, page_picture(content, path or "", password, sha256, checked))
 
 

@@ -31,5 +31,5 @@ def _rehearse(spark: SparkSession) -> None:
     # Any fault here is met again by the run itself, which reports it.
     with suppress(Exception), tempfile.TemporaryDirectory() as folder:
         if is_local(spark) and not is_remote():
-            split = udfs.split(Options.of({}), F.lit(b"%PDF-"), F.lit(""), F.lit(0), F.lit(""))
+            split = udfs.split(Options.of({}), F.lit(b"%PDF-"), F.lit(""), F.lit(0), F.lit(""), F.lit(""), True)
             spark.range(1, numPartitions=1).select(split.alias("split")).write.parquet(f"file:{Path(folder, 'rows')}")

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from pyspark.sql import Column, DataFrame
@@ -14,10 +13,12 @@ from pyspark.sql import types as T
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options, digest
+from mineru_spark.formats.registry import ARCHIVE
 from mineru_spark.spark.cluster import task_slots, try_to_cache
 from mineru_spark.spark.files import listing
 from mineru_spark.spark.hidden_columns import IS_NEW, OVERSIZE
-from mineru_spark.spark.inputs import Inputs, refuse_taken_names
+from mineru_spark.spark.inputs import YIELDING_COLUMNS, Inputs, refuse_taken_names, yielding_name
+from mineru_spark.spark.job.inner_documents import input_id
 from mineru_spark.spark.job.refresh import is_to_refresh
 from mineru_spark.spark.job.results import Results
 from mineru_spark.spark.job.snapshot import packs_of
@@ -30,6 +31,8 @@ ROUND_DOCUMENTS = 5000
 SLOTS_PER_ROUND_SIZE = 32
 MAX_ROUND_GROWTH = 4
 _IDS_PER_TASK = 1_000_000
+# An archive counts towards a round's size as one document for each so many bytes, as in a small invoice.
+_BYTES_PER_MEMBER = 50_000
 _PAGE_LIMITS = ("page_memory_mb", "max_image_megapixels")
 
 
@@ -56,6 +59,7 @@ class Pending:
         keep_ocr = options.keep_ocr and options.uses_model
         self._pages, self.results = output.table("pages"), Results(output, fingerprint, keep_ocr)
         self._reader = listing.READERS.get(pdfs) if inputs.id_column == "path" else None
+        self._stored_by_caller: list[str] = []
         self._check_columns()
         if inputs.is_listing:  # an output inside the input folder is not more input
             inputs.frame = inputs.frame.where(~F.col("path").startswith(f"{output.root}/images/") | F.isnull("path"))
@@ -105,16 +109,23 @@ class Pending:
         if as_asked and (self._options.password or self._options.password_column):
             again |= F.col("error.code").eqNullSafe(Code.ENCRYPTED.value)
         documents = self._documents.read().select(
-            "doc_id", "input_key", "status", "error", "content_sha256", "will_retry"
+            "doc_id", "root_doc_id", "input_key", "status", "error", "content_sha256", "will_retry"
         )
         if as_asked and self._options.refresh:
             marked = self._to_refresh().distinct().withColumn("outdated", F.lit(True))
             documents, again = documents.join(marked, "doc_id", "left"), again | F.isnotnull("outdated")
         # The size limit follows the heap, which may have grown since a file was refused.
         was_unread = F.isnull("content_sha256") | (F.col("status") == Status.STALE.value)
-        refused = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value) & was_unread
-        stored = F.struct("input_key", again.alias("again"), refused.alias("refused"))
-        matched = self.inventory.join(documents.select("doc_id", stored.alias(IS_NEW)), "doc_id", "left")
+        is_outer = F.isnull("root_doc_id")
+        refused = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value) & was_unread & is_outer
+        # To try an inner file again, the input file that holds it is opened again.
+        stored = F.struct(
+            F.max(F.when(is_outer, F.col("input_key"))).alias("input_key"),
+            F.max(again).alias("again"),
+            F.max(refused).alias("refused"),
+        )
+        by_input = documents.groupBy(input_id(documents).alias("doc_id")).agg(stored.alias(IS_NEW))
+        matched = self.inventory.join(by_input, "doc_id", "left")
         row = F.col(IS_NEW)
         is_done = (row["input_key"] == F.col("input_key")) & ~row["again"] & ~(row["refused"] & ~F.col(OVERSIZE))
         return matched.where(~F.coalesce(is_done, F.lit(False))).withColumn(IS_NEW, row.isNull())
@@ -123,9 +134,9 @@ class Pending:
         """The outstanding documents in the order of their ids, one round's worth at a time. They are found once."""
         size = ROUND_DOCUMENTS * min(MAX_ROUND_GROWTH, max(1, slots // SLOTS_PER_ROUND_SIZE))
         remaining = (row for each in self._plan() for row in zip(*unpack(each).to_pydict().values(), strict=True))
-        upcoming = list(islice(remaining, size))
+        upcoming = _next_round(remaining, size)
         while current := upcoming:
-            upcoming = list(islice(remaining, size))
+            upcoming = _next_round(remaining, size)
             ids, are_new, lengths, times = map(list, zip(*current, strict=True))
             yield RoundInput(ids, partial(self._rows_of, ids, lengths, times), all(are_new), is_last=not upcoming)
 
@@ -153,10 +164,19 @@ class Pending:
             rows = rows.where(F.col("modificationTime") >= F.timestamp_micros(F.lit(min(times))))
         return rows.coalesce(tasks) if tasks else rows
 
-    def is_among(self, ids: Sequence[Any]) -> Column:
+    def is_among(self, ids: Sequence[Any], column: str = "doc_id") -> Column:
         """A filter for these sorted ids. They travel as one text, since `isin` would call into the JVM for each."""
         listed = F.from_json(F.lit(json.dumps(ids)), T.ArrayType(self.inventory.schema["doc_id"].dataType))
-        return F.col("doc_id").between(ids[0], ids[-1]) & F.array_contains(listed, F.col("doc_id"))
+        return F.col(column).between(ids[0], ids[-1]) & F.array_contains(listed, F.col(column))
+
+    def refuse_ids_of_inputs(self, inner_ids: Sequence[str]) -> None:
+        """Raise UsageError if a row of the input has one of these sorted ids, which are those of inner files."""
+        for (doc_id,) in self.inventory.where(self.is_among(inner_ids)).select("doc_id").take(1) if inner_ids else ():
+            raise UsageError(f"A row has the id {doc_id!r}, which is also that of a file inside another. Change it.")
+
+    def column_name(self, name: str) -> str:
+        """The name in `documents` of one of our columns, which yields to a column of the caller's."""
+        return yielding_name(name, [*self.inputs.kept_names, *self._stored_by_caller])
 
     def _to_refresh(self) -> DataFrame:
         """The ids of the documents that `refresh` changes."""
@@ -175,6 +195,23 @@ class Pending:
             field.name: field.dataType.simpleString() for field in self.inputs.frame.select(*self.inputs.kept).schema
         }
         self._documents.check_columns(ours)
+        declared = TABLES["documents"].schema
         for field in self._documents.read().schema if self._documents.exists() else []:
-            if ours.get(field.name, stored := field.dataType.simpleString()) != stored:
+            stored, name = field.dataType.simpleString(), field.name.lower()
+            if name in YIELDING_COLUMNS and stored != declared[name].dataType.simpleString():
+                self._stored_by_caller.append(name)
+            # A declared column is read even where it is not stored yet.
+            if ours.get(field.name, stored) != stored and field.name in self._documents.stored_columns():
                 raise UsageError(f"Column {field.name!r} is {ours[field.name]}, but {stored} in the output. Cast it.")
+
+
+def _next_round(rows: Iterator[tuple[Any, ...]], size: int) -> list[tuple[Any, ...]]:
+    """Take rows of the plan until they stand for `size` documents."""
+    taken = []
+    for row in rows:
+        taken.append(row)
+        is_archive = str(row[0]).rpartition(".")[2].lower() in ARCHIVE.extensions
+        size -= max(1, (row[2] or 0) // _BYTES_PER_MEMBER) if is_archive else 1
+        if size <= 0:
+            break
+    return taken

@@ -10,17 +10,20 @@ from mineru_spark.core.errors import LedgerError
 from mineru_spark.core.labels import Status
 from mineru_spark.core.options import Options
 from mineru_spark.spark import udfs
+from mineru_spark.spark.cluster import frame_of
 from mineru_spark.spark.files.access import for_each_row
 from mineru_spark.spark.hidden_columns import (
     DOCUMENT,
     EARLIER_BLOCKS,
     OWN_WINDOW,
     PAGES,
+    ROOT_ID,
     SOURCE,
     STORED_SHA256,
     WANTED_PAGES,
     WINDOWS,
 )
+from mineru_spark.spark.job.inner_documents import is_inside_any
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.results import PAGES_PER_FILE, has_transient_error, windows_of
 from mineru_spark.spark.job.round import Round, is_fault_of_the_run
@@ -38,6 +41,8 @@ class Published:
     # Documents that this run could not open, and that keep the rows of an earlier one.
     unopened: int
     images_failed: int
+    # The input's files that are left for the next run.
+    deferred: int
 
 
 @dataclass
@@ -48,16 +53,18 @@ class Publisher:
     pending: Pending
     options: Options
     run_id: str
+    # How many inner documents were removed because their container no longer has them.
+    removed: int = 0
 
     def publish(self, round: Round, slots: int, left_out: set[Any]) -> Published:
         """Write a round's documents, except those `left_out`, which have pages that are not stored yet."""
-        unopened = self._unopened(round)
+        unopened, deferred = self._unopened(round), len(left_out - round.roots.keys())
         files, dropped = round.files, sorted(left_out | unopened)
         if dropped:
             files = files.where(~self.pending.is_among(dropped))
         expected = len(round.hashes) - len(dropped)
         if not expected and self.output.table("documents").exists():
-            return Published(0, len(unopened), 0)
+            return Published(0, len(unopened), 0, deferred)
         tasks = max(1, min(slots, expected), round.pages // PAGES_PER_FILE)
         commit = self.output.draft_commit(self._documents(files, round, tasks))
         # Assembly has checked each document's pages; this checks the documents, before anything is committed.
@@ -66,15 +73,28 @@ class Publisher:
             commit.discard()
             raise LedgerError(f"{expected} documents went in and {found} came out. Did the input change meanwhile?")
         if failed and not round.round_input.all_new:
-            stored = self.output.documents.where(
-                F.col("doc_id").between(round.round_input.ids[0], round.round_input.ids[-1])
-            )
+            stored = self.output.documents.where(F.col("doc_id").between(min(round.hashes), max(round.hashes)))
             if (rows := keeping_good_rows(commit.rows, stored)) is not None:
                 first_draft, commit = commit, self.output.draft_commit(rows)
                 first_draft.discard()
         images_failed = self._save_figures(files, commit.rows, tasks) if self.options.images else 0
+        self._remove_former_members(round, left_out)
         commit.apply(all_new=round.round_input.all_new)
-        return Published(expected, len(unopened), images_failed)
+        return Published(expected, len(unopened), images_failed, deferred)
+
+    def _remove_former_members(self, round: Round, left_out: set[Any]) -> None:
+        """Remove the inner documents that their changed container no longer has.
+
+        This comes before the container's own commit, so that a run after a crash opens it again.
+        """
+        ids = [each for each in round.round_input.ids if each not in left_out]
+        if round.round_input.all_new or not ids or not isinstance(ids[0], str):
+            return
+        stored = self.output.documents.select("doc_id", "root_doc_id")
+        inner = stored.where(self.pending.is_among(ids, "root_doc_id")).select("doc_id").collect()
+        absent = (each for (each,) in inner if each not in round.hashes)
+        if gone := [{"doc_id": each} for each in absent if not is_inside_any(each, round.unopened)]:
+            self.removed += self.output.remove(frame_of(self.output.spark, gone, stored.select("doc_id").schema))
 
     def _unopened(self, round: Round) -> set[Any]:
         """The documents that this run could not open, as for a missing password, but that an earlier run read.
@@ -105,8 +125,7 @@ class Publisher:
         # Blocks that keep their ids let a chunk's row stay untouched. Parquet rewrites its file anyway.
         if blocks.HAS_HISTORY and not round.round_input.all_new:
             block = F.struct("page_index", "block_index", "block_id", "content", "bbox")
-            ids = round.round_input.ids
-            ours = Ids(files.select("doc_id"), ids[0], ids[-1]).rows_in(blocks.read())
+            ours = Ids(files.select("doc_id"), min(round.hashes), max(round.hashes)).rows_in(blocks.read())
             joined = joined.join(
                 ours.groupBy("doc_id").agg(F.collect_list(block).alias(EARLIER_BLOCKS)), "doc_id", "left"
             )
@@ -114,14 +133,16 @@ class Publisher:
         assembled = udfs.assemble_document(self.options, F.col(SOURCE), pages, earlier=earlier, own=F.col(OWN_WINDOW))
         built = joined.coalesce(tasks).withColumn(DOCUMENT, assembled)
         document = F.col(DOCUMENT)
-        rows = built.drop(SOURCE, WANTED_PAGES, OWN_WINDOW, STORED_SHA256, PAGES, EARLIER_BLOCKS).withColumns(
+        rows = built.withColumns(
             {
-                **{name: document[name] for name in DOCUMENT_COLUMNS},
+                **{self.pending.column_name(name): document[name] for name in DOCUMENT_COLUMNS},
                 "parsed_at": F.current_timestamp(),
                 "will_retry": has_transient_error(f"{DOCUMENT}.error", f"{DOCUMENT}.pages", f"{DOCUMENT}.blocks"),
                 "run_id": F.lit(self.run_id),
+                "root_doc_id": F.col(ROOT_ID),
+                "skipped_members": F.col(f"{SOURCE}.skipped_members"),
             }
-        )
+        ).drop(SOURCE, ROOT_ID, WANTED_PAGES, OWN_WINDOW, STORED_SHA256, PAGES, EARLIER_BLOCKS)
         parts = (each.build(document, self.run_id).alias(name) for name, each in DOCUMENT_TABLES.items() if each.build)
         return rows.withColumn(DOCUMENT, F.struct(*parts))
 

@@ -7,7 +7,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import CODES_FOR_A_MODEL
-from mineru_spark.core.labels import Route
+from mineru_spark.core.labels import FormatReason, Route
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import READER_VERSION
 
@@ -21,6 +21,11 @@ def is_to_refresh(options: Options) -> Column:
     # With a model at hand, only a refresh without it leaves a page that needs the model and was never shown to it.
     awaits_model = F.coalesce("error.code", F.lit("")).isin(*CODES_FOR_A_MODEL) & _costs_no_tokens(options)
     return _is_outdated() | awaits_model if options.uses_model else _is_outdated()
+
+
+def is_outdated_office_page() -> Column:
+    """Whether an older reader made a page of a file that states its own blocks, and so may have cut it elsewhere."""
+    return _is_outdated() & F.col("route_reason").isin([each.value for each in FormatReason])
 
 
 def count_outdated(pages: DataFrame, options: Options) -> tuple[int, int]:

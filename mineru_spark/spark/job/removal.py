@@ -14,6 +14,7 @@ from mineru_spark.spark.files import listing
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.files.base import Listed
 from mineru_spark.spark.files.paths import scheme_of
+from mineru_spark.spark.job.inner_documents import of_inputs
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.snapshot import snapshot
 from mineru_spark.spark.schemas import named
@@ -40,13 +41,16 @@ class Removal:
         """Find the documents, and change nothing. There are none without `delete_missing`."""
         if not options.delete_missing or output.is_new or not output.table("documents").exists():
             return cls()
-        stored, limit = output.documents, options.max_removed
+        stored, limit = output.documents.where(F.isnull("root_doc_id")), options.max_removed
         if limit is None:
             limit = max(LEAST_DEFAULT_LIMIT, int(stored.count()) // 2)
         missing = stored.join(pending.inventory.select("doc_id"), "doc_id", "anti")
         if missing.isEmpty():
             return cls(limit=limit)
-        return cls(*snapshot(_gone(missing, pdfs, pending).select("doc_id").distinct()), limit)
+        files, file_count = snapshot(_gone(missing, pdfs, pending).select("doc_id").distinct())
+        doc_ids, count = snapshot(of_inputs(output.documents, files).select("doc_id").distinct())
+        # The default limit is about the input's files, however many documents each holds.
+        return cls(doc_ids, count, limit + (count - file_count if options.max_removed is None else 0))
 
     def check(self) -> None:
         """Raise UsageError if there are more documents than may be removed."""

@@ -17,7 +17,7 @@ from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import frame_of, partition_keys
 from mineru_spark.spark.gpu_stage import on_gpus
 from mineru_spark.spark.hidden_columns import SOURCE, WINDOWS
-from mineru_spark.spark.job.refresh import is_to_refresh
+from mineru_spark.spark.job.refresh import is_outdated_office_page, is_to_refresh
 from mineru_spark.spark.job.result_index import HASH_DIGITS, ResultIndex
 from mineru_spark.spark.schemas import field_names, spark_type
 from mineru_spark.spark.storage.formats.parquet import file_name
@@ -80,6 +80,8 @@ class Results:
         else:
             return {}
         again = F.col("error").isNotNull() if options.retry_failed else _is_worth_retrying()
+        # Splitting has read such a page anyway, and it must fit its neighbours.
+        again |= is_outdated_office_page() & ~is_to_refresh(options)
         verdict = F.struct(again.alias("again"), is_to_refresh(options).alias("refresh"))
         stored = self._for_contents(rows.withColumn("file", file_name(rows)), hashes)
         by_page = stored.groupBy("content_sha256", "page_index").agg(

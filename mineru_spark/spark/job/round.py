@@ -9,9 +9,9 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import Code, LedgerError
 from mineru_spark.core.options import Options
-from mineru_spark.core.records import Error, Source, Split
+from mineru_spark.core.records import Error, Source, Window
 from mineru_spark.spark.cluster import try_to_cache
-from mineru_spark.spark.hidden_columns import OVERSIZE, SOURCE, SPLIT, WINDOWS
+from mineru_spark.spark.hidden_columns import OVERSIZE, ROOT_ID, SOURCE, WINDOWS
 from mineru_spark.spark.job.pending import Pending, RoundInput
 from mineru_spark.spark.job.results import Results, Work
 from mineru_spark.spark.schemas import adapter, spark_type
@@ -31,9 +31,12 @@ class Round:
     close: Callable[[], object]
     work: list[Work] = field(default_factory=list)
     hashes: dict[Any, str | None] = field(default_factory=dict)
+    # For each file inside another, the id of the input's row.
+    roots: dict[str, str] = field(default_factory=dict)
+    # The files that could not be opened, so that what they hold is not known.
+    unopened: set[Any] = field(default_factory=set)
     has_faults_of_the_run: bool = False
     duplicates: int = 0
-    unreadable: int = 0
     pages: int = 0
     pages_stored: int = 0
 
@@ -41,6 +44,11 @@ class Round:
     def contents(self) -> set[str]:
         """The distinct hashes of the round's files."""
         return set(filter(None, self.hashes.values()))
+
+    def held_back_by(self, unfinished: Container[str | None]) -> set[Any]:
+        """The documents that wait for these contents. An input file and all inside it are written together."""
+        waiting = {self.roots.get(doc_id, doc_id) for doc_id, sha256 in self.hashes.items() if sha256 in unfinished}
+        return {doc_id for doc_id in self.hashes if self.roots.get(doc_id, doc_id) in waiting}
 
 
 def is_fault_of_the_run() -> Column:
@@ -61,7 +69,7 @@ def prepare(
     `under_way` are the hashes of files that an earlier round is parsing, and `tasks` limits the slots taken. Where
     Spark does not cache, the split files are written into `output`, or without one are split again.
     """
-    kept = _split_files(pending, round_input.rows(tasks))
+    kept = pending.inputs.split(round_input.rows(tasks), pending.key.alias("input_key"))
     if try_to_cache(kept):
         prepared = Round(round_input, kept, kept.unpersist)
     else:
@@ -69,15 +77,20 @@ def prepare(
         kept = prepared.files
     try:
         columns = (f"{SOURCE}.content_sha256", f"{WINDOWS}.first_page", f"{WINDOWS}.pages", is_fault_of_the_run())
-        layout = sorted(kept.select("doc_id", *columns).collect(), key=lambda row: row[0])
+        rows = kept.select("doc_id", *columns, ROOT_ID, F.isnotnull(f"{SOURCE}.error")).collect()
+        layout = sorted(rows, key=lambda row: row[0])
         prepared.hashes = {row[0]: row[1] for row in layout}
+        prepared.roots = {row[0]: row[5] for row in layout if row[5] is not None}
+        prepared.unopened = {row[0] for row in layout if row[6]}
+        pending.refuse_ids_of_inputs(sorted(prepared.roots))
         if len(prepared.hashes) != len(layout):
             raise LedgerError("An id came twice when the input was read. Did the input change meanwhile?")
         prepared.has_faults_of_the_run = any(row[4] for row in layout)
         if missing := [each for each in round_input.ids if each not in prepared.hashes]:
             prepared.files = kept.unionByName(_unread(pending, missing))
             prepared.hashes |= dict.fromkeys(missing)
-            prepared.unreadable, prepared.has_faults_of_the_run = len(missing), True
+            prepared.unopened.update(missing)
+            prepared.has_faults_of_the_run = True
         _plan(prepared, layout, pending.results, options, under_way)
     except BaseException:
         prepared.close()
@@ -85,24 +98,15 @@ def prepare(
     return prepared
 
 
-def _split_files(pending: Pending, rows: DataFrame) -> DataFrame:
-    inputs = pending.inputs
-    return _with_source_and_windows(
-        rows.select(*inputs.kept, pending.key.alias("input_key"), inputs.split().alias(SPLIT))
-    )
-
-
 def _unread(pending: Pending, ids: list[Any]) -> DataFrame:
     """Error rows for files that were listed, but were gone or changed when their round came."""
     fault = Error.of(Code.UNREADABLE, "The file was listed, but could not be read when its turn came.")
-    split = F.from_json(F.lit(adapter(Split).dump_json(Split(Source(error=fault))).decode()), spark_type(Split))
-    return _with_source_and_windows(
-        pending.inventory.where(pending.is_among(ids)).drop(OVERSIZE).withColumn(SPLIT, split)
-    )
-
-
-def _with_source_and_windows(split: DataFrame) -> DataFrame:
-    return split.withColumns({SOURCE: F.col(f"{SPLIT}.source"), WINDOWS: F.col(f"{SPLIT}.windows")}).drop(SPLIT)
+    columns = {
+        SOURCE: F.from_json(F.lit(adapter(Source).dump_json(Source(error=fault)).decode()), spark_type(Source)),
+        WINDOWS: F.from_json(F.lit("[]"), spark_type(list[Window])),
+        ROOT_ID: F.lit(None).cast("string"),
+    }
+    return pending.inventory.where(pending.is_among(ids)).drop(OVERSIZE).withColumns(columns)
 
 
 def _plan(prepared: Round, layout: list[Any], results: Results, options: Options, under_way: Container[str]) -> None:
@@ -110,11 +114,11 @@ def _plan(prepared: Round, layout: list[Any], results: Results, options: Options
     hashes = prepared.files.select(f"{SOURCE}.content_sha256")
     done = results.look_up(hashes, prepared.contents, options, is_last=prepared.round_input.is_last)
     seen: set[str] = set()
-    for doc_id, sha256, first_pages, window_pages, _ in layout:
+    for doc_id, sha256, first_pages, window_pages, *_ in layout:
         prepared.pages += sum(map(len, window_pages))
         if not first_pages:
-            prepared.unreadable += 1
-        elif sha256 in seen or sha256 in under_way:
+            continue
+        if sha256 in seen or sha256 in under_way:
             prepared.duplicates += 1
         else:
             seen.add(sha256)

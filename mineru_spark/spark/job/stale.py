@@ -6,11 +6,15 @@ from pyspark.sql import functions as F
 from mineru_spark.core.errors import CODES_FOR_A_MODEL, Code
 from mineru_spark.core.labels import Status
 from mineru_spark.spark.hidden_columns import DOCUMENT, LAST_GOOD
+from mineru_spark.spark.inputs import YIELDING_COLUMNS
 from mineru_spark.spark.schemas import named
 from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS
 
 # What describes the kept rows. The error and the caller's columns are those of the newer file.
-_KEPT_COLUMNS = [*(name for name in DOCUMENT_COLUMNS if name not in ("status", "error")), "parsed_at"]
+_KEPT_COLUMNS = [
+    *(name for name in DOCUMENT_COLUMNS if name not in ("status", "error", *YIELDING_COLUMNS)),
+    "parsed_at",
+]
 
 
 def has_failed() -> Column:

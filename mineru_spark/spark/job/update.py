@@ -9,6 +9,7 @@ from functools import partial
 
 from mineru_spark.core.labels import RunStatus
 from mineru_spark.spark.cluster import task_slots
+from mineru_spark.spark.job.inner_documents import of_inputs
 from mineru_spark.spark.job.job_pool import JobPool, StaggeredDeadlines
 from mineru_spark.spark.job.pending import Pending, RoundInput
 from mineru_spark.spark.job.progress import Progress
@@ -84,7 +85,7 @@ class Update:
                 each.round.close()
         if not self._output.table("documents").exists():
             self._create_tables()
-        self._summary.documents_removed = removal.carry_out(self._output)
+        self._summary.documents_removed = removal.carry_out(self._output) + self._publisher.removed
         self._sum_up()
 
     def _start_what_can_run(self, pool: JobPool) -> None:
@@ -143,9 +144,8 @@ class Update:
             pages = sum(len(each.pages) for each in work)
             self._budget = None if self._budget is None else self._budget - pages
             self._cut_short |= {each.content_sha256 for each in left}
-            self._pages_of_deferred_documents += sum(
-                len(each.pages) for each in work if each.content_sha256 in self._cut_short
-            )
+            deferred = prepared.held_back_by(self._cut_short)
+            self._pages_of_deferred_documents += sum(len(each.pages) for each in work if each.doc_id in deferred)
             self._progress.total += pages
             cheapest_first = deque(sorted(work, key=lambda each: not each.without_model))
             self._open.append(_OpenRound(prepared, cheapest_first, set(self._cut_short)))
@@ -192,8 +192,8 @@ class Update:
         self._progress.committed = summary.pages_parsed
 
     def _publish(self, parsed: _OpenRound, slots: int | None) -> Published:
-        """Write a parsed round to the tables. A document that `max_pages` cut short gets its rows from a later run."""
-        left_out = {doc_id for doc_id, sha256 in parsed.round.hashes.items() if sha256 in parsed.unfinished}
+        """Write a parsed round to the tables. A file that `max_pages` cut short gets all its rows from a later run."""
+        left_out = parsed.round.held_back_by(parsed.unfinished)
         self._results.merge(parsed.stored_files, parsed.round.work)
         return self._publisher.publish(parsed.round, slots or self._slots, left_out)
 
@@ -201,9 +201,9 @@ class Update:
         summary, done = self._summary, self._open.popleft().round
         self._is_using_tables = False
         done.close()
+        summary.documents_deferred += published.deferred
         self._unopened += published.unopened
         summary.documents_written += published.written
-        summary.documents_deferred += len(done.hashes) - published.written - published.unopened
         summary.images_failed += published.images_failed
         _log.info("Wrote %d documents to %s.", published.written, self._output.name)
 
@@ -217,8 +217,9 @@ class Update:
     def _sum_up(self) -> None:
         """Fill in the summary's totals from the tables."""
         output, summary, ids = self._output, self._summary, self._pending.inventory.select("doc_id")
-        pages = output.pages.join(ids, "doc_id", "semi")
-        summary.count(output.documents.join(ids, "doc_id", "semi"), pages)
+        documents = of_inputs(output.documents, ids)
+        pages = output.pages.join(documents.select("doc_id"), "doc_id", "semi")
+        summary.count(documents, pages)
         summary.pages_outdated, summary.pages_outdated_free = count_outdated(pages, self._options)
         summary.documents_unchanged = summary.documents - summary.documents_written - summary.documents_deferred
         summary.pages_reused = summary.pages - summary.pages_parsed + self._pages_of_deferred_documents

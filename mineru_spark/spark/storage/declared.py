@@ -7,7 +7,7 @@ from pyspark.sql import Column
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from mineru_spark.core.records import Block, Cell, Chunk, Document, Field, Page, PageRow
+from mineru_spark.core.records import Block, Cell, Chunk, Document, Field, Page, PageRow, SkippedMember
 from mineru_spark.spark.schemas import spark_type
 from mineru_spark.spark.storage.summary import Summary
 
@@ -49,7 +49,16 @@ DOCUMENT_TABLES = {
     "cells": DeclaredTable(spark_type(Cell), ["doc_id", "table_id", "row_index", "column_index"], _field("cells")),
     "fields": DeclaredTable(spark_type(Field), ["doc_id", "page_index", "field_index"], _field("fields")),
     "documents": DeclaredTable(
-        _columns(_columns(input_key=_TEXT), _OF_DOCUMENT, parsed_at=_TIME, will_retry=_FLAG, run_id=_TEXT), ["doc_id"]
+        _columns(
+            _columns(input_key=_TEXT),
+            _OF_DOCUMENT,
+            parsed_at=_TIME,
+            will_retry=_FLAG,
+            run_id=_TEXT,
+            root_doc_id=_TEXT,
+            skipped_members=spark_type(list[SkippedMember]),
+        ),
+        ["doc_id"],
     ),
 }
 # These are written when a run ends.

@@ -8,6 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.records import FORMAT_VERSION
@@ -129,7 +130,16 @@ class Output:
             yield
 
     def record_run(self, summary: Summary, skipped: DataFrame | None = None) -> None:
-        """Write the run's row in `runs`, and the files that it passed over, with `path`, `length` and `reason`."""
+        """Write the run's row in `runs`, and the files that it passed over, with `path`, `length` and `reason`.
+
+        The members that were passed over are added from their containers' rows, as a rerun opens no container.
+        """
+        if self.table("documents").exists():
+            members = self.documents.select(F.inline("skipped_members")).withColumn(
+                "length", F.col("length").cast("long")
+            )
+            if not members.isEmpty():
+                skipped = members if skipped is None else skipped.unionByName(members)
         run_tables.replace_skipped(self.tables, summary.run_id, skipped)
         run_tables.add_run(self.tables, summary)
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from mineru_spark.core.records import INNER_MARK
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import RUN_TABLES, TABLES
 from mineru_spark.spark.storage.summary import Summary
@@ -43,10 +44,11 @@ def replace_skipped(tables: Tables, run_id: str, files: DataFrame | None) -> Non
 
 
 def drop_from_skipped(tables: Tables, paths: DataFrame) -> None:
-    """Remove the rows of `skipped` that have one of these paths."""
-    skipped = tables["skipped"]
-    if skipped.exists() and not skipped.read().join(paths, "path", "semi").isEmpty():
-        _overwrite(tables.location, skipped, skipped.read().join(paths, "path", "anti"))
+    """Remove the rows of `skipped` that have one of these paths, and those of the files inside them."""
+    skipped, named = tables["skipped"], F.broadcast(paths.toDF("named"))
+    matches = F.concat("path", F.lit(INNER_MARK)).startswith(F.concat("named", F.lit(INNER_MARK)))
+    if skipped.exists() and not skipped.read().join(named, matches, "semi").isEmpty():
+        _overwrite(tables.location, skipped, skipped.read().join(named, matches, "anti"))
 
 
 def _overwrite(location: Location, skipped: Table, rows: DataFrame) -> None:

@@ -63,9 +63,10 @@ class Summary:
         return failed / max(1, sum(self.documents_by_status.values()))
 
     def count(self, documents: DataFrame, pages: DataFrame) -> None:
-        """Fill in the counts by status, route and error from the input's rows in the tables."""
+        """Fill in the counts by status, route and error from the input's rows in the tables, and add the inner files."""
         code = F.col("error.code").alias("code")
-        of_documents = documents.select(F.lit(False).alias("is_page"), "status", code, F.lit("").alias("route"))
+        place = F.when(F.isnotnull("root_doc_id"), "inner").alias("route")
+        of_documents = documents.select(F.lit(False).alias("is_page"), "status", code, place)
         both = of_documents.union(pages.select(F.lit(True), "status", code, "route"))
         groups = both.groupBy(*both.columns).count().collect()
 
@@ -78,6 +79,7 @@ class Summary:
 
         self.documents_by_status, self.documents_by_error = totals(False, "status"), totals(False, "code")
         self.pages_by_status, self.pages_by_error = totals(True, "status"), totals(True, "code")
+        self.documents += totals(False, "route").get("inner", 0)
         self.pages_by_route = totals(True, "route")
         self.pages = sum(self.pages_by_status.values())
 

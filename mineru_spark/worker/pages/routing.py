@@ -32,7 +32,8 @@ class Decision:
 def choose_route(facts: PageFacts | FinishedPage, options: Options) -> Decision:
     """Decides a page's route from what is known of it without a model. It opens no file and asks no model."""
     if isinstance(facts, FinishedPage):
-        return Decision(Route.TEXT, [])  # its reason is the one that its kind of file gave it
+        for_scans = Route.OCR if options.uses_ocr else Route.VLM if options.uses_model else Route.TEXT
+        return Decision(for_scans if facts.scans else Route.TEXT, [])  # its kind of file gives the reason
     if facts.survey.blank:
         return Decision(Route.NONE, [Reason.BLANK])
     if facts.ocr_reasons:
