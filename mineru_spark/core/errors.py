@@ -28,6 +28,7 @@ class Code(StrEnum):
 
     EMPTY = "empty"
     NOT_PDF = "not_pdf"
+    UNSUPPORTED = "unsupported"
     CORRUPT = "corrupt"
     ENCRYPTED = "encrypted"
     UNREADABLE = "unreadable"

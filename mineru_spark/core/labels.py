@@ -90,6 +90,8 @@ class FormatReason(StrEnum):
 
     OFFICE = auto()
     TEXT_FILE = auto()
+    MAIL = auto()
+    XML = auto()
 
 
 def route_reason_of(reasons: Iterable[Reason]) -> str:

@@ -1,5 +1,6 @@
 """Plain text files. A file is one page, whose blocks are its paragraphs."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -15,6 +16,17 @@ from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.registry import PLAIN_TEXT
 
 _UNKNOWN_ENCODING = "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+# Programs name the standard, and write Windows' extension of it, with the euro sign among others.
+_WIDER = {
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "tis-620": "cp874",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+    "shift_jis": "cp932",
+    "big5": "cp950",
+}
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 _BEFORE_ITEM = re.compile(r"^(?=(?:[-•]|[0-9]{1,3}[.)]) )", re.MULTILINE)
 
@@ -26,9 +38,19 @@ def identify(content: bytes, extension: str) -> str | None:
 
 def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     """Reads the whole file into one window."""
-    paragraphs = _paragraphs(decode(content))
-    blocks = [Block(content=text, markdown=escape_text(text), source=BlockSource.TEXT) for text in paragraphs]
-    return split_finished([FinishedPage(blocks, reason=FormatReason.TEXT_FILE)], file_type, request)
+    page = FinishedPage(text_blocks(decode(content)), reason=FormatReason.TEXT_FILE)
+    return split_finished([page], file_type, request)
+
+
+def text_blocks(text: str) -> list[Block]:
+    """Returns a block for each paragraph of a plain text."""
+    return [Block(content=each, markdown=escape_text(each), source=BlockSource.TEXT) for each in _paragraphs(text)]
+
+
+def wider_encoding(label: str) -> str:
+    """Returns the codec for the encoding that a file names. Raises LookupError if there is none."""
+    name = codecs.lookup(re.sub(r"^(?:x-|windows-(?=874))|(?<=8859-8)-i$", "", label.lower().strip())).name
+    return _WIDER.get(name, name)
 
 
 def decode(content: bytes) -> str:

@@ -37,6 +37,8 @@ class SplitRequest:
     keeps_pictures: bool
     # If false, only the file's page count and title are wanted, and its windows may be left out.
     wants_windows: bool
+    # The file's name or path, if it has one. `registry.split` fills it in.
+    name: str = ""
 
     def wanted_pages(self, page_count: int) -> list[int]:
         """Returns the indexes of the pages that `page_range` picks. Raises InputError if it picks none."""

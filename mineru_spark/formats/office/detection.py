@@ -8,6 +8,7 @@ import zipfile
 import olefile
 
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.formats.members import damage_reported
 
 MAX_UNPACKED_MB = 512
 ZIP_SIGNATURE, OLE_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -21,15 +22,22 @@ _TYPE_OF_MIMETYPE = {
     b"application/vnd.oasis.opendocument.presentation": "odp",
     b"application/epub+zip": "epub",
 }
-_TYPE_OF_STREAM = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
+_TYPE_OF_STREAM = {
+    "WordDocument": "doc",
+    "Workbook": "xls",
+    "Book": "xls",
+    "PowerPoint Document": "ppt",
+    "__properties_version1.0": "msg",
+}
 
 
 def office_type(content: bytes) -> str | None:
     """Returns the extension that an Office or EPUB file should have; None for any other file."""
     if content.startswith(ZIP_SIGNATURE):
-        return _type_of_package(content)
+        with damage_reported("The archive"):
+            return _type_of_package(content)
     if content.startswith(OLE_SIGNATURE):
-        return _type_of_compound_file(content)
+        return None if (file_type := compound_type(content)) == "msg" else file_type
     if not content[:128].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
         return None
     if len(re.findall(rb"(?<!\\)\{", content)) > len(re.findall(rb"(?<!\\)\}", content)) and b"\\bin" not in content:
@@ -59,9 +67,9 @@ def _type_of_package(content: bytes) -> str | None:
     return next((file_type for folder, file_type in _TYPE_OF_FOLDER.items() if folder in folders), None)
 
 
-def _type_of_compound_file(content: bytes) -> str | None:
-    """The type of an Office file from before 2007, or None for another OLE file, such as a mail."""
-    with olefile.OleFileIO(io.BytesIO(content)) as streams:
+def compound_type(content: bytes) -> str | None:
+    """The type of an Outlook mail or an Office file from before 2007, or None for another OLE file."""
+    with damage_reported("The Office file"), olefile.OleFileIO(io.BytesIO(content)) as streams:
         if streams.exists("EncryptedPackage"):
             raise encrypted_error()
         return next((file_type for name, file_type in _TYPE_OF_STREAM.items() if streams.exists(name)), None)

@@ -1,0 +1,1 @@
+"""Mail: `eml` files, and Outlook's `msg` and `winmail.dat`."""
