@@ -133,7 +133,7 @@ def input_files(spark: Any, path: str, file_types: list[str] | None, options: di
 @app.command()
 @partial(with_option_flags, only=set(Options.model_fields) - set(_JOB_ONLY_OPTIONS))
 def show(
-    file: Annotated[str, typer.Argument(help="A local PDF, scan, Office, text or Markdown file.")],
+    file: Annotated[str, typer.Argument(help="A local file of any kind that parse reads.")],
     html: Annotated[str | None, typer.Option(metavar="FILE", help="Save each page beside its Markdown here.")] = None,
     **options: Any,
 ) -> None:
@@ -149,8 +149,8 @@ def show(
         sys.stdout.buffer.write(
             f"{printable(document.markdown) if sys.stdout.isatty() else document.markdown}\n".encode()
         )
-    faults = [(f"Page index {page.page_index}", page.error) for page in document.pages] or [(file, document.error)]
-    for where, error in faults:
+    faults = [(f"Page index {page.page_index}", page.error) for page in document.pages if page.error]
+    for where, error in faults or [(file, document.error)]:
         if error:
             print(f"{where}: {error.code}: {error.message}", file=sys.stderr)
     if document.status == Status.FAILED:

@@ -207,7 +207,7 @@ class MailHeaders:
     """Who sent a mail to whom, and when. It is the column `metadata`, and `date` is in ISO 8601 with its offset."""
 
     sender: str | None = None
-    recipients: str | None = None
+    to: str | None = None
     cc: str | None = None
     bcc: str | None = None
     subject: str | None = None

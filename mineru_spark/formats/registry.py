@@ -47,6 +47,7 @@ def split(content: bytes, name: str, request: SplitRequest) -> Split:
     for kind in KINDS:
         if file_type := kind.reader.identify(content, extension):
             found = kind.reader.split(content, file_type, request)
+            found.source.file_type = file_type
             for window in found.windows:
                 window.depends_on_name = file_type in kind.told_by_name
             return found

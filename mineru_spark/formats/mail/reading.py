@@ -5,7 +5,7 @@ import re
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import FormatReason
-from mineru_spark.core.records import Source, Split
+from mineru_spark.core.records import MailHeaders, Source, Split
 from mineru_spark.formats.finished_pages import split_finished
 from mineru_spark.formats.members import Members, damage_reported
 from mineru_spark.formats.office.detection import OLE_SIGNATURE, compound_type
@@ -61,7 +61,7 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
         members.add("body", error=page.error)
     elif not members.found and not metadata:
         raise InputError(Code.EMPTY, "The mail has no text and no attachment.")
-    found.source.metadata = metadata
+    found.source.metadata = MailHeaders(sender=metadata.pop("from", None), **metadata)
     return Container(found.source, found.windows, members.found)
 
 

@@ -200,8 +200,9 @@ class Pending:
             stored, name = field.dataType.simpleString(), field.name.lower()
             if name in YIELDING_COLUMNS and stored != declared[name].dataType.simpleString():
                 self._stored_by_caller.append(name)
-            # A declared column is read even where it is not stored yet.
-            if ours.get(field.name, stored) != stored and field.name in self._documents.stored_columns():
+            elif name in YIELDING_COLUMNS and ours.get(field.name, stored) != stored:
+                raise UsageError(f"The output has a column {name!r} of its own. Rename yours with withColumnRenamed.")
+            if ours.get(field.name, stored) != stored:
                 raise UsageError(f"Column {field.name!r} is {ours[field.name]}, but {stored} in the output. Cast it.")
 
 

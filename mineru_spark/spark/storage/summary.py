@@ -63,7 +63,7 @@ class Summary:
         return failed / max(1, sum(self.documents_by_status.values()))
 
     def count(self, documents: DataFrame, pages: DataFrame) -> None:
-        """Fill in the counts by status, route and error from the input's rows in the tables, and add the inner files."""
+        """Fill in the counts by status, route and error from the input's rows, and add the files inside its files."""
         code = F.col("error.code").alias("code")
         place = F.when(F.isnotnull("root_doc_id"), "inner").alias("route")
         of_documents = documents.select(F.lit(False).alias("is_page"), "status", code, place)
