@@ -105,7 +105,7 @@ def _body(part: Message, request: SplitRequest) -> FinishedPage:
         return body.joined([_body(child, request) for child in _children(part)])
     # The richest form has the tables, and is the one that people see. It should come last, but not always does.
     tried = []
-    for child in reversed(sorted(_children(part), key=lambda each: each.get_content_type() != "text/plain")):
+    for child in sorted(_children(part), key=lambda each: each.get_content_type() != "text/plain")[::-1]:
         tried.append(page := _body(child, request))
         if any(block.type != "image" for block in page.blocks) or page.scans:
             return page
