@@ -150,9 +150,10 @@ def show(
             f"{printable(document.markdown) if sys.stdout.isatty() else document.markdown}\n".encode()
         )
     faults = [(f"Page index {page.page_index}", page.error) for page in document.pages if page.error]
-    for where, error in faults or [(file, document.error)]:
-        if error:
-            print(f"{where}: {error.code}: {error.message}", file=sys.stderr)
+    if not faults and document.error:
+        faults = [(file, document.error)]
+    for where, error in faults:
+        print(f"{where}: {error.code}: {error.message}", file=sys.stderr)
     if document.status == Status.FAILED:
         raise typer.Exit(EXIT_TOO_MANY_FAILED)
 
