@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from mineru_spark.core.errors import UsageError
 from mineru_spark.formats.registry import KINDS
 
-EXTENSIONS = tuple(extension for kind in KINDS for extension in kind.extensions)
+EXTENSIONS_OF_KINDS = tuple(extension for kind in KINDS for extension in kind.extensions)
+# Mail programs save an attachment whose name they lost as ATT00001.bin or .dat. It may be of any kind.
+EXTENSIONS = (*EXTENSIONS_OF_KINDS, "bin", "dat")
 DEFAULT_EXTENSIONS = tuple(extension for kind in KINDS if kind.is_default for extension in kind.extensions)
 _SPELLINGS = ({"jpg", "jpeg"}, {"tif", "tiff"}, {"html", "htm"})
 

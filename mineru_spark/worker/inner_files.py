@@ -9,7 +9,7 @@ from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.options import Options
 from mineru_spark.core.page_range import selected_pages
 from mineru_spark.core.records import INNER_MARK, Error, SkippedMember, Source, Split, Window
-from mineru_spark.formats.file_types import EXTENSIONS
+from mineru_spark.formats.file_types import EXTENSIONS_OF_KINDS
 from mineru_spark.formats.reader import MAX_MEMBERS, Container, Member
 from mineru_spark.worker.file_steps import page_pictures, split_file
 
@@ -67,7 +67,8 @@ class _Walk:
             return Split(Source(error=member.error or _TOO_DEEP))
         found = self.split(member.content, member.name)
         is_unknown = found.source.error and found.source.error.code in (Code.NOT_PDF, Code.EMPTY)
-        return None if is_unknown and os.path.splitext(member.name)[1][1:].lower() not in EXTENSIONS else found
+        extension = os.path.splitext(member.name)[1][1:].lower()
+        return None if is_unknown and extension not in EXTENSIONS_OF_KINDS else found
 
     def _new_id(self, parent_id: str, name: str) -> str:
         """The id of a member. The second "a.pdf" becomes "a (2).pdf"."""

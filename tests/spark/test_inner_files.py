@@ -1,12 +1,14 @@
 """Files inside files, from the first run to their removal."""
 
+import shutil
+
 import pytest
 from pyspark.sql import functions as F
 
 import mineru_spark as ms
 from mineru_spark.spark.job import pending
 from tests.support.containers import SENDER, mail, pdf_with_attachments, tarred, zipped
-from tests.support.pdfs import folder_of, marked_markdown, marked_pdf, text_pdf
+from tests.support.pdfs import ROOT, folder_of, marked_markdown, marked_pdf, text_pdf
 from tests.support.running import assert_ledger_balances
 from tests.support.server import Status, granite, mark_of
 
@@ -50,15 +52,15 @@ def skipped(run):
 def test_an_inbox_from_its_first_run_to_its_removal(spark, rerun, folder, tmp_path, format):
     nested = zipped([("a.pdf", ONE), ("a.pdf", TWO), ("../bad.pdf", b"no PDF"), ("tool.exe", b"MZ\0\0")])
     inbox = {"first.eml": mail(files={"all.zip": nested}), "second.eml": mail("Again.", {"ATT00001.bin": ONE})}
-    run, asked = rerun(inbox | {"plain.pdf": THREE}, format=format)
+    run, asked = rerun(inbox | {"plain.bin": THREE}, format=format)
     rows, inner = by_name(run), "first.eml!/all.zip"
     good = ["first.eml", inner, f"{inner}!/a.pdf", f"{inner}!/a (2).pdf", "second.eml", "second.eml!/ATT00001.bin"]
-    assert statuses(run) == dict.fromkeys([*good, "plain.pdf"], "ok") | {f"{inner}!/../bad.pdf": "failed"}
+    assert statuses(run) == dict.fromkeys([*good, "plain.bin"], "ok") | {f"{inner}!/../bad.pdf": "failed"}
     assert (len(asked), asked.total()) == (4, 4)
     assert rows[f"{inner}!/a.pdf"].markdown == rows["second.eml!/ATT00001.bin"].markdown == marked_markdown(1, 2)
     assert [short(rows[name].parent_id) for name in good[:3]] == [None, "first.eml", inner]
     assert (rows["second.eml"].markdown, rows["second.eml"].metadata.sender) == ("Again.", SENDER)
-    assert rows["plain.pdf"].metadata is None
+    assert rows["plain.bin"].metadata is None
     assert (run.summary.documents, run.summary.documents_written, run.summary.pages) == (8, 8, 8)
     assert_ledger_balances(run, 8)
     assert "data:image/jpeg" in ms.preview(run, "a (2).pdf").html
@@ -67,20 +69,20 @@ def test_an_inbox_from_its_first_run_to_its_removal(spark, rerun, folder, tmp_pa
     (folder / "second.eml").unlink()
     changed = zipped({"a.pdf": ONE, "tool.exe": b"MZ\0\0"})
     run, asked = rerun({"first.eml": mail(files={"all.zip": changed})}, delete_missing=True)
-    assert (asked, set(by_name(run))) == ({}, {*good[:3], "plain.pdf"})
+    assert (asked, set(by_name(run))) == ({}, {*good[:3], "plain.bin"})
     assert (run.summary.documents_removed, run.summary.documents_unchanged) == (4, 1)
     assert skipped(run) == {f"{inner}!/tool.exe": "file_type"}
     assert_ledger_balances(run, 4)
 
     (folder / "first.eml").unlink()
     ms.forget(spark, tmp_path / "out", str(folder / "first.eml"))
-    assert (set(by_name(run)), skipped(run)) == ({"plain.pdf"}, {})
+    assert (set(by_name(run)), skipped(run)) == ({"plain.bin"}, {})
     # The pages of a former member go too.
     assert "Document 2" not in str(run.page_results.read().collect())
 
 
 def test_a_failed_member_is_tried_again_and_a_damaged_container_keeps_its_members(spark, rerun, server, tmp_path):
-    server.answer = lambda request: Status(400) if "Document 2" in mark_of(request) else granite(request)
+    server.answer = lambda request: Status(400) if "Document 2" in mark_of(request.image) else granite(request)
     archive = zipped({"a.pdf": ONE, "b.pdf": TWO, "note.ics": "BEGIN:VCALENDAR"})
     assert statuses(rerun({"x.zip": archive})[0])["x.zip!/b.pdf"] == "failed"
     server.answer = granite
@@ -133,3 +135,21 @@ def test_an_id_that_is_a_number_cannot_name_an_attachment_so_its_file_is_flagged
     assert (first.status, second.status) == ("partial", "failed")
     assert "'b.pdf'" in first.error.message
     assert "Cast the id column to a string" in second.error.message
+
+
+def test_refresh_reads_again_what_the_last_release_misread_or_refused(spark, tmp_path):
+    stored = ROOT / "tests/fixtures/format-1-inbox"
+    output = shutil.copytree(stored / "parquet", tmp_path / "out")
+    rows = [(file.name, file.read_bytes()) for file in (stored / "files").iterdir()]
+    files = spark.createDataFrame(rows, "path string, content binary")
+    assert ms.open_output(spark, output).documents.where("parent_id IS NULL").count() == 5
+
+    run = ms.parse(files, output, mode="text", refresh="text")
+    read = {row.doc_id: row.markdown for row in run.documents.where("status = 'ok'").collect()}
+    assert set(read) == {*dict(rows), "cover.pdf!/terms.txt", "scans!/a.pdf", "scans!/b.pdf"}
+    assert read["letter.rtf"] == "We deliver seven crates."
+    assert read["mail.eml"] == "Please find our invoice attached."
+    assert (read["scans"], read["scans!/a.pdf"][-14:]) == ("", "First invoice.")
+    assert run.cells.where("number = 2.5").first().text == "2.50"
+    assert_ledger_balances(run, 8)
+    assert ms.parse(files, output, mode="text", refresh="text").summary.documents_written == 0

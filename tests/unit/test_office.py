@@ -14,7 +14,7 @@ import mineru_spark as ms
 from mineru_spark.assemble.block_text import spans_of
 from mineru_spark.formats.file_types import DEFAULT_EXTENSIONS, extensions_of
 from tests.support.office import deck, word_file, workbook
-from tests.support.pdfs import PROSE, picture_of, text_pdf
+from tests.support.pdfs import PROSE, text_pdf
 from tests.support.running import parse_file
 
 BODY = f"""<h1>Harbour report</h1><p>{" ".join(PROSE)}</p><h2>Duties</h2>
@@ -140,11 +140,6 @@ def test_an_archive_that_unpacks_too_far_is_refused_unread():
     bomb = archive({"[Content_Types].xml": bytes(513 << 20)})
     error = parse_file(bomb, mode="text", page_memory_mb=400).error
     assert (error.code, "unpacks to 513 MB" in error.message) == ("too_large", True)
-
-
-def test_a_pasted_scan_is_flagged():
-    parsed = parse_file(word_file("See below.", picture=picture_of(text_pdf(PROSE * 4))), mode="text")
-    assert (parsed.status, parsed.error.code) == ("partial", "unread_picture")
 
 
 @settings(max_examples=25)

@@ -19,7 +19,7 @@ from mineru_spark.spark.files import listing
 from mineru_spark.spark.hidden_columns import IS_NEW, OVERSIZE
 from mineru_spark.spark.inputs import YIELDING_COLUMNS, Inputs, refuse_taken_names, yielding_name
 from mineru_spark.spark.job.inner_documents import input_id
-from mineru_spark.spark.job.refresh import is_to_refresh
+from mineru_spark.spark.job.refresh import is_to_refresh, was_refused_by_older_reader
 from mineru_spark.spark.job.results import Results
 from mineru_spark.spark.job.snapshot import packs_of
 from mineru_spark.spark.packs import unpack
@@ -181,7 +181,8 @@ class Pending:
     def _to_refresh(self) -> DataFrame:
         """The ids of the documents that `refresh` changes."""
         pages = self._pages.read()
-        ids = pages.where(is_to_refresh(self._options)).select("doc_id")
+        refused = self._documents.read().where(was_refused_by_older_reader()).select("doc_id")
+        ids = pages.where(is_to_refresh(self._options)).select("doc_id").union(refused)
         if self._options.refresh == "all" or not self._options.uses_model:
             return ids
         # Where stored results were deleted, rebuilding the document would send pages to the model again.

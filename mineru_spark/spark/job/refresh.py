@@ -1,12 +1,12 @@
 """Which pages an older reader made, and which of them `refresh` reads again.
 
-The conditions hold for rows of `pages` and of `page_results` alike.
+The conditions on pages hold for rows of `pages` and of `page_results` alike.
 """
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.core.errors import CODES_FOR_A_MODEL
+from mineru_spark.core.errors import CODES_FOR_A_MODEL, Code
 from mineru_spark.core.labels import FormatReason, Route
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import READER_VERSION
@@ -26,6 +26,12 @@ def is_to_refresh(options: Options) -> Column:
 def is_outdated_office_page() -> Column:
     """Whether an older reader made a page of a file that states its own blocks, and so may have cut it elsewhere."""
     return _is_outdated() & F.col("route_reason").isin([each.value for each in FormatReason])
+
+
+def was_refused_by_older_reader() -> Column:
+    """Whether a row of `documents` is that of a file which a release from before `run_id` could not open."""
+    codes = [Code.NOT_PDF.value, Code.CORRUPT.value, Code.EMPTY.value, Code.TOO_LARGE.value]
+    return F.isnull("run_id") & (F.col("page_count") == 0) & F.col("error.code").isin(codes)
 
 
 def count_outdated(pages: DataFrame, options: Options) -> tuple[int, int]:
