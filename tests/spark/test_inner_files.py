@@ -82,7 +82,7 @@ def test_an_inbox_from_its_first_run_to_its_removal(spark, rerun, folder, tmp_pa
 
 
 def test_a_failed_member_is_tried_again_and_a_damaged_container_keeps_its_members(spark, rerun, server, tmp_path):
-    server.answer = lambda request: Status(400) if "Document 2" in mark_of(request.image) else granite(request)
+    server.answer = lambda request: Status(400) if mark_of(request.image) == "Document 2 page 0" else granite(request)
     archive = zipped({"a.pdf": ONE, "b.pdf": TWO, "note.ics": "BEGIN:VCALENDAR"})
     assert statuses(rerun({"x.zip": archive})[0])["x.zip!/b.pdf"] == "failed"
     server.answer = granite
