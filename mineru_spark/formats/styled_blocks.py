@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from mineru_spark.core.records import Block
-from mineru_spark.core.table import Element, TableCell, parse_table, table_html
+from mineru_spark.core.table import Element, Row, TableCell, parse_table, table_html
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, inline_html, inline_markdown
 
@@ -22,6 +22,10 @@ _STYLE_OF_TAG = {
     "code": "code",
 }
 _BREAKING_TAGS = ("p", "br", "li", "div", "address", "tr", "td", "th")
+_ROMAN_PLACES = (
+    ("", "m", "mm", "mmm"),
+    *(("", a, a * 2, a * 3, a + b, b, b + a, b + a * 2, b + a * 3, a + c) for a, b, c in ("cdm", "xlc", "ivx")),
+)
 
 
 def text_block(kind: str, spans: list[Span], **more: Any) -> Iterator[Block]:
@@ -45,6 +49,11 @@ def table_block(markup: str, first_row_is_header: bool) -> Block:
     if rows and (first_row_is_header or all(span.bold for cell in rows[0] for span in cell.words if span.text.strip())):
         for cell in rows[0]:
             cell.is_header = True
+    return block_of_rows(rows)
+
+
+def block_of_rows(rows: list[Row]) -> Block:
+    """Returns the block of a table whose cells have spans as their `words`."""
     plain = ([cell.with_html(html.escape(plain_text(cell.words), quote=False)) for cell in row] for row in rows)
     styled = (list(map(_styled_cell, row)) for row in rows)
     return Block(type="table", content=table_html(plain), markdown=table_html(styled))
@@ -70,6 +79,18 @@ def html_spans(element: Element, style: Span) -> Iterator[Span]:
         yield from html_spans(child, style)
         yield replace(style, text=re.sub(r"\s+", " ", child.tail or ""))
     yield from edge
+
+
+def item_number(number: int, style: str) -> str:
+    """Writes a list item's number in a style that is named as in HTML: "1", "a", "A", "i" or "I"."""
+    if style.lower() not in ("a", "i") or not 0 < number < 4000:  # Roman numerals end there
+        return str(number)
+    if style.lower() == "i":
+        text = "".join(place[int(digit)] for place, digit in zip(_ROMAN_PLACES, f"{number:04}", strict=True))
+    else:
+        before, last = divmod(number - 1, 26)
+        text = (item_number(before, "a") if before else "") + chr(ord("a") + last)
+    return text.upper() if style.isupper() else text
 
 
 def choose_title(blocks: list[Block], *, always: bool = False) -> None:

@@ -1,0 +1,65 @@
+"""Finds the CSS that applies to each element of a web page on a wide screen, as far as it bears on the text."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from turbohtml.cssom import StyleDeclaration, StyleSheet
+
+# Each element's properties and their values, by its `mem_id`. What it inherits is not among them.
+Styles = dict[int, dict[str, str]]
+
+_PROPERTIES = (
+    *("display", "visibility", "float", "position", "max-height", "overflow", "white-space", "vertical-align"),
+    *("font-weight", "font-style", "text-decoration", "list-style", "list-style-type", "mso-list"),
+    *("margin-left", "margin-right", "padding-left", "padding-right"),
+)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_GROUP_OF_RULES = re.compile(r"@(?:media|layer)([^{};]*+)\{((?:[^{}]*+\{[^{}]*+\})*+)\s*\}", re.IGNORECASE)
+_OTHER_MEDIUM = re.compile(r"max-(?:device-)?width|width\s*<|prefers-|portrait|^\s*(?:only\s+)?print\b[^,]*$", re.I)
+_SELECTOR = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^,])+")
+# A style attribute outweighs any selector.
+_INLINE = (1_000, 0, 0)
+
+
+def styles_of(page: LexborHTMLParser) -> Styles:
+    """Applies the page's own style sheets and style attributes. Nothing is fetched."""
+    found = []
+    for sheet in page.css("style"):
+        if _OTHER_MEDIUM.search(sheet.attrs.get("media") or ""):
+            continue
+        source = _COMMENT.sub(" ", sheet.text())
+        source = _GROUP_OF_RULES.sub(lambda group: "" if _OTHER_MEDIUM.search(group[1]) else group[2], source)
+        for rule in StyleSheet(source).rules:
+            settings = _settings(rule.style.text)
+            for selector in _SELECTOR.findall(rule.selector_text) if settings else ():
+                found.append((_specificity(selector), _matching(page, selector), settings))
+    found += [(_INLINE, [node.mem_id], _settings(node.attrs.get("style") or "")) for node in page.css("[style]")]
+    found.sort(key=lambda each: each[0])
+    styles: Styles = defaultdict(dict)
+    for importance in (False, True):
+        for _, elements, settings in found:
+            values = {name: value for name, value, is_important in settings if is_important == importance}
+            for element in elements if values else ():
+                styles[element].update(values)
+    return dict(styles)
+
+
+@lru_cache(maxsize=1024)  # the cells of a long table repeat a few styles
+def _settings(declarations: str) -> tuple[tuple[str, str, bool], ...]:
+    """The name and value of each property that matters here, and whether it is marked as important."""
+    style = StyleDeclaration.parse(declarations.lower())
+    return tuple((name, value, style.important(name)) for name in _PROPERTIES if (value := style.get(name)))
+
+
+def _specificity(selector: str) -> tuple[int, int, int]:
+    """How many ids, classes and tags a selector names. Of two rules, that with more wins."""
+    return selector.count("#"), len(re.findall(r"[.\[:]", selector)), len(re.findall(r"(?:^|[\s>+~])\w", selector))
+
+
+def _matching(page: LexborHTMLParser, selector: str) -> list[int]:
+    try:
+        return [node.mem_id for node in page.css(selector.strip())]
+    except SelectolaxError:  # a browser, too, passes over a selector that it does not know
+        return []
