@@ -1,17 +1,25 @@
 """Web pages and EPUB books as a kind of file."""
 
-import codecs
+import json
 import re
 
+from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.records import Split
 from mineru_spark.formats.file_types import DEFAULT_EXTENSIONS
-from mineru_spark.formats.finished_pages import split_finished
+from mineru_spark.formats.finished_pages import FinishedPage, split_finished
 from mineru_spark.formats.office.detection import office_type
-from mineru_spark.formats.office.docvortex_reading import docvortex_pages
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.styled_blocks import choose_title
 
-_HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype\s+html|html|head|body)\b", re.I | re.DOTALL)
+# Web sites export HTML under these names, since Word and Excel open it.
+_EXPORTED_AS = ("xls", "xlsx", "doc", "docx", "rtf")
+_START = r"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<"
+_HTML = re.compile(rf"{_START}(?:!doctype\s+html|html|head|body)\b")
+_TABLE_FRAGMENT = re.compile(rf"{_START}(?:table|meta|style)[\s>]")
+_ANY_FRAGMENT = re.compile(
+    rf"{_START}(?:(?:!doctype\s+html|html|head|body|title|link|meta|style|script|table|div|p|h[1-6]|center|form|font|span"
+    r"|b|br|strong|img)[\s>/])|[^<\0\n]{0,200}\s*(?:<br[ /]*>\s*)*<table[\s>]"
+)
 _TEXT_TAG = re.compile(rb"<(?:p|h[1-6]|table|li|div|pre)[\s>]", re.I)
 _ERROR_TITLE = re.compile(
     r"<(?:title|h1|html|body)[^>]*>\s*(?:http\s+)?(?:error\W*)?"
@@ -30,37 +38,35 @@ def identify(content: bytes, extension: str) -> str | None:
 
 def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     """Reads the whole file, and packs its pages into windows."""
-    content, title = _prepare_html(content) if file_type == "html" else (content, None)
-    pages = docvortex_pages(content, file_type, request)
+    from mineru_spark.formats.web.epub import read_book
+
+    pages, title = read_book(content, request) if file_type == "epub" else _read_page(content, request)
     choose_title([block for page in pages for block in page.blocks])
-    return split_finished(pages, file_type, request, title)
+    return split_finished(pages, file_type, request, " ".join(title.split()) or None)
+
+
+def _read_page(content: bytes, request: SplitRequest) -> tuple[list[FinishedPage], str]:
+    """Returns an HTML file's one page, and its title."""
+    from mineru_spark.formats.web.html_reading import page_of
+    from mineru_spark.formats.web.source import parse
+
+    tree = parse(content)
+    if tree.css_first("frameset"):
+        raise InputError(Code.EMPTY, "The page only has frames that show other files. Read those, or save it as PDF.")
+    title = node.text() if (node := tree.css_first("title:not(svg title)")) else ""
+    return [page_of(tree, request)], title
 
 
 def _is_web_page(content: bytes, extension: str) -> bool:
     """Whether the file is HTML, and not an error or sign-in page that a server sent in a document's place."""
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    head = content[:_HEAD_BYTES].decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    encoding = json.detect_encoding(content)
+    head = content[:_HEAD_BYTES].decode(encoding, "replace")
     if extension in ("html", "htm", "xhtml"):
         return "<" in head and not head.startswith("%PDF-") and "\0" not in head
-    is_in_place_of_one = extension in DEFAULT_EXTENSIONS or _ERROR_TITLE.search(head) or b"%PDF-" in content
-    return bool(_HTML.match(head) and (is_wide or _TEXT_TAG.search(content))) and not is_in_place_of_one
-
-
-def _prepare_html(content: bytes) -> tuple[bytes, str | None]:
-    """Returns a web page rewritten for docvortex, and its title.
-
-    Otherwise that reader would keep only what it takes for the main text, and give a second `h1` the level of an `h2`.
-    """
-    from bs4 import BeautifulSoup
-
-    page = BeautifulSoup(content, "lxml")
-    title = " ".join(page.title.get_text().split()) if page.title else ""
-    for tag in page.find_all(["title", "meta"]):
-        tag.decompose()
-    for tag in page.find_all():
-        if tag.name in ("article", "div", "main", "section"):
-            tag.name = "address"  # a plain container too, but never taken for the main text
-        elif tag.name in ("h1", "h2", "h3", "h4", "h5"):
-            tag.name = f"h{int(tag.name[1]) + 1}"
-        tag.attrs = {name: value for name, value in tag.attrs.items() if name not in ("role", "itemprop")}
-    return page.encode("utf-8-sig"), title or None
+    if extension in DEFAULT_EXTENSIONS or _ERROR_TITLE.search(head) or b"%PDF-" in content:
+        return False
+    if extension in _EXPORTED_AS and _ANY_FRAGMENT.match(head):
+        return True
+    # Markdown may start with a table in HTML.
+    starts_so = _HTML.match(head) or (extension not in ("md", "txt") and _TABLE_FRAGMENT.match(head))
+    return bool(starts_so and (encoding.startswith("utf-16") or _TEXT_TAG.search(content)))
