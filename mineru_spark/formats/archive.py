@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.records import Error, Source, Split
-from mineru_spark.formats.members import Members, damage_reported
+from mineru_spark.formats.members import Members, damage_reported, name_text
 from mineru_spark.formats.office.detection import ZIP_SIGNATURE, office_type
 from mineru_spark.formats.reader import MAX_MEMBERS, Container, SplitRequest
 
@@ -138,15 +138,7 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
     mark = re.escape(struct.pack("<BI", 1, zlib.crc32(stored)))
     if field := re.search(struct.pack("<H", _UNICODE_NAME) + b"(..)" + mark, entry.extra, re.DOTALL):
         stored = entry.extra[field.end() : field.end(1) + int.from_bytes(field[1], "little")]
-    return _name_text(stored, "cp437")
-
-
-def _name_text(stored: bytes, old_encoding: str) -> str:
-    """macOS and Linux write names in UTF-8 without saying so."""
-    try:
-        return stored.decode()
-    except UnicodeDecodeError:
-        return stored.decode(old_encoding)
+    return name_text(stored, "cp437")
 
 
 def _is_tar(content: bytes) -> bool:
@@ -164,7 +156,7 @@ def _untar(content: bytes, members: Members) -> None:
             _check_entries(count)
             if entry.size < 0:
                 raise tarfile.ReadError("a file's size is negative")
-            name = _name_text(entry.name.encode(errors="surrogateescape"), "latin-1")
+            name = name_text(entry.name.encode(errors="surrogateescape"), "latin-1")
             if entry.isreg():
                 members.check_room(size=entry.size)
                 members.add(name, file.read() if (file := archive.extractfile(entry)) else b"")
@@ -188,5 +180,5 @@ def _packed_name(content: bytes, file_type: str, outer_name: str) -> str:
     name = re.sub(r"(?i)\.(?:gz|gzip|bz2|xz)$", "", re.split(r"[/\\]", outer_name)[-1])
     if file_type == "gz" and content[3] & _GZIP_HAS_NAME and ("." not in name or outer_name.endswith(name)):
         start = 12 + int.from_bytes(content[10:12], "little") if content[3] & _GZIP_HAS_EXTRA else 10
-        name = _name_text(content[start : content.index(0, start)], "latin-1") or name
+        name = name_text(content[start : content.index(0, start)], "latin-1") or name
     return name or "content"

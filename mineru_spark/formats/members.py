@@ -27,6 +27,13 @@ class Members:
         name = storable(name).strip() or "unnamed"
         self.found.append(Member(name[-_NAME_CHARACTERS:], content, error, is_decoration))
 
+    def add_failed(self, name: str, error: InputError) -> None:
+        self.add(name, error=Error.caught(error))
+
+    @property
+    def bytes_left(self) -> int:
+        return max(0, self.limits.max_unpacked_bytes - self._size)
+
     def check_room(self, *, count: int = 0, size: int = 0) -> None:
         """Raises InputError unless there is room for `count` more files, of `size` bytes together."""
         if len(self.found) + count > self.limits.max_members:
@@ -39,6 +46,14 @@ class Members:
 def storable(text: str) -> str:
     """Returns one line of text with a mark in place of each character that a table cannot store or show."""
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+def name_text(stored: bytes, old_encoding: str) -> str:
+    """Returns a file's name that was stored with no word of its encoding. Today's programs write UTF-8."""
+    try:
+        return stored.decode()
+    except UnicodeDecodeError:
+        return stored.decode(old_encoding, "replace")
 
 
 @contextmanager

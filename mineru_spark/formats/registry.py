@@ -33,11 +33,12 @@ WORD = FileKind("word.reading", ("doc", "docx", "docm", "odt", "rtf"))
 SLIDES = FileKind("slides.reading", ("ppt", "pptx", "pptm", "odp"))
 SHEETS = FileKind("sheets.reading", ("xls", "xlsx", "xlsm", "ods", "csv", "tsv"), told_by_name=("csv", "tsv"))
 WEB = FileKind("web.reading", ("html", "htm", "xhtml", "epub"), told_by_name=("html",))
+XML = FileKind("xml_text", ("xml",), told_by_name=("xml",))
 PLAIN_TEXT = FileKind("plain_text", ("txt",), told_by_name=("txt",))
 MARKDOWN = FileKind("markdown", ("md",), told_by_name=("md",))
 # The first kind that identifies a file reads it. So those that may hold a PDF as it is come first, and those that
 # only a name can tell come last.
-KINDS = (ARCHIVE, MAIL, PDF, IMAGE, WORD, SLIDES, WEB, SHEETS, PLAIN_TEXT, MARKDOWN)
+KINDS = (ARCHIVE, MAIL, PDF, IMAGE, WORD, SLIDES, WEB, SHEETS, XML, PLAIN_TEXT, MARKDOWN)
 
 
 def split(content: bytes, name: str, request: SplitRequest) -> Split:

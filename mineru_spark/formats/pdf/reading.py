@@ -1,21 +1,19 @@
-"""PDF as a kind of file: recognises one, merges a portfolio's files into it, and has it split."""
+"""PDF as a kind of file: recognises one, has it split, and gives the files inside it."""
 
 import re
 
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
-
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.records import Split
-from mineru_spark.formats import image
+from mineru_spark.core.records import Error, Source, Split
+from mineru_spark.formats.members import Members, damage_reported
 from mineru_spark.formats.pdf.opening import open_pdf, to_bytes
 from mineru_spark.formats.pdf.split import split_pdf
-from mineru_spark.formats.reader import FileLimits, SplitRequest
+from mineru_spark.formats.reader import Container, Member, SplitRequest
 
 _HEADER_SEARCH_BYTES = 1 << 20
 # Enough for the last marker, and the line ends or padding that follow it.
 _TAIL_BYTES = 1024
-_COLLECTION = re.compile(rb"/Collection\s*(?:<<|\d+ \d+ R)")
+# The keys of an attached file's description or of its stream. A stream's keys are never compressed or encrypted.
+_SIGN_OF_A_FILE = re.compile(rb"/(?:EmbeddedFile|(?:EF|DL|Params)(?:\s*<<|\s+\d))")
 _OBJECT = re.compile(rb"\s\d{1,10} \d{1,5} obj\b")
 
 
@@ -31,7 +29,16 @@ def identify(content: bytes, extension: str) -> str | None:
 
 def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     """Cuts a PDF into windows. Raises InputError, with the reason, for a file that is no PDF."""
-    return split_pdf(_merge_portfolio(_from_header(content), request.password, request.limits), request)
+    pdf = _from_header(content)
+    members, gap = _attachments(pdf, request)
+    try:
+        found = split_pdf(pdf, request)
+    except InputError as error:
+        if not members:
+            raise
+        found = Split(Source(error=Error.caught(error)))
+    found.source.gap = gap
+    return Container(found.source, found.windows, members) if members else found
 
 
 def _from_header(content: bytes) -> bytes:
@@ -54,39 +61,19 @@ def _is_cut_off(pdf: bytes) -> bool:
     return last_table >= 0 and bool(_OBJECT.search(pdf, last_table))
 
 
-def _merge_portfolio(pdf: bytes, password: str | None, limits: FileLimits) -> bytes:
-    """Returns a portfolio as one PDF: its cover, then the pages of each file in it. Any other PDF is unchanged."""
-    with open_pdf(pdf, password) as document:
-        if not document.count_attachments() or not _is_portfolio(document):
-            return pdf
-        for index in range(document.count_attachments()):
-            attachment = document.get_attachment(index)
-            try:
-                with open_pdf(_attachment_as_pdf(bytes(attachment.get_data()), limits), password) as inner:
-                    if inner.count_attachments() and _is_portfolio(inner):
-                        raise InputError(Code.NOT_PDF, "It is a portfolio itself.")
-                    _append(document, inner)
-            except (InputError, pdfium.PdfiumError) as error:
-                code, cause = (error.code, error.message) if isinstance(error, InputError) else (Code.CORRUPT, error)
-                raise InputError(
-                    code, f"The portfolio holds {attachment.get_name()!r}. {cause} Unpack it first."
-                ) from None
-        return to_bytes(document)
+def _attachments(pdf: bytes, request: SplitRequest) -> tuple[list[Member], Error | None]:
+    """Returns the files inside the PDF or, if they are past a limit or cannot be listed, why not."""
+    if not request.wants_windows or not _SIGN_OF_A_FILE.search(pdf):
+        return [], None
+    members = Members(request.limits)
+    with open_pdf(pdf, request.password) as document:
+        try:
+            with damage_reported("The list of attachments"):
+                saved = to_bytes(document)  # repaired and decrypted, with no object hidden in a stream
+            if b"/EF" in saved:
+                from mineru_spark.formats.pdf.attachments import add_attachments
 
-
-def _is_portfolio(document: pdfium.PdfDocument) -> bool:
-    """Whether the catalog has a /Collection. PDFium has no call for that, but it saves the catalog uncompressed."""
-    return bool(_COLLECTION.search(to_bytes(document)))
-
-
-def _append(document: pdfium.PdfDocument, inner: pdfium.PdfDocument) -> None:
-    """Adds the pages of `inner` to `document`, with its form values drawn into them."""
-    if inner.get_formtype() != raw.FORMTYPE_NONE:  # importing would lose the filled values
-        inner.init_forms()
-        for page in inner:
-            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-    document.import_pages(inner)
-
-
-def _attachment_as_pdf(content: bytes, limits: FileLimits) -> bytes:
-    return image.as_pdf(content, limits) if image.identify(content, "") else _from_header(content)
+                add_attachments(saved, members)
+        except InputError as error:
+            return [], Error.of(error.code, f"The PDF's attachments were not read. {error.message}")
+    return members.found, None
