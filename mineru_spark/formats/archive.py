@@ -1,4 +1,4 @@
-"""ZIP and tar archives, and files packed with gzip, bzip2 or xz. Nothing is written to disk."""
+"""ZIP and tar archives, files packed with gzip, bzip2 or xz, and signed ones. Nothing is written to disk."""
 
 import bz2
 import gzip
@@ -14,6 +14,7 @@ from contextlib import suppress
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.records import Error, Source, Split
+from mineru_spark.formats import signed
 from mineru_spark.formats.members import Members, damage_reported, name_text
 from mineru_spark.formats.office.detection import ZIP_SIGNATURE, office_type
 from mineru_spark.formats.reader import MAX_MEMBERS, Container, SplitRequest
@@ -23,6 +24,7 @@ _SIGNATURES = {
     "gz": re.compile(rb"\x1f\x8b\x08"),
     "bz2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"),
     "xz": re.compile(rb"\xfd7zXZ\0"),
+    "p7m": signed.SIGNATURE,
     "7z": re.compile(rb"7z\xbc\xaf\x27\x1c"),
     "rar": re.compile(rb"Rar!\x1a\x07"),
     "cab": re.compile(rb"MSCF\0{4}"),
@@ -63,6 +65,8 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
             _unzip(content, request.password, members)
         elif file_type == "tar":
             _untar(content, members)
+        elif file_type == "p7m":
+            members.add(_packed_name(content, file_type, request.name), signed.signed_content(content))
         elif file_type not in _UNPACKERS:
             raise InputError(Code.UNSUPPORTED, f"The file is a {file_type} archive. Unpack it, or pack it as ZIP.")
         elif _is_tar(inner := _decompressed(content, file_type, members)):
@@ -177,7 +181,7 @@ def _decompressed(content: bytes, file_type: str, members: Members) -> bytes:
 
 def _packed_name(content: bytes, file_type: str, outer_name: str) -> str:
     """The name of a compressed file: the outer one less its suffix or, if that has no extension, gzip's own."""
-    name = re.sub(r"(?i)\.(?:gz|gzip|bz2|xz)$", "", re.split(r"[/\\]", outer_name)[-1])
+    name = re.sub(r"(?i)\.(?:gz|gzip|bz2|xz|p7m)$", "", re.split(r"[/\\]", outer_name)[-1])
     if file_type == "gz" and content[3] & _GZIP_HAS_NAME and ("." not in name or outer_name.endswith(name)):
         start = 12 + int.from_bytes(content[10:12], "little") if content[3] & _GZIP_HAS_EXTRA else 10
         name = name_text(content[start : content.index(0, start)], "latin-1") or name

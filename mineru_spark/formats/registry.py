@@ -25,10 +25,10 @@ class FileKind:
         return cast(FileReader, import_module(f"mineru_spark.formats.{self.module}"))
 
 
-ARCHIVE = FileKind("archive", ("zip", "tar", "gz", "tgz", "bz2", "xz"))
+ARCHIVE = FileKind("archive", ("zip", "tar", "gz", "tgz", "bz2", "xz", "p7m"))
 MAIL = FileKind("mail.reading", ("eml", "msg"))
 PDF = FileKind("pdf.reading", ("pdf",), is_default=True)
-IMAGE = FileKind("image", ("png", "jpg", "jpeg", "tif", "tiff"), is_default=True)
+IMAGE = FileKind("image", ("png", "jpg", "jpeg", "tif", "tiff", "webp", "bmp", "gif"), is_default=True)
 WORD = FileKind("word.reading", ("doc", "docx", "docm", "odt", "rtf"))
 SLIDES = FileKind("slides.reading", ("ppt", "pptx", "pptm", "odp"))
 SHEETS = FileKind("sheets.reading", ("xls", "xlsx", "xlsm", "ods", "csv", "tsv"), told_by_name=("csv", "tsv"))

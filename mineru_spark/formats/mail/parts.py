@@ -2,92 +2,87 @@
 
 import mimetypes
 from collections.abc import Iterator
-from email import errors, message_from_bytes
+from email import errors
 from email.message import Message
-from email.policy import Compat32
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.records import Error
 from mineru_spark.formats.finished_pages import FinishedPage
-from mineru_spark.formats.mail import body
-from mineru_spark.formats.mail.headers import best_text, file_name
+from mineru_spark.formats.mail import body, outlook, tnef
+from mineru_spark.formats.mail.headers import file_name
 from mineru_spark.formats.mail.logos import is_logo
-from mineru_spark.formats.members import Members
+from mineru_spark.formats.mail.mime import children, parse, payload
+from mineru_spark.formats.mail.reading import TNEF_SIGNATURE
+from mineru_spark.formats.members import Members, damage_reported
 from mineru_spark.formats.reader import SplitRequest
+from mineru_spark.formats.signed import signed_content
 
-# Real mails nest five or six deep, and each level makes every line slower to parse.
-MAX_NESTING = 40
-# Parts that are no attachments: the texts, and those that hold other parts.
-_SPARE_PARTS = 1000
-# Longer headers are not sent, and the parameters of one take quadratic time.
-_MAX_HEADER_CHARACTERS = 1 << 16
 _SIGNATURES = {"application/pkcs7-signature", "application/pgp-signature", "application/applefile"}
 _BAD_BASE64 = (errors.InvalidBase64LengthDefect, errors.InvalidBase64PaddingDefect)
 _CUT_OFF = Error.of(Code.CORRUPT, "The mail is cut off or damaged here.")
-_ELSEWHERE = Error.of(Code.UNSUPPORTED, "The mail has only a link to this file, which is not followed.")
-
-
-class _RawHeaders(Compat32):
-    """Gives headers as plain text. The newer policy raises on many a header that real senders write."""
-
-    def header_fetch_parse(self, name: str, value: str) -> str:
-        value = value[:_MAX_HEADER_CHARACTERS].replace("\r", "").replace("\n", "")
-        return value if value.isascii() else best_text(value.encode("utf-8", "surrogateescape"), None)
-
-
-def parse(content: bytes, members: Members) -> Message:
-    """Returns the tree of parts. An attached mail stays one part, with the bytes that it came with."""
-    count = 0
-
-    class Part(Message):
-        depth = 0
-
-        def get_content_type(self) -> str:
-            stated = super().get_content_type().replace("/x-pkcs7", "/pkcs7")
-            return stated.replace("message/", "attached/")
-
-        def attach(self, payload: "Part") -> None:  # type: ignore[override]
-            nonlocal count
-            count, payload.depth = count + 1, self.depth + 1
-            members.check_room(count=count - _SPARE_PARTS)
-            if payload.depth > MAX_NESTING:
-                raise InputError(Code.TOO_LARGE, f"The mail's parts are nested over {MAX_NESTING} deep.")
-            super().attach(payload)
-
-    return message_from_bytes(content, Part, policy=_RawHeaders())
+_ENCRYPTED = Error.of(Code.ENCRYPTED, "The mail is encrypted. Save it without that.")
+_FAULT_OF_TYPE = {
+    "multipart/encrypted": _ENCRYPTED,
+    "application/x-microsoft-rpmsg-message": _ENCRYPTED,
+    "attached/external-body": Error.of(
+        Code.UNSUPPORTED, "The mail has only a link to this file, which is not followed."
+    ),
+    "attached/partial": Error.of(Code.UNSUPPORTED, "It is one piece of a mail that was sent in several."),
+    outlook.OLE_OBJECT: Error.of(Code.UNSUPPORTED, "It is an object in the mail's text. Save it from Outlook."),
+    outlook.DAMAGED: _CUT_OFF,
+}
+# The sender may sign, and then a gateway or two.
+_MAX_SIGNATURES = 3
 
 
 def read(message: Message, members: Members, request: SplitRequest) -> FinishedPage:
-    """Adds the attachments to `members`, and returns the body."""
-    if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime"):
-        error = _sealed(message)
-        raise InputError(Code(error.code), error.message)
+    """Adds the attachments to `members`, and returns the body. Raises InputError if the mail is encrypted."""
+    for _ in range(_MAX_SIGNATURES):
+        if _is_sealed(message):
+            message = parse(signed_content(payload(message)), members)
+    if message.get_content_type() == "multipart/encrypted":
+        raise InputError(Code.ENCRYPTED, _ENCRYPTED.message)
     leaves = [part for part in message.walk() if not part.is_multipart()]
     is_cut_off = any(isinstance(defect, errors.CloseBoundaryNotFoundDefect) for defect in message.defects)
-    page = _body(message, request)
-    markup = b"".join(_payload(part) for part in leaves if part.get_content_type() == "text/html")
+    page = _body(message, members, request)
+    markup = b"".join(payload(part) for part in leaves if part.get_content_type() == "text/html")
     for part in _attachments(message):
-        content, kind = _payload(part), part.get_content_type()
-        error = _CUT_OFF if is_cut_off and part is leaves[-1] else _fault(part)
-        # Senders give a content id to real attachments too, so it counts only where the body shows it.
-        content_id = part.get("content-id", "").strip("<> ").encode()
-        is_shown = part.get_content_disposition() == "inline" or bool(content_id and b"cid:" + content_id in markup)
-        is_decoration = kind in _SIGNATURES or (not error and is_logo(content, kind, file_name(part), is_shown))
+        content, kind = payload(part), part.get_content_type()
         name = file_name(part) or f"attachment{_extension(kind)}"
-        members.add(name, b"" if error else content, error=error, is_decoration=is_decoration)
+        if error := _CUT_OFF if is_cut_off and part is leaves[-1] else _fault(part):
+            members.add(name, error=error)
+        elif content.startswith(TNEF_SIGNATURE):
+            page = body.merged(page, _unpack_winmail(content, name, members, request))
+        else:
+            is_decoration = kind in _SIGNATURES or is_logo(content, kind, name, _is_shown(part, markup))
+            members.add(name, content, is_decoration=is_decoration)
     if is_cut_off and _is_text(leaves[-1]):
         page.error = _CUT_OFF
     return page
 
 
-def _children(part: Message) -> list[Message]:
-    return [each for each in part.get_payload() if isinstance(each, Message)] if part.is_multipart() else []
+def _is_sealed(message: Message) -> bool:
+    """Whether all of the mail is wrapped by S/MIME. A signed file with a name of its own is an attachment."""
+    is_mail = file_name(message).lower() in ("", "smime.p7m")
+    return is_mail and (message.get_content_type() == "application/pkcs7-mime" or bool(file_name(message)))
 
 
-def _payload(part: Message) -> bytes:
-    if encoding := part.get("content-transfer-encoding"):  # with a space or comment after it, it would be ignored
-        part.replace_header("content-transfer-encoding", encoding.replace(";", " ").strip().partition(" ")[0])
-    return data if isinstance(data := part.get_payload(decode=True), bytes) else b""
+def _unpack_winmail(content: bytes, name: str, members: Members, request: SplitRequest) -> FinishedPage:
+    """Adds the attachments that Outlook has packed into a winmail.dat, and returns the text in it."""
+    try:
+        with damage_reported("The file"):
+            return read(parse(outlook.as_eml(tnef.read(content, members)), members), members, request)
+    except InputError as error:
+        members.add_failed(name, error)
+        return FinishedPage()
+
+
+def _is_shown(part: Message, markup: bytes) -> bool:
+    """Whether an attachment stands in the body, whose HTML is `markup`."""
+    content_id, place = part.get("content-id", "").strip("<> "), part.get_content_disposition()
+    if place == "attachment":  # senders give a content id to real attachments too
+        return bool(content_id) and f"cid:{content_id}".encode() in markup
+    return place == "inline" or bool(content_id) or "content-location" in part
 
 
 def _is_text(part: Message) -> bool:
@@ -96,17 +91,19 @@ def _is_text(part: Message) -> bool:
     return part.get_content_type() in body.TYPES and not is_attached
 
 
-def _body(part: Message, request: SplitRequest) -> FinishedPage:
+def _body(part: Message, members: Members, request: SplitRequest) -> FinishedPage:
     if not part.is_multipart():
-        page = body.read(part, _payload(part), request) if _is_text(part) else FinishedPage()
-        page.error = page.error or (_fault(part) if _is_text(part) else None)
+        if not _is_text(part):
+            return FinishedPage()
+        page = body.read(part, payload(part), members, request)
+        page.error = page.error or _fault(part)
         return page
     if part.get_content_type() != "multipart/alternative":
-        return body.joined([_body(child, request) for child in _children(part)])
+        return body.joined([_body(child, members, request) for child in children(part)])
     # The richest form has the tables, and is the one that people see. It should come last, but not always does.
     tried = []
-    for child in sorted(_children(part), key=lambda each: each.get_content_type() != "text/plain")[::-1]:
-        tried.append(page := _body(child, request))
+    for child in sorted(children(part), key=lambda each: each.get_content_type() != "text/plain")[::-1]:
+        tried.append(page := _body(child, members, request))
         if any(block.type != "image" for block in page.blocks) or page.scans:
             return page
     return next((page for page in tried if page.blocks or page.error), FinishedPage())
@@ -118,31 +115,20 @@ def _attachments(part: Message) -> Iterator[Message]:
         yield from [] if _is_text(part) else [part]
         return
     seen: set[bytes] = set()
-    for child in _children(part):
+    for child in children(part):
         found = list(_attachments(child))
         if part.get_content_type() == "multipart/alternative":
-            found = [each for each in found if _payload(each) not in seen]
-            seen.update(map(_payload, found))
+            found = [each for each in found if payload(each) not in seen]
+            seen.update(map(payload, found))
         yield from found
 
 
 def _fault(part: Message) -> Error | None:
     """Why a part, whose payload has been decoded, cannot be read."""
-    kind = part.get_content_type()
-    if kind in ("multipart/encrypted", "application/pkcs7-mime"):
-        return _sealed(part)
-    if kind == "attached/external-body":
-        return _ELSEWHERE
-    if kind == "attached/partial":
-        return Error.of(Code.UNSUPPORTED, "It is one piece of a mail that was sent in several.")
+    if fault := _FAULT_OF_TYPE.get(kind := part.get_content_type()):
+        return fault
     is_damaged = kind.startswith("multipart/") or any(isinstance(defect, _BAD_BASE64) for defect in part.defects)
     return _CUT_OFF if is_damaged else None
-
-
-def _sealed(part: Message) -> Error:
-    if part.get_param("smime-type") == "signed-data":
-        return Error.of(Code.UNSUPPORTED, "It is wrapped in an opaque S/MIME signature. Save it without that.")
-    return Error.of(Code.ENCRYPTED, "It is encrypted or sealed with S/MIME or PGP. Save it without that.")
 
 
 def _extension(content_type: str) -> str:

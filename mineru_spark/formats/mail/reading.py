@@ -5,13 +5,14 @@ import re
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import FormatReason
+from mineru_spark.core.page_range import selected_pages
 from mineru_spark.core.records import MailHeaders, Source, Split
 from mineru_spark.formats.finished_pages import split_finished
 from mineru_spark.formats.members import Members, damage_reported
 from mineru_spark.formats.office.detection import OLE_SIGNATURE, compound_type
 from mineru_spark.formats.reader import Container, SplitRequest
 
-_TNEF_SIGNATURE = b"\x78\x9f\x3e\x22"
+TNEF_SIGNATURE = b"\x78\x9f\x3e\x22"
 _HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
 _HEADER_NAME = re.compile(rb"^([a-z-]+):", re.MULTILINE)
 # Exchange's headers alone reach some tens of kilobytes.
@@ -26,7 +27,7 @@ def identify(content: bytes, extension: str) -> str | None:
     """Returns "eml", "msg" or "tnef" by the content. A name only settles whether a few headers make a mail."""
     if content.startswith(OLE_SIGNATURE):
         return "msg" if compound_type(content) == "msg" else None
-    if content.startswith(_TNEF_SIGNATURE):
+    if content.startswith(TNEF_SIGNATURE):
         return "tnef"
     if not (headers := _HEADERS.match(_from_first_header(content[:_HEAD_BYTES]))):
         return None
@@ -42,21 +43,25 @@ def identify(content: bytes, extension: str) -> str | None:
 
 def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     """Reads the mail's headers and body, and unpacks its attachments."""
-    from mineru_spark.formats.mail import headers, parts
+    from mineru_spark.formats.mail import headers, mime, parts
+    from mineru_spark.formats.styled_blocks import choose_title
 
     members = Members(request.limits)
     with damage_reported("The mail"):
-        content = _from_first_header(content) if file_type == "eml" else _as_eml(content, file_type, request)
+        content = _from_first_header(content) if file_type == "eml" else _as_eml(content, file_type, members)
         if _MAILBOX_LINE.match(content) and len(mails := _MAILBOX_LINE.split(content)[1:]) > 1:
             for number, mail in enumerate(mails, 1):
                 members.add(f"{number}.eml", mail)
             return Container(Source(), [], members.found)
-        message = parts.parse(content, members)
+        message = mime.parse(content, members)
         metadata, page = headers.metadata(message), parts.read(message, members, request)
     found = Split(Source(title=metadata.get("subject")))
     if page.blocks:
         page.reason = FormatReason.MAIL
-        found = split_finished([page], file_type, request, metadata.get("subject"))
+        choose_title(page.blocks)
+        # A range that leaves out the body's one page may still pick pages of the attachments.
+        if selected_pages(request.page_range, 1) or not members.found:
+            found = split_finished([page], file_type, request, metadata.get("subject"))
     elif page.error:
         members.add("body", error=page.error)
     elif not members.found and not metadata:
@@ -69,5 +74,7 @@ def _from_first_header(content: bytes) -> bytes:
     return content.removeprefix(codecs.BOM_UTF8).lstrip()
 
 
-def _as_eml(content: bytes, file_type: str, request: SplitRequest) -> bytes:
-    raise InputError(Code.UNSUPPORTED, "Outlook's files are not read.")
+def _as_eml(content: bytes, file_type: str, members: Members) -> bytes:
+    from mineru_spark.formats.mail import msg, outlook, tnef
+
+    return outlook.as_eml(msg.read(content, members) if file_type == "msg" else tnef.read(content, members))
