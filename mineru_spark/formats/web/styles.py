@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
+import tinycss2
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
-from turbohtml.cssom import StyleDeclaration, StyleSheet
 
 # Each element's properties and their values, by its `mem_id`. What it inherits is not among them.
 Styles = dict[int, dict[str, str]]
@@ -15,8 +16,6 @@ _PROPERTIES = (
     *("font-weight", "font-style", "text-decoration", "list-style", "list-style-type", "mso-list"),
     *("margin-left", "margin-right", "padding-left", "padding-right"),
 )
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_GROUP_OF_RULES = re.compile(r"@(?:media|layer)([^{};]*+)\{((?:[^{}]*+\{[^{}]*+\})*+)\s*\}", re.IGNORECASE)
 _OTHER_MEDIUM = re.compile(r"max-(?:device-)?width|width\s*<|prefers-|portrait|^\s*(?:only\s+)?print\b[^,]*$", re.I)
 _SELECTOR = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^,])+")
 # A style attribute outweighs any selector.
@@ -29,11 +28,9 @@ def styles_of(page: LexborHTMLParser) -> Styles:
     for sheet in page.css("style"):
         if _OTHER_MEDIUM.search(sheet.attrs.get("media") or ""):
             continue
-        source = _COMMENT.sub(" ", sheet.text())
-        source = _GROUP_OF_RULES.sub(lambda group: "" if _OTHER_MEDIUM.search(group[1]) else group[2], source)
-        for rule in StyleSheet(source).rules:
-            settings = _settings(rule.style.text)
-            for selector in _SELECTOR.findall(rule.selector_text) if settings else ():
+        for selectors, declarations in _rules(sheet.text()):
+            settings = _settings(declarations)
+            for selector in _SELECTOR.findall(selectors) if settings else ():
                 found.append((_specificity(selector), _matching(page, selector), settings))
     found += [(_INLINE, [node.mem_id], _settings(node.attrs.get("style") or "")) for node in page.css("[style]")]
     found.sort(key=lambda each: each[0])
@@ -46,11 +43,24 @@ def styles_of(page: LexborHTMLParser) -> Styles:
     return dict(styles)
 
 
+def _rules(sheet: str) -> Iterator[tuple[str, str]]:
+    """Yields the selectors and the declarations of each rule that holds on a wide screen."""
+    for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True):
+        if rule.type == "qualified-rule":
+            yield tinycss2.serialize(rule.prelude), tinycss2.serialize(rule.content)
+        elif rule.type == "at-rule" and rule.lower_at_keyword in ("media", "layer") and rule.content:
+            if not _OTHER_MEDIUM.search(tinycss2.serialize(rule.prelude)):
+                yield from _rules(tinycss2.serialize(rule.content))
+
+
 @lru_cache(maxsize=1024)  # the cells of a long table repeat a few styles
 def _settings(declarations: str) -> tuple[tuple[str, str, bool], ...]:
     """The name and value of each property that matters here, and whether it is marked as important."""
-    style = StyleDeclaration.parse(declarations.lower())
-    return tuple((name, value, style.important(name)) for name in _PROPERTIES if (value := style.get(name)))
+    return tuple(
+        (each.lower_name, tinycss2.serialize(each.value).strip().lower(), each.important)
+        for each in tinycss2.parse_blocks_contents(declarations)
+        if each.type == "declaration" and each.lower_name in _PROPERTIES
+    )
 
 
 def _specificity(selector: str) -> tuple[int, int, int]:
