@@ -69,7 +69,7 @@ def best_text(data: bytes, charset: str | None) -> str:
 def decode(data: bytes, charset: str | None) -> str:
     """Returns the text in the charset that the mail names. Without a fitting one, it is read as a text file is."""
     # Senders often mislabel UTF-8, and other text is hardly ever valid as that.
-    for encoding in ("utf-8",) * (not data.isascii()) + (plain_text.wider_encoding(charset or ""),):
+    for encoding in ("utf-8",) * (not data.isascii()) + (charset or "",):
         with suppress(ValueError, LookupError):
-            return codecs.decode(data.decode(encoding).encode(), "utf-8-sig")
+            return codecs.decode(data.decode(plain_text.wider_encoding(encoding)).encode(), "utf-8-sig")
     return plain_text.decode(data)

@@ -50,7 +50,7 @@ def read(content: bytes, members: Members, depth: int = 0) -> Item:
     while file.tell() < end:
         level, attribute, size = _ATTRIBUTE.unpack(file.take(_ATTRIBUTE.size))
         data = file.take(size)
-        file.take(_CHECKSUM_BYTES)  # Outlook itself writes wrong ones
+        file.read(_CHECKSUM_BYTES)  # sound files have wrong ones, or lack the last
         if attribute == _NEW_ATTACHMENT:
             mail.attachments.append(Item())
             members.check_room(count=len(mail.attachments))
