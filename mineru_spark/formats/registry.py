@@ -25,7 +25,7 @@ class FileKind:
         return cast(FileReader, import_module(f"mineru_spark.formats.{self.module}"))
 
 
-ARCHIVE = FileKind("archive", ("zip", "tar", "gz", "tgz", "bz2", "xz", "p7m"))
+ARCHIVE = FileKind("archive.reading", ("zip", "tar", "gz", "tgz", "bz2", "xz", "p7m"))
 MAIL = FileKind("mail.reading", ("eml", "msg"))
 PDF = FileKind("pdf.reading", ("pdf",), is_default=True)
 IMAGE = FileKind("image", ("png", "jpg", "jpeg", "tif", "tiff", "webp", "bmp", "gif"), is_default=True)

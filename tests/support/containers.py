@@ -8,6 +8,9 @@ import warnings
 import zipfile
 from email.message import EmailMessage
 
+import pytest
+
+from mineru_spark.core.errors import InputError
 from mineru_spark.formats import registry
 from mineru_spark.formats.finished_pages import unpack
 from mineru_spark.formats.reader import FileLimits, SplitRequest
@@ -156,3 +159,18 @@ def pdf_with_attachments(files, lines=("The files are attached.",), *, portfolio
         writer.root_object.update(pdf_object({"Collection": {"Type": "/Collection"}} if portfolio else {}))
 
     return changed(text_pdf(list(lines)), change)
+
+
+def refusal(content, name="", **more):
+    """The InputError that opening a file raises."""
+    with pytest.raises(InputError) as caught:
+        opened(content, name, **more)
+    return caught.value
+
+
+def faults_of(found):
+    return [member.error and member.error.code for member in found.members]
+
+
+def texts_of(found):
+    return [block.content for block in page_of(found).blocks]

@@ -47,7 +47,7 @@ def _looks_like_a_logo(picture: Image.Image) -> bool:
     is_coloured = (np.ptp(sample, axis=1) > _COLOURED).mean() > _COLOURED_SHARE
     # What may be a photograph or a scan is kept even if no letters are found, as they may be faint or handwritten.
     is_upright = picture.height > _UPRIGHT_SHAPE * picture.width
-    if picture.height >= _PHOTO_EDGE and (is_upright or not _is_drawn(sample)):
+    if (is_upright and not is_coloured) or (picture.height >= _PHOTO_EDGE and (is_upright or not _is_drawn(sample))):
         return False
     if min(picture.size) >= _PHOTO_EDGE and not (is_coloured or picture.has_transparency_data):
         return False

@@ -5,19 +5,18 @@ import gzip
 import io
 import lzma
 import re
-import stat
-import struct
 import tarfile
 import zipfile
-import zlib
 from contextlib import suppress
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.core.records import Error, Source, Split
+from mineru_spark.core.records import Source, Split
 from mineru_spark.formats import signed
+from mineru_spark.formats.archive.entries import CHUNK_BYTES, LINK, MAX_ENTRIES, check_entries
+from mineru_spark.formats.archive.zip_files import unzip, zip64_entries
 from mineru_spark.formats.members import Members, damage_reported, name_text
 from mineru_spark.formats.office.detection import ZIP_SIGNATURE, office_type
-from mineru_spark.formats.reader import MAX_MEMBERS, Container, SplitRequest
+from mineru_spark.formats.reader import Container, SplitRequest
 
 _SIGNATURES = {
     "zip": re.compile(rb"(?:PK\x07\x08|PK00)?PK(?:\x03\x04|\x05\x06)"),
@@ -34,14 +33,6 @@ _UNPACKERS = {"gz": gzip.GzipFile, "bz2": bz2.BZ2File, "xz": lzma.LZMAFile}
 _SYSTEM_FILE = re.compile(
     r"(?:^|/)(?:__MACOSX/|(?:\.DS_Store|Thumbs\.db|desktop\.ini|(?:~\$|\._|\.~lock\.)[^/]*)$)", re.I
 )
-# Documents that are ZIP files, such as Visio's, XPS and Apple's. Their parts are no documents.
-_PARTS_OF_A_DOCUMENT = {"[Content_Types].xml", "Index/Document.iwa"}
-_LINK = Error.of(Code.NOT_PDF, "It is a link or a device, and is not followed.")
-# Folders are no members, but they cost time too.
-_MAX_ENTRIES = 5 * MAX_MEMBERS
-_CHUNK_BYTES = 1 << 20
-# The flags of an entry, the method number of AES, and the id of the field that holds a name in UTF-8.
-_IS_ENCRYPTED, _IS_UTF8, _AES, _UNICODE_NAME = 1, 0x800, 99, 0x7075
 _GZIP_HAS_EXTRA, _GZIP_HAS_NAME = 4, 8
 
 
@@ -49,7 +40,7 @@ def identify(content: bytes, extension: str) -> str | None:
     """Goes by the content, whatever the name is."""
     if _is_tar(content):
         return "tar"
-    if content.startswith(ZIP_SIGNATURE) and _zip64_entries(content) <= _MAX_ENTRIES and office_type(content):
+    if content.startswith(ZIP_SIGNATURE) and zip64_entries(content) <= MAX_ENTRIES and office_type(content):
         return None
     if content.startswith(b"MZ"):  # a program that unpacks itself
         with suppress(zipfile.BadZipFile):
@@ -62,7 +53,7 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     members = Members(request.limits)
     with damage_reported(f"The {file_type} archive"):
         if file_type == "zip":
-            _unzip(content, request.password, members)
+            unzip(content, request.password, members)
         elif file_type == "tar":
             _untar(content, members)
         elif file_type == "p7m":
@@ -81,70 +72,6 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     return Container(Source(), [], members.found)
 
 
-def _check_entries(count: int) -> None:
-    if count > _MAX_ENTRIES:
-        raise InputError(Code.TOO_LARGE, f"It holds over {_MAX_ENTRIES} files and folders. Unpack it first.")
-
-
-def _zip64_entries(content: bytes) -> int:
-    """The count of entries that a very large ZIP states at its end, or 0. To list them would take minutes."""
-    end = re.search(rb"PK\x06\x06.{28}(.{8}).{16}PK\x06\x07", content[-(1 << 17) :], re.DOTALL)
-    return int.from_bytes(end[1], "little") if end else 0
-
-
-def _unzip(content: bytes, password: str | None, members: Members) -> None:
-    _check_entries(_zip64_entries(content))
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    if archive.infolist() and content.startswith(ZIP_SIGNATURE) and min(e.header_offset for e in archive.infolist()):
-        # What is left of the archive ends with a ZIP that was stored in it, and that one's list was found.
-        raise zipfile.BadZipFile("its list of files is not its own")
-    if _PARTS_OF_A_DOCUMENT & (names := set(archive.namelist())) or {"mimetype", "content.xml"} <= names:
-        raise InputError(Code.NOT_PDF, "The file is a kind of Office file that is not read. Save it as PDF.")
-    files = [entry for entry in archive.infolist() if entry.file_size or not entry.filename.endswith(("/", "\\"))]
-    # zipfile gives no more of an entry than its stated size, and an entry that has more fails its checksum.
-    members.check_room(count=len(files), size=sum(entry.file_size for entry in files))
-    for entry in files:
-        data, error = b"", None
-        try:
-            if stat.S_IFMT(entry.external_attr >> 16) in (stat.S_IFLNK, stat.S_IFBLK, stat.S_IFCHR):
-                error = _LINK
-            else:
-                data = _unzipped(archive, entry, password)
-        except InputError as fault:
-            error = Error.caught(fault)
-        members.add(_zip_name(entry), data, error=error)
-
-
-def _unzipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, password: str | None) -> bytes:
-    """Returns one entry's bytes. Raises InputError if they cannot be had."""
-    if entry.compress_type == _AES:
-        raise InputError(Code.ENCRYPTED, "The file is encrypted with AES, which is not read in a ZIP. Unpack it first.")
-    try:
-        with damage_reported("The file"):
-            try:
-                file = archive.open(entry, pwd=password.encode() if password else None)
-            except NotImplementedError as error:
-                raise InputError(Code.UNSUPPORTED, f"The file cannot be unpacked. {error}.") from None
-            return b"".join(iter(lambda: file.read(_CHUNK_BYTES), b""))
-    except InputError as error:
-        # One wrong password in 256 passes the first check, and shows only as damage.
-        if error.code == Code.CORRUPT and entry.flag_bits & _IS_ENCRYPTED:
-            advice = "The password does not open it." if password else "Give password or password_column."
-            raise InputError(Code.ENCRYPTED, f"The file is encrypted. {advice}") from None
-        raise
-
-
-def _zip_name(entry: zipfile.ZipInfo) -> str:
-    if entry.flag_bits & _IS_UTF8:
-        return entry.orig_filename
-    stored = entry.orig_filename.encode("cp437")
-    # WinZip and WinRAR keep the true name in a field that follows its size, a version and the stored name's checksum.
-    mark = re.escape(struct.pack("<BI", 1, zlib.crc32(stored)))
-    if field := re.search(struct.pack("<H", _UNICODE_NAME) + b"(..)" + mark, entry.extra, re.DOTALL):
-        stored = entry.extra[field.end() : field.end(1) + int.from_bytes(field[1], "little")]
-    return name_text(stored, "cp437")
-
-
 def _is_tar(content: bytes) -> bool:
     """Whether it starts with a header whose checksum is right, or is the zeros that make an empty tar."""
     try:
@@ -157,7 +84,7 @@ def _is_tar(content: bytes) -> bool:
 def _untar(content: bytes, members: Members) -> None:
     with tarfile.open(fileobj=io.BytesIO(content), mode="r:", encoding="utf-8", errors="surrogateescape") as archive:
         for count, entry in enumerate(archive, 1):
-            _check_entries(count)
+            check_entries(count)
             if entry.size < 0:
                 raise tarfile.ReadError("a file's size is negative")
             name = name_text(entry.name.encode(errors="surrogateescape"), "latin-1")
@@ -165,7 +92,7 @@ def _untar(content: bytes, members: Members) -> None:
                 members.check_room(size=entry.size)
                 members.add(name, file.read() if (file := archive.extractfile(entry)) else b"")
             elif not entry.isdir():
-                members.add(name, error=_LINK)
+                members.add(name, error=LINK)
         # tarfile stops without a word at a header that is damaged or missing.
         if not (rest := content[archive.offset :]) or rest.strip(b"\0"):
             raise tarfile.ReadError("it does not end as a tar does")
@@ -174,7 +101,7 @@ def _untar(content: bytes, members: Members) -> None:
 def _decompressed(content: bytes, file_type: str, members: Members) -> bytes:
     packed, inner = io.BytesIO(content), io.BytesIO()
     with gzip.GzipFile(fileobj=packed) if file_type == "gz" else _UNPACKERS[file_type](packed) as file:
-        while inner.write(file.read(_CHUNK_BYTES)):
+        while inner.write(file.read(CHUNK_BYTES)):
             members.check_room(size=inner.tell())
     return inner.getvalue()
 

@@ -1,0 +1,1 @@
+"""Archives, and single files that are compressed or signed."""
