@@ -16,7 +16,7 @@ from mineru_spark.formats.registry import MARKDOWN, PLAIN_TEXT
 # Enough for the comment with a licence that many a file starts with.
 _HEAD_BYTES = 1 << 16
 _ROOT = re.compile(
-    r"(?s)\s*+(?P<declared><\?xml\s)?(?(declared).*?\?>\s*)"
+    r"(?s)\s*+(?P<declared><\?xml\s)?(?(declared)[^>]*+>\s*+)"
     r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>\s*)*+"
     r"<(?:[\w.-]+:)?(?P<name>[^\W\d][\w.-]*+)(?P<attributes>[^>]*)"
 )

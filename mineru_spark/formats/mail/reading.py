@@ -36,7 +36,7 @@ def identify(content: bytes, extension: str) -> str | None:
     if extension in ("eml", "msg"):
         return "eml" if typed or by_machine else None
     # A memo starts with From, To and Subject too, and a server's answer has a date and a content type.
-    if typed - {b"date"} and by_machine:
+    if (typed - {b"date"} and by_machine) or {b"mime-version", b"content-type"} <= names:
         return "eml"
     return "eml" if b"from" in typed and len(typed) > 2 and extension not in ("txt", "md") else None
 
