@@ -30,10 +30,6 @@ class Members:
     def add_failed(self, name: str, error: InputError) -> None:
         self.add(name, error=Error.caught(error))
 
-    @property
-    def bytes_left(self) -> int:
-        return max(0, self.limits.max_unpacked_bytes - self._size)
-
     def check_room(self, *, count: int = 0, size: int = 0) -> None:
         """Raises InputError unless there is room for `count` more files, of `size` bytes together."""
         if len(self.found) + count > self.limits.max_members:

@@ -58,7 +58,7 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
 
 def _decode(content: bytes) -> str:
     """Goes by the byte order mark, or else by the declaration."""
-    encoding = json.detect_encoding(content)
+    encoding: str = json.detect_encoding(content)
     try:
         if encoding == "utf-8" and (declared := _ENCODING.match(content)):
             # .NET declares UTF-16 in a text that is then saved as UTF-8. True UTF-16 would not have matched.

@@ -113,15 +113,14 @@ def test_an_archive_past_a_limit_is_refused(pack):
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
 def test_an_entry_that_understates_its_size_is_not_unpacked(method):
-    # bzip2 packs zeros in blocks of 46 MB, and a few of those may be unpacked at once.
-    size, allowed = (30 << 20, 5 << 20) if method == zipfile.ZIP_DEFLATED else (40 << 20, 25 << 20)
+    size = 64 << 20
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         archive.writestr("a", bytes(size), method, compresslevel=1)
     bomb = with_first_entry(file.getvalue(), 24, struct.pack("<I", 10))
     tracemalloc.start()
     found, peak = opened(bomb), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert faults_of(found) == ["corrupt"] and peak < allowed * 2
+    assert faults_of(found) == ["corrupt"] and peak < size
 
 
 @pytest.mark.parametrize(

@@ -191,7 +191,7 @@ def test_a_winmail_gives_its_text_files_and_mails():
     ("plain", "types"),
     [
         ("Item Price Pears 12.50", ["table"]),
-        ("See below.", ["text", "table"]),
+        ("Below.", ["text", "table"]),
         ("Item Price Pears 12.50 Bye", ["text"]),
     ],
 )

@@ -13,9 +13,7 @@ from tests.support.kinds import pdf_object
 from tests.support.pdfs import changed, text_pdf
 from tests.support.running import parse_file
 
-INVOICE = (
-    '<?xml version="1.0" encoding="{}"?>\r\n<!-- ``` -->\r\n<Invoice>\t<Name>Müller  &amp; Co €</Name></Invoice>\r\n'
-)
+INVOICE = '<?xml version="1.0" encoding="{}"?>\r\n<!-- ``` -->\r\n<Invoice>\t<To>Müller  &amp; Co €</To></Invoice>\r\n'
 
 
 def with_files(files, places):
@@ -63,14 +61,15 @@ def test_the_password_opens_the_attachments_too():
     assert files_of(opened(pdf, password="pear")) == [("a.txt", b"One")]
 
 
-def test_a_file_that_is_cut_off_or_too_large_is_one_error():
+def test_a_file_that_is_cut_off_is_one_error():
     packed = zlib.compress(bytes(range(256)) * 9)
-    files = [("cut", packed[:-20]), ("large", zlib.compress(bytes(1 << 20))), ("no checksum", packed[:-4])]
-    assert faults_of(opened(with_files(files, "tree"), max_unpacked_bytes=9999)) == ["corrupt", "too_large", None]
+    files = [("cut", packed[:-20]), ("no checksum", packed[:-4])]
+    assert faults_of(opened(with_files(files, "tree"))) == ["corrupt", None]
 
 
-def test_too_many_attachments_leave_the_pages_readable_and_are_flagged():
-    found = opened(pdf_with_attachments({"a": "1", "b": "2"}), max_members=1)
+@pytest.mark.parametrize(("names", "limit"), [("ab", {"max_members": 1}), ("aa", {"max_unpacked_bytes": 1500})])
+def test_attachments_past_a_limit_leave_the_pages_readable_and_are_flagged(names, limit):
+    found = opened(with_files([(name, zlib.compress(bytes(1000))) for name in names], "tree"), **limit)
     assert (found.source.gap.code, len(found.windows)) == ("too_large", 1)
 
 

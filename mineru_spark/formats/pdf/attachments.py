@@ -18,6 +18,8 @@ from mineru_spark.formats.members import Members, damage_reported, name_text
 # The keys under which a file's description gives its name and its stream, the best first.
 _KEYS = ("/UF", "/F", "/Unix", "/DOS", "/Mac")
 _CHECKSUM_BYTES = 4
+# They unpack to a thousand times as many at most.
+_STEP_BYTES = 1 << 14
 
 # It would print a line for each oddity of a file.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -27,6 +29,8 @@ def add_attachments(pdf: bytes, members: Members) -> None:
     """Adds each file of an unencrypted PDF once, however many places name it. Raises InputError past a limit."""
     streams: set[int] = set()
     files: set[tuple[str, bytes]] = set()
+    # What was unpacked of damaged or repeated files counts toward the limit too, as it took as long.
+    wasted_bytes = 0
     with damage_reported("The list of attachments"):
         for description in _descriptions(PdfReader(io.BytesIO(pdf))):
             if not (embedded := _entry(description, "/EF", DictionaryObject)):
@@ -36,14 +40,22 @@ def add_attachments(pdf: bytes, members: Members) -> None:
             if stream is not None and id(stream) in streams:
                 continue
             streams.add(id(stream))
+            file = io.BytesIO()
             try:
-                content = _content(stream, members.bytes_left)
+                with damage_reported("The file"):
+                    for piece in _pieces(stream):
+                        file.write(piece)
+                        members.check_room(size=wasted_bytes + file.tell())
             except InputError as error:
+                if error.code == Code.TOO_LARGE:
+                    raise
                 members.add_failed(name, error)
-                continue
-            if (name, content) not in files:
-                files.add((name, content))
-                members.add(name, content)
+            else:
+                if (found := (name, file.getvalue())) not in files:
+                    files.add(found)
+                    members.add(*found)
+                    continue
+            wasted_bytes += file.tell()
 
 
 def _entry(holder: object, key: str, kind: type) -> Any:
@@ -90,28 +102,22 @@ def _name(description: object) -> str:
     return name_text(stored, "cp1252").removeprefix("\ufeff").rstrip("\0")
 
 
-def _content(stream: StreamObject | None, most_bytes: int) -> bytes:
-    """Returns a file's bytes. Raises InputError if they are damaged, or more than `most_bytes`."""
+def _pieces(stream: StreamObject | None) -> Iterator[bytes]:
+    """Yields a file's bytes, a few megabytes at a time if they are deflated."""
     if stream is None:
         raise InputError(Code.CORRUPT, "The PDF names the file, but does not hold it.")
-    with damage_reported("The file"):
-        filters = _entry(stream, "/Filter", ArrayObject) or [_entry(stream, "/Filter", str)]
-        if filters == ["/FlateDecode"] and not _entry(_entry(stream, "/DecodeParms", dict), "/Predictor", int):
-            content = _inflated(StreamObject.get_data(stream), most_bytes + 1)
-        else:
-            content = stream.get_data()
-    if len(content) > most_bytes:
-        raise InputError(Code.TOO_LARGE, f"It unpacks to over the {most_bytes >> 20} MB that max_file_mb leaves.")
-    return content
-
-
-def _inflated(packed: bytes, most_bytes: int) -> bytes:
-    """pypdf would give what it can of a damaged file, without a word."""
-    unpacker = zlib.decompressobj()
-    content = unpacker.decompress(packed, most_bytes)
-    if packed and not unpacker.eof and len(content) < most_bytes:
-        # Some programs leave out the checksum at the end.
-        unpacker.decompress(zlib.adler32(content).to_bytes(_CHECKSUM_BYTES), 1)
-        if not unpacker.eof:
-            raise zlib.error("it ends early")
-    return content
+    filters = _entry(stream, "/Filter", ArrayObject) or [_entry(stream, "/Filter", str)]
+    if filters != ["/FlateDecode"] or _entry(_entry(stream, "/DecodeParms", dict), "/Predictor", int):
+        yield stream.get_data()
+        return
+    # pypdf would give what it can of a damaged file, without a word.
+    packed, unpacker, checksum = StreamObject.get_data(stream), zlib.decompressobj(), zlib.adler32(b"")
+    for start in range(0, len(packed), _STEP_BYTES):
+        yield (piece := unpacker.decompress(packed[start : start + _STEP_BYTES]))
+        checksum = zlib.adler32(piece, checksum)
+        if unpacker.eof:
+            return
+    # Some programs leave out the checksum at the end.
+    unpacker.decompress(checksum.to_bytes(_CHECKSUM_BYTES))
+    if packed and not unpacker.eof:
+        raise zlib.error("it ends early")

@@ -62,7 +62,7 @@ def _is_cut_off(pdf: bytes) -> bool:
 
 
 def _attachments(pdf: bytes, request: SplitRequest) -> tuple[list[Member], Error | None]:
-    """Returns the files inside the PDF or, if they are past a limit or cannot be listed, why not."""
+    """Returns the files inside the PDF and, if some are past a limit or cannot be listed, why."""
     if not request.wants_windows or not _SIGN_OF_A_FILE.search(pdf):
         return [], None
     members = Members(request.limits)
@@ -75,5 +75,5 @@ def _attachments(pdf: bytes, request: SplitRequest) -> tuple[list[Member], Error
 
                 add_attachments(saved, members)
         except InputError as error:
-            return [], Error.of(error.code, f"The PDF's attachments were not read. {error.message}")
+            return members.found, Error.of(error.code, f"Not all of the PDF's attachments were read. {error.message}")
     return members.found, None
