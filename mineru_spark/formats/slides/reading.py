@@ -1,9 +1,10 @@
 """Slide decks as a kind of file."""
 
+from importlib import import_module
+
 from mineru_spark.core.records import Split
 from mineru_spark.formats.finished_pages import split_finished
 from mineru_spark.formats.office.detection import office_type
-from mineru_spark.formats.office.docvortex_reading import docvortex_pages
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.registry import SLIDES
 from mineru_spark.formats.styled_blocks import choose_title
@@ -15,7 +16,7 @@ def identify(content: bytes, extension: str) -> str | None:
 
 
 def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
-    """Reads the whole file, and packs its pages into windows."""
-    pages = docvortex_pages(content, file_type, request)
+    """Reads the whole file with the module that is named after its type, and packs its pages into windows."""
+    pages = import_module(f"mineru_spark.formats.slides.{file_type}").read_deck(content, request)
     choose_title([block for page in pages for block in page.blocks], always=True)
     return split_finished(pages, file_type, request)

@@ -9,6 +9,7 @@ from mineru_spark.formats.pictures import add_picture
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.web.html_reading import page_of
 from mineru_spark.formats.web.source import parse
+from mineru_spark.formats.web.styles import take_in_sheets
 
 _ENCRYPTION = "META-INF/encryption.xml"
 
@@ -39,10 +40,10 @@ def _chapter(parts: Parts, name: str, media_type: str, request: SplitRequest) ->
     if media_type.startswith("image/") and "svg" not in media_type:
         add_picture(page := FinishedPage(), parts.read(name), None, request)
         return page
+
+    def find(address: str) -> bytes | None:
+        return parts.find(linked_part(name, address))
+
     tree = parse(parts.read(name), is_xhtml=True)
-    for link in tree.css("link[rel=stylesheet]:not([media=print])"):
-        if sheet := parts.find(linked_part(name, link.attrs.get("href") or "")):
-            style = tree.create_node("style")
-            style.insert_child(sheet.decode("utf-8-sig", "replace"))
-            link.replace_with(style)
-    return page_of(tree, request, lambda address: parts.find(linked_part(name, address)))
+    take_in_sheets(tree, find)
+    return page_of(tree, request, find)

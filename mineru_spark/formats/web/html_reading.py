@@ -1,9 +1,6 @@
 """Reads HTML into a finished page: a web page, a mail's body, a book's chapter, or what Markdown is turned into."""
 
 import binascii
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote_to_bytes
 
@@ -11,10 +8,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block
-from mineru_spark.core.table import all_text
 from mineru_spark.core.text.inline import display_math
 from mineru_spark.formats.finished_pages import FinishedPage
-from mineru_spark.formats.missing_text import flag_missing_text
+from mineru_spark.formats.missing_letters import flag_missing_letters
 from mineru_spark.formats.pictures import add_picture
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.styled_blocks import block_of_rows, text_block
@@ -26,7 +22,6 @@ from mineru_spark.formats.web.shown import keep_shown
 from mineru_spark.formats.web.styles import Styles, styles_of
 
 FindPicture = Callable[[str], bytes | None]
-_NO_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
 
 
 def html_page(markup: str, request: SplitRequest, find_picture: FindPicture | None = None) -> FinishedPage:
@@ -79,16 +74,7 @@ def _embedded(address: str) -> bytes | None:
 
 
 def _check(page: FinishedPage, body: LexborNode, styles: Styles) -> None:
-    """Flags the page if its blocks lack any of the body's bare text.
-
-    A tag may stand within a word or between two, so letters are compared, and words only quoted.
-    """
+    """Flags the page if its blocks lack any of the body's bare text."""
     for node in [each for each in body.traverse() if is_struck(each.tag or "", styles.get(each.mem_id, {}))]:
         node.decompose(recursive=False)
-    read = (all_text(each.content or "") if each.type == "table" else each.content or "" for each in page.blocks)
-    if _letters(body.text()) - _letters("".join(read)):
-        flag_missing_text([page], [body.text(separator=" ")])
-
-
-def _letters(text: str) -> Counter[str]:
-    return Counter(_NO_LETTER_OR_DIGIT.sub("", unicodedata.normalize("NFKD", text)))
+    flag_missing_letters(page, [body.text(separator=" ")])

@@ -26,13 +26,17 @@ _ERROR_TITLE = re.compile(
     r"(?:[45][0-2]\d\b|(?:page )?not found|forbidden|access denied|error\s*<)",
     re.I,
 )
+_SAVED_PAGE = re.compile(rb"(?im)\A(?:\xef\xbb\xbf)?[\w-]+:(?s:.*)^content-type:\s*multipart/related")
+_OF_A_MAIL = re.compile(rb"(?im)^(?:to|cc|bcc|received|message-id):|^from:(?!.*saved by).*@")
 _HEAD_BYTES = 4096
 
 
 def identify(content: bytes, extension: str) -> str | None:
-    """Returns "epub" or "html", or None for any other file."""
+    """Returns "epub", "mhtml" or "html", or None for any other file."""
     if office_type(content) == "epub":
         return "epub"
+    if is_saved_page(content):
+        return "mhtml"
     return "html" if _is_web_page(content, extension) else None
 
 
@@ -40,21 +44,30 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     """Reads the whole file, and packs its pages into windows."""
     from mineru_spark.formats.web.epub import read_book
 
-    pages, title = read_book(content, request) if file_type == "epub" else _read_page(content, request)
+    pages, title = read_book(content, request) if file_type == "epub" else _read_page(content, file_type, request)
     choose_title([block for page in pages for block in page.blocks])
     return split_finished(pages, file_type, request, " ".join(title.split()) or None)
 
 
-def _read_page(content: bytes, request: SplitRequest) -> tuple[list[FinishedPage], str]:
-    """Returns an HTML file's one page, and its title."""
+def is_saved_page(content: bytes) -> bool:
+    """Whether the file is MHTML. It is written as a mail is, but to nobody."""
+    headers = re.split(rb"\n\r?\n", content[:_HEAD_BYTES])[0]
+    return bool(_SAVED_PAGE.search(headers)) and not _OF_A_MAIL.search(headers)
+
+
+def _read_page(content: bytes, file_type: str, request: SplitRequest) -> tuple[list[FinishedPage], str]:
+    """Returns a web page's one page and its title. A saved one has a further page for each of its frames."""
     from mineru_spark.formats.web.html_reading import page_of
+    from mineru_spark.formats.web.mhtml import SavedPage
     from mineru_spark.formats.web.source import parse
 
-    tree = parse(content)
-    if tree.css_first("frameset"):
+    saved = SavedPage(content) if file_type == "mhtml" else None
+    trees = saved.trees() if saved else [parse(content)]
+    request.limits.check_pages(len(trees))
+    if not trees or trees[0].css_first("frameset"):
         raise InputError(Code.EMPTY, "The page only has frames that show other files. Read those, or save it as PDF.")
-    title = node.text() if (node := tree.css_first("title:not(svg title)")) else ""
-    return [page_of(tree, request)], title
+    title = node.text() if (node := trees[0].css_first("title:not(svg title)")) else ""
+    return [page_of(tree, request, saved.find if saved else None) for tree in trees], title
 
 
 def _is_web_page(content: bytes, extension: str) -> bool:

@@ -42,7 +42,8 @@ def decode(content: bytes, charset: str | None = None) -> str:
         return str(webencodings.decode(content, declared)[0])
     text = content.decode(errors="replace")
     # A few stray bytes do not stop a browser.
-    return text if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")) else plain_text.decode(content)
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return text if 2 * text.count("\ufffd") <= beyond_ascii else plain_text.decode(content)
 
 
 def _declared(content: bytes) -> list[str]:

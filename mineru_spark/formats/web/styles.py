@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import tinycss2
@@ -20,6 +20,15 @@ _OTHER_MEDIUM = re.compile(r"max-(?:device-)?width|width\s*<|prefers-|portrait|^
 _SELECTOR = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^,])+")
 # A style attribute outweighs any selector.
 _INLINE = (1_000, 0, 0)
+
+
+def take_in_sheets(page: LexborHTMLParser, find: Callable[[str], bytes | None]) -> None:
+    """Writes the style sheets that the page links to into it, where `find` has the file at their address."""
+    for link in page.css("link[rel=stylesheet i]:not([media=print])"):
+        if sheet := find(link.attrs.get("href") or ""):
+            style = page.create_node("style")
+            style.insert_child(sheet.decode("utf-8-sig", "replace"))
+            link.replace_with(style)
 
 
 def styles_of(page: LexborHTMLParser) -> Styles:
