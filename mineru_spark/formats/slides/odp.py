@@ -52,8 +52,9 @@ class _Deck:
 
     def page(self, slide: Element, request: SplitRequest) -> FinishedPage:
         etree.strip_elements(slide, "{*}annotation", with_tail=False)
+        around_notes = slide.findall("{*}notes/*")
         for element in list(slide.iterdescendants()):
-            is_around_notes = tag_of(element.getparent()) == "notes" and attribute(element, "class") in _TYPE_OF_CLASS
+            is_around_notes = element in around_notes and attribute(element, "class") in _TYPE_OF_CLASS
             if is_around_notes or is_on(element, "placeholder") or attribute(element, "display") in ("none", "printer"):
                 element.clear(keep_tail=True)
         notes = [

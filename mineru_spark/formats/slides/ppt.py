@@ -19,8 +19,10 @@ from mineru_spark.formats.reader import SplitRequest
 _SLIDE_LIST, _SLIDE_ENTRY, _OBJECT, _OBJECT_ID, _OBJECT_USE = 0x0FF0, 0x03F3, 0x0FCC, 0x0FC3, 0x0BC1
 _ENCODING_OF_TEXT = {0x0FA0: "utf-16-le", 0x0FA8: "latin-1"}
 _HEADER = struct.Struct("<HHI")
-# The programs whose objects show text, as clip art and sounds do not.
-_WITH_TEXT = re.compile(rb"chart|graph|excel|word|calc|writer|visio", re.IGNORECASE)
+# The names of programs whose objects show only a picture or an icon.
+_WITHOUT_TEXT = re.compile(rb"clip|photo|paint|pbrush|image|sound|player|package|tclayout", re.IGNORECASE)
+# The first byte of an object's entry, where it is shown as an icon.
+_AS_ICON = 4
 # A record's type, its instance and its content.
 _Record = tuple[int, int, memoryview]
 
@@ -33,13 +35,13 @@ def read_deck(content: bytes, request: SplitRequest) -> list[FinishedPage]:
         objects = {
             bytes(data[8:12])
             for kind, _, holder in document
-            if kind == _OBJECT and _WITH_TEXT.search(bytes(holder).replace(b"\0", b""))
+            if kind == _OBJECT and not _WITHOUT_TEXT.search(bytes(holder).replace(b"\0", b""))
             for inner, _, data in _records(holder)
-            if inner == _OBJECT_ID
+            if inner == _OBJECT_ID and data[0] != _AS_ICON
         }
     for page, records in zip(pages, slides, strict=False):
         shown = sum(kind == _OBJECT_USE and bytes(data) in objects for kind, _, data in records)
-        if shown > sum(block.type == "table" for block in page.blocks):
+        if shown > sum(block.type in ("table", "equation") for block in page.blocks):
             page.error = Error.of(Code.MISSING_TEXT, "An embedded chart or file was not read. Save the deck as PPTX.")
         texts = [str(data, _ENCODING_OF_TEXT[kind], "ignore") for kind, _, data in records if kind in _ENCODING_OF_TEXT]
         flag_missing_letters(page, texts)

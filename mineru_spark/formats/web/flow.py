@@ -10,7 +10,7 @@ from mineru_spark.core.table import MAX_SPAN, TableCell
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span
 from mineru_spark.formats.web import tables
-from mineru_spark.formats.web.looks import Look, is_block, is_spaced, look_of, whole_number
+from mineru_spark.formats.web.looks import Look, is_block, is_spaced, look_of, role_of, whole_number
 from mineru_spark.formats.web.pieces import Paragraph, Picture, Piece, WrittenTable
 from mineru_spark.formats.web.styles import Styles
 
@@ -58,7 +58,7 @@ class Flow:
         return self._places[0]
 
     def _open(self, element: LexborNode, style: dict[str, str], look: Look) -> None:
-        tag = element.tag
+        tag = role_of(element, self.styles)
         if tag == "br":
             self._break_line(look)
         elif tag in ("img", "image"):
@@ -73,14 +73,14 @@ class Flow:
             self._tables[-1].rows.append([])
         elif tag in ("td", "th"):
             self._places.append([])
-        elif is_spaced(tag or "", style, "left"):
+        elif is_spaced(tag, style, "left"):
             self._spans.append(Span(" "))
 
     def _close(self, element: LexborNode, look: Look, ends_block: bool) -> None:
-        tag = element.tag
+        tag = role_of(element, self.styles)
         if ends_block:
             self._end_paragraph(look)
-        elif is_spaced(tag or "", self.styles.get(element.mem_id, {}), "right"):
+        elif is_spaced(tag, self.styles.get(element.mem_id, {}), "right"):
             self._spans.append(Span(" "))
         if tag == "li":
             self._item = None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborNode
 
 from mineru_spark.formats.styled_blocks import item_number
+from mineru_spark.formats.web.styles import Styles
 
 _TABLE_TAGS = {"table", "caption", "tr", "td", "th"}
 _BLOCK_TAGS = {
@@ -15,6 +16,9 @@ _BLOCK_TAGS = {
     *("hr", "legend", "li", "listing", "main", "menu", "nav", "ol", "p", "plaintext", "pre", "search", "section"),
     *("summary", "text", "ul", "xmp"),
 }
+# By an element's `display` and its parent's role.
+_ROLE_WITHIN = {("table-row", "table"): "tr", ("table-row", "tbody"): "tr", ("table-cell", "tr"): "td"}
+_ROLE_WITHIN |= {(f"table-{part}-group", "table"): "tbody" for part in ("header", "row", "footer")}
 _SPACED_TAGS = {"button", "label", "textarea", "rt", "mfrac", "mtd"}
 _CHANGES_OF_TAG: dict[str, dict[str, Any]] = {
     **{tag: {"bold": True} for tag in ("b", "strong")},
@@ -100,6 +104,18 @@ def look_of(element: LexborNode, style: dict[str, str], outer: Look) -> Look:
     if is_struck(tag, style):
         changes["struck"] = True
     return outer._replace(**changes) if changes else outer
+
+
+def role_of(element: LexborNode, styles: Styles) -> str:
+    """An element's tag, or "table", "tr" or "td" where CSS builds a table out of other elements."""
+    tag, display = element.tag or "", styles.get(element.mem_id, {}).get("display", "")
+    if tag in _TABLE_TAGS or not display.startswith("table") or not (parent := element.parent):
+        return tag
+    if display == "table":
+        return "table" if tag == "div" else tag
+    if parent.tag in _TABLE_TAGS or tag not in ("div", "span", "p"):
+        return tag
+    return _ROLE_WITHIN.get((display, role_of(parent, styles) if parent.tag == "div" else ""), tag)
 
 
 def is_struck(tag: str, style: dict[str, str]) -> bool:

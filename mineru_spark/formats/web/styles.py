@@ -14,6 +14,7 @@ Styles = dict[int, dict[str, str]]
 _PROPERTIES = (
     *("display", "visibility", "float", "position", "max-height", "overflow", "white-space", "vertical-align"),
     *("font-weight", "font-style", "text-decoration", "list-style", "list-style-type", "mso-list"),
+    *("height", "left", "opacity", "animation", "font-size"),
     *("margin-left", "margin-right", "padding-left", "padding-right"),
 )
 _OTHER_MEDIUM = re.compile(r"max-(?:device-)?width|width\s*<|prefers-|portrait|^\s*(?:only\s+)?print\b[^,]*$", re.I)
