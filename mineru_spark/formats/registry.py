@@ -32,7 +32,7 @@ IMAGE = FileKind("image", ("png", "jpg", "jpeg", "tif", "tiff", "webp", "bmp", "
 WORD = FileKind("word.reading", ("doc", "docx", "docm", "odt", "rtf"))
 SLIDES = FileKind("slides.reading", ("ppt", "pptx", "pptm", "odp"))
 SHEETS = FileKind("sheets.reading", ("xls", "xlsx", "xlsm", "ods", "csv", "tsv"), told_by_name=("csv", "tsv"))
-WEB = FileKind("web.reading", ("html", "htm", "xhtml", "epub"), told_by_name=("html",))
+WEB = FileKind("web.reading", ("html", "htm", "xhtml", "mht", "mhtml", "epub"), told_by_name=("html",))
 XML = FileKind("xml_text", ("xml",), told_by_name=("xml",))
 PLAIN_TEXT = FileKind("plain_text", ("txt",), told_by_name=("txt",))
 MARKDOWN = FileKind("markdown", ("md",), told_by_name=("md",))

@@ -99,6 +99,13 @@ def test_a_text_is_decoded_as_a_mail_program_does(part, text):
     assert texts_of(opened(HEAD + part)) == [text]
 
 
+def test_a_saved_web_page_and_a_memo_are_no_mails():
+    related = multipart("related", b"Content-Type: text/html\r\n\r\n<p>Hello.")
+    assert opened(HEAD + related).source.file_type == "eml"
+    assert opened(b"MIME-Version: 1.0\r\n" + related, "export.doc").source.file_type == "mhtml"
+    assert opened(b"From: Ada\nTo: All\nSubject: Pears\n\nThey are ripe.", "memo.txt").source.file_type == "txt"
+
+
 def test_a_uuencoded_file_is_an_attachment():
     lines = b"".join(binascii.b2a_uu(PDF[at : at + 45], backtick=True) for at in range(0, len(PDF), 45))
     found = opened(HEAD + b"\r\nHello.\n\nbegin 644 a.pdf\n" + lines + b"`\nend\n")

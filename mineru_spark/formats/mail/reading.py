@@ -11,6 +11,7 @@ from mineru_spark.formats.finished_pages import split_finished
 from mineru_spark.formats.members import Members, damage_reported
 from mineru_spark.formats.office.detection import OLE_SIGNATURE, compound_type
 from mineru_spark.formats.reader import Container, SplitRequest
+from mineru_spark.formats.web.reading import is_saved_page
 
 TNEF_SIGNATURE = b"\x78\x9f\x3e\x22"
 _HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
@@ -35,6 +36,8 @@ def identify(content: bytes, extension: str) -> str | None:
     typed, by_machine = names & _TYPED_HEADERS, names & _MACHINE_HEADERS
     if extension in ("eml", "msg"):
         return "eml" if typed or by_machine else None
+    if is_saved_page(content):
+        return None
     # A memo starts with From, To and Subject too, and a server's answer has a date and a content type.
     if (typed - {b"date"} and by_machine) or {b"mime-version", b"content-type"} <= names:
         return "eml"
