@@ -136,10 +136,11 @@ def _outcome(source: Source, pages: list[Page]) -> tuple[Status, Error | None]:
     if source.error:
         return Status.FAILED, source.error
     faults = [(page.page_index, page.error) for page in pages if page.error]
-    if not faults and source.gap:
-        return Status.PARTIAL if pages else Status.FAILED, source.gap
+    was_read = any(page.status in (Status.OK, Status.PARTIAL) for page in pages)
+    if source.gap:  # a page's error is in its own row too, but this one is nowhere else
+        return Status.PARTIAL if was_read or (pages and not faults) else Status.FAILED, source.gap
     if not faults:
         return Status.OK, None
     index, first = _gravest(faults)
     error = Error(first.code, f"{len(faults)} of {len(pages)} pages have errors. Page index {index}: {first.message}")
-    return Status.PARTIAL if any(page.status in (Status.OK, Status.PARTIAL) for page in pages) else Status.FAILED, error
+    return Status.PARTIAL if was_read else Status.FAILED, error

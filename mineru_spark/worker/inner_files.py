@@ -1,9 +1,9 @@
 """Opens an input file and, at any depth, the files inside it. Each of them is a document of its own."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
 
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.options import Options
@@ -15,8 +15,6 @@ from mineru_spark.worker.file_steps import page_pictures, split_file
 
 # A mail that was forwarded as an attachment several times, with an archive in it, is not half as deep.
 MAX_DEPTH = 16
-# In characters. File systems allow 255 for each part of a path.
-_MAX_NAME = 1000
 _TOO_DEEP = Error.of(Code.TOO_LARGE, f"The file lies inside more than {MAX_DEPTH} others, which is the limit.")
 
 
@@ -37,7 +35,8 @@ class _Walk:
     options: Options
     members_left: int
     bytes_left: int
-    ids: set[str] = field(default_factory=set)
+    # How often each id was wanted so far.
+    ids: Counter[str] = field(default_factory=Counter)
 
     def split(self, content: bytes | None, name: str, size: int | None = None) -> Split:
         """Splits one file, and charges its members to the limits."""
@@ -72,9 +71,12 @@ class _Walk:
 
     def _new_id(self, parent_id: str, name: str) -> str:
         """The id of a member. The second "a.pdf" becomes "a (2).pdf"."""
-        stem, extension = os.path.splitext(name[-_MAX_NAME:] or "file")
-        names = (f"{stem} ({number}){extension}" if number > 1 else stem + extension for number in count(1))
-        self.ids.add(doc_id := next(each for n in names if (each := parent_id + INNER_MARK + n) not in self.ids))
+        stem, extension = os.path.splitext(name)
+        doc_id = plain = parent_id + INNER_MARK + stem + extension
+        while self.ids[doc_id]:
+            self.ids[plain] += 1
+            doc_id = f"{parent_id}{INNER_MARK}{stem} ({self.ids[plain]}){extension}"
+        self.ids[doc_id] = 1
         return doc_id
 
 

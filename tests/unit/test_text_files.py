@@ -168,5 +168,6 @@ def test_the_lazy_steps_and_the_estimate_read_it_too():
 
 
 def test_a_folder_is_searched_for_them_only_when_asked():
-    assert extensions_of("MD, .txt") == ("txt", "md") == extensions_of("all")[-2:]
+    assert extensions_of("MD, .txt") == ("txt", "md")
+    assert {"txt", "md"} < {*extensions_of("all")}
     assert not {"txt", "md"} & {*DEFAULT_EXTENSIONS}

@@ -57,7 +57,7 @@ def read_pdfs(
     if not (findings.documents or allow_empty):
         if not (exists or findings.others):
             raise UsageError(f"Nothing is at {os.fspath(path)}.")
-        kinds = "PDF, PNG, JPEG or TIFF" if file_types is None else ", ".join(extensions)
+        kinds = "PDF or image" if file_types is None else ", ".join(extensions)
         others = f"({findings.other_types.total()} other files). Passed over: {passed_over_text(findings.other_types)}"
         raise UsageError(f"There is no {kinds} file at {os.fspath(path)} {others}.")
     pdfs, reader = _rows_of(spark, files, search, findings)
