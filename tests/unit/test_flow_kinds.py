@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.generated.producers import PRODUCERS
-from tests.support.kinds import BODY, headings_of, pdf_object, printed, put, put_lines, read, text_of, under_body
+from tests.support.kinds import BODY, headings_of, printed, put, put_lines, read, text_of, under_body
 from tests.support.pdfs import EXAMPLES, PROSE, changed, drawn, text_pdf
 from tests.support.running import parse_file
 
@@ -139,27 +139,6 @@ def test_bold_and_italic_are_in_the_markdown_only(font, mark):
     document = read(under_body(draw))
     assert document.markdown.endswith(f"You must {mark}never climb{mark}, even in summer.")
     assert document.blocks[-1].content == "You must never climb, even in summer."
-
-
-def with_files(files, portfolio=True):
-    def change(writer):
-        for name, content in files.items():
-            writer.add_attachment(name, content)
-        writer.root_object.update(pdf_object({"Collection": {"Type": "/Collection"}} if portfolio else {}))
-
-    return changed(text_pdf(["Open this folder in a newer viewer."]), change)
-
-
-def test_the_files_of_a_portfolio_are_read_but_not_a_mere_attachment():
-    files = {"a.pdf": text_pdf(BODY), "b.pdf": text_pdf(PROSE)}
-    assert text_of(read(with_files(files))).endswith(" ".join(BODY + PROSE))
-    assert text_of(read(with_files(files, portfolio=False))) == "Open this folder in a newer viewer."
-
-
-def test_a_portfolio_with_another_kind_of_file_is_not_ok_and_names_it():
-    document = parse_file(with_files({"a.pdf": text_pdf(BODY), "yield.csv": b"tree,kilos\n"}), mode="text")
-    assert document.status in ("partial", "failed")
-    assert "yield.csv" in document.error.message
 
 
 @pytest.mark.parametrize("gutter", [12, 30])

@@ -34,8 +34,7 @@ def read_pdfs(
         spark: The session.
         path: A file, a glob, or a folder with all below it.
         streaming: Give a stream, for `parse_stream`. Each of its batches lists all the files anew.
-        file_types: "all", which adds Office, HTML, EPUB, text and Markdown files, or extensions. Default: PDF, PNG,
-            JPEG and TIFF.
+        file_types: "all", which adds mail, archives, Office files and others, or extensions. Default: PDFs and images.
         allow_empty: Give no rows where there is no such file, as `delete_missing` needs for an emptied folder.
 
     Returns:
