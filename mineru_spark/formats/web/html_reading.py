@@ -1,4 +1,4 @@
-"""Reads HTML into a finished page: a web page, a mail's body, a book's chapter, or what Markdown is turned into."""
+"""Reads HTML into a finished page: a web page, a mail's body, or a book's chapter."""
 
 import binascii
 from collections.abc import Callable, Iterator
