@@ -36,11 +36,12 @@ def chart(part: Part) -> list[shapes.Item]:
 def diagram(part: Part) -> Iterator[Block]:
     """Yields the texts of a SmartArt diagram as a nested list, in the order of its text pane."""
     points = {point.get("modelId"): point for point in part.root.iterfind("{*}ptLst/{*}pt")}
-    below = defaultdict(list)
+    below: dict[str, list[str]] = defaultdict(list)
     for link in sorted(part.root.iter("{*}cxn"), key=lambda link: number(link, "srcOrd")):
         if link.get("type", "parOf") == "parOf":  # the arrows before and after a node may have text too
             below[link.get("srcId")] += [link.get("parTransId"), link.get("destId"), link.get("sibTransId")]
-    waiting = [(name, 0) for name in sorted(reversed(points), key=lambda name: points[name].get("type") == "doc")]
+    # The root comes first, and then any node that it does not lead to.
+    waiting = [(name, 0) for name in sorted(points, key=lambda name: points[name].get("type") != "doc")][::-1]
     while waiting:
         name, depth = waiting.pop()
         if (point := points.pop(name, None)) is not None:

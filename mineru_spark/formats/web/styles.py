@@ -58,9 +58,9 @@ def _rules(sheet: str) -> Iterator[tuple[str, str]]:
     for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True):
         if rule.type == "qualified-rule":
             yield tinycss2.serialize(rule.prelude), tinycss2.serialize(rule.content)
-        elif rule.type == "at-rule" and rule.lower_at_keyword in ("media", "layer") and rule.content:
-            if not _OTHER_MEDIUM.search(tinycss2.serialize(rule.prelude)):
-                yield from _rules(tinycss2.serialize(rule.content))
+        is_group = rule.type == "at-rule" and rule.lower_at_keyword in ("media", "layer") and rule.content
+        if is_group and not _OTHER_MEDIUM.search(tinycss2.serialize(rule.prelude)):
+            yield from _rules(tinycss2.serialize(rule.content))
 
 
 @lru_cache(maxsize=1024)  # the cells of a long table repeat a few styles

@@ -37,7 +37,8 @@ def pieces_of(table: WrittenTable) -> list[Piece]:
         return list(_data(rows, is_certain=True))
     pieces: list[Piece] = []
     for lays_out, run in groupby(rows, lambda row: _lays_out(row, wide_rows)):
-        pieces += _contents(list(run)) if lays_out else _data(list(run), is_certain=is_headed)
+        alike = list(run)
+        pieces += _contents(alike) if lays_out else _data(alike, is_certain=is_headed)
     return pieces
 
 
