@@ -148,3 +148,16 @@ def test_a_pasted_scan_is_kept_for_reading(slide):
 def test_a_deck_that_lacks_a_part_is_corrupt(lost):
     with pytest.raises(InputError, match=r"lacks|missing"):
         pages_of(rewritten(full_deck(), lambda name, data: None if name.startswith(lost) else data))
+
+
+def test_cards_are_read_one_by_one_and_labels_with_their_values(slide):
+    for at in range(3):
+        add_text(slide.shapes, f"Head{at}", 1 + 8 * at, 5, 7, 1)
+        add_text(slide.shapes, f"Body{at}", 1 + 8 * at, 6.2, 7, 3)
+        add_text(slide.shapes, f"Value{at}", 12, 12 + 2 * at, 7, 1)
+        add_text(slide.shapes, f"Label{at}", 1, 12 + 2 * at, 5, 1)
+    add_text(slide.shapes, "Between", 1, 10, 23, 1)
+    cards, pairs = (
+        [f"{name}{at}" for at in range(3) for name in names] for names in [("Head", "Body"), ("Label", "Value")]
+    )
+    assert texts_of(slide.read()) == ["Title", *cards, "Between", *pairs]

@@ -16,7 +16,8 @@ from mineru_spark.formats.office.detection import encrypted_error
 from mineru_spark.formats.office.zipped_parts import Parts, attribute, is_on, linked_part, tag_of
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.slides.odp_text import TextReader, is_stand_in
-from mineru_spark.formats.slides.shapes import Box, Item, Picture, Shape, in_order, on_lines, paragraph, slide_page
+from mineru_spark.formats.slides.order import Box
+from mineru_spark.formats.slides.shapes import Item, Picture, Shape, in_order, on_lines, paragraph, slide_page
 
 _MANIFEST, _STYLES = "META-INF/manifest.xml", "styles.xml"
 _TYPE_OF_CLASS = {

@@ -15,7 +15,8 @@ from mineru_spark.formats.missing_letters import flag_missing_letters
 from mineru_spark.formats.office.zipped_parts import Part, Parts, is_on, number, tag_of
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.slides import pptx_figures, pptx_text
-from mineru_spark.formats.slides.shapes import Box, Item, Picture, Shape, embedded_file, in_order, slide_page
+from mineru_spark.formats.slides.order import Box
+from mineru_spark.formats.slides.shapes import Item, Picture, Shape, embedded_file, in_order, slide_page
 
 _UNITS_PER_POINT = 12_700
 _SHAPE_TAGS = ("{*}sp", "{*}pic", "{*}cxnSp", "{*}graphicFrame", "{*}grpSp")

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import pybase64
-from docvortex.analyzers.native._shared.xycut import sort_entries
 from docvortex.analyzers.native.office.image import serialize_office_image
 
 from mineru_spark.core.errors import InputError
@@ -18,10 +17,9 @@ from mineru_spark.formats.finished_pages import FinishedPage, unpack
 from mineru_spark.formats.office.detection import office_type
 from mineru_spark.formats.pictures import add_picture
 from mineru_spark.formats.reader import SplitRequest
+from mineru_spark.formats.slides.order import Box, reading_order
 from mineru_spark.formats.styled_blocks import block_of_rows, text_block
 
-# Left, top, right and bottom, in points.
-Box: TypeAlias = tuple[float, float, float, float]
 # In points. A narrower picture is an icon or a rule, unless it has a description.
 _LEAST_PICTURE = 40
 # A text box stands in for a missing title if its letters are this much larger than all others, and it is short.
@@ -68,8 +66,14 @@ def slide_page(shapes: list[Shape], notes: list[Item], request: SplitRequest) ->
 
 def in_order(shapes: list[Shape]) -> list[Item]:
     """Returns what the shapes show, in the order in which their places are read."""
-    entries = [{"bbox": shape.box, "items": shape.items} for shape in shapes if not _is_decoration(shape)]
-    return [item for entry in sort_entries(entries) for item in entry["items"]]
+    shapes = [shape for shape in shapes if not _is_decoration(shape)]
+    boxes = {at: shape.box for at, shape in enumerate(shapes) if shape.box}
+    # A picture behind text would hide the gaps between the texts, so it follows them, as a shape with no place does.
+    pictures = {at for at in boxes if all(isinstance(item, Picture) for item in shapes[at].items)}
+    texts = [box for at, box in boxes.items() if at not in pictures]
+    placed = {at: box for at, box in boxes.items() if at not in pictures or not any(_covers(box, t) for t in texts)}
+    order = [*reading_order(placed), *(at for at in range(len(shapes)) if at not in placed)]
+    return [item for at in order for item in shapes[at].items]
 
 
 def paragraph(kind: str, spans: list[Span], marker: str = "", depth: int = 0) -> Iterator[Block]:
@@ -110,6 +114,11 @@ def embedded_file(content: bytes, request: SplitRequest) -> list[Item]:
         return [] if error.code == "empty" else [Error.caught(error)]
     pages = [page for window in windows for page in unpack(window.pdf)]
     return [item for page in pages for item in (*page.blocks, page.error) if item]
+
+
+def _covers(outer: Box, inner: Box) -> bool:
+    """Whether the middle of one box lies within another."""
+    return outer[0] < (inner[0] + inner[2]) / 2 < outer[2] and outer[1] < (inner[1] + inner[3]) / 2 < outer[3]
 
 
 def _rank(item: Item) -> int:

@@ -29,6 +29,7 @@ _ERROR_TITLE = re.compile(
 _SAVED_PAGE = re.compile(rb"(?im)\A(?:\xef\xbb\xbf)?[\w-]+:(?s:.*)^content-type:\s*multipart/related")
 _OF_A_MAIL = re.compile(rb"(?im)^(?:to|cc|bcc|received|message-id):|^from:(?!.*saved by).*@")
 _HEAD_BYTES = 4096
+_LOWEST_LEVEL = 6
 
 
 def identify(content: bytes, extension: str) -> str | None:
@@ -45,7 +46,11 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     from mineru_spark.formats.web.epub import read_book
 
     pages, title = read_book(content, request) if file_type == "epub" else _read_page(content, file_type, request)
-    choose_title([block for page in pages for block in page.blocks])
+    headings = [block for page in pages for block in page.blocks if block.level]
+    if any(block.level == 1 for block in headings[1:]):  # <h1> marks sections, and what is below it stays below
+        for block in headings:
+            block.level = min((block.level or 0) + 1, _LOWEST_LEVEL)
+    choose_title(headings)
     return split_finished(pages, file_type, request, " ".join(title.split()) or None)
 
 
