@@ -1,0 +1,1 @@
+"""Word's files since 2007: docx and docm."""
