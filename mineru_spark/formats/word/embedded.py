@@ -35,10 +35,35 @@ def chart(root: Element) -> list[Item]:
     """An OOXML chart's titles, and its values as a table."""
     from docvortex.analyzers.native.office.ooxml_chart import extract_chart_html_from_ooxml
 
-    titles = [text for title in root.iter("{*}title") for text in drawn_texts(title) or title.xpath(".//*[name()='c:v']/text()")]
-    values = extract_chart_html_from_ooxml(etree.tostring(root), None)
-    table = FinishedPage([table_block(values, first_row_is_header=True)]) if values else Unread("a chart's values")
+    titles = [
+        text
+        for title in root.iter("{*}title")
+        for text in drawn_texts(title) or title.xpath(".//*[name()='c:v']/text()")
+    ]
+    markup = extract_chart_html_from_ooxml(etree.tostring(root), None)
+    table = values(markup) if markup else Unread("a chart's values")
     return [*(Paragraph([Span(str(text))], "caption") for text in titles), table]
+
+
+def values(markup: str) -> Item:
+    """A chart's values, from their table in HTML."""
+    return FinishedPage([table_block(markup, first_row_is_header=True)])
+
+
+def old_equation(data: bytes) -> str | None:
+    """The LaTeX of an object from MathType or the Equation Editor."""
+    from docvortex.analyzers.native.office.equation.mtef import decode_equation_object
+
+    return decode_equation_object(data)
+
+
+def pictured_equation(data: bytes | None) -> str | None:
+    """The LaTeX that MathType keeps within the picture of a formula."""
+    if not data or not data.startswith((*_WMF_STARTS, b"GIF")):
+        return None
+    from docvortex.analyzers.native.office.equation.image import decode_image_embedded_equation
+
+    return decode_image_embedded_equation(data)
 
 
 def diagram(root: Element) -> list[Item]:

@@ -73,6 +73,11 @@ def _in_words(number: int, form: str) -> str:
     return words.capitalize()
 
 
+def pattern_of(text: str) -> str:
+    """A level's pattern, from the text of RTF or .doc, where the characters 0 to 8 stand for the levels' numbers."""
+    return re.sub("[\0-\x08]", lambda level: f"%{ord(level[0]) + 1}", text)
+
+
 def bullet_for(sign: str) -> str:
     """The label of an item with this bullet. A box that is ticked or crossed says something, so it stays."""
     return sign if sign in ("☑", "☒") else BULLET

@@ -13,7 +13,7 @@ from mineru_spark.formats.finished_pages import FinishedPage
 from mineru_spark.formats.pictures import add_picture
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.styled_blocks import plain_text, table_block, text_block
-from mineru_spark.formats.word.embedded import with_pixels
+from mineru_spark.formats.word.embedded import pictured_equation, with_pixels
 from mineru_spark.formats.word.grid import is_blank, rows_of
 from mineru_spark.formats.word.model import BULLET, Aside, Cell, Item, Paragraph, Picture, Table, Unread
 
@@ -51,6 +51,8 @@ class _PageWriter:
                     self._paragraph(item)
                 case Table():
                     self._table(item)
+                case Picture() if latex := pictured_equation(item.data):
+                    self._paragraph(Paragraph([Span(latex)], "equation"))
                 case Picture():
                     add_picture(page, *with_pixels(item), self.request)
                 case Aside(kind="comment"):

@@ -16,10 +16,17 @@ _BUTTON = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s(.*)", re.I | re.S)
 _COUNTER = re.compile(r"\s*(LISTNUM|AUTONUM\w*)", re.I)
 # These keep a value for other fields, and show nothing themselves.
 _SILENT = re.compile(r"\s*(?:SET|ASK)\s", re.I)
+_NOT_CHOSEN = 25
 
 
 def box(is_ticked: bool) -> str:
     return "☒" if is_ticked else "☐"
+
+
+def form_value(kind: int, chosen: int | None, default: int, entries: list[str]) -> str | None:
+    """What a form field of RTF or .doc shows: one of kind 1 is a check box, and of kind 2 a drop-down."""
+    chosen = default if chosen in (None, _NOT_CHOSEN) else chosen
+    return {1: box(bool(chosen)), 2: dict(enumerate(entries)).get(chosen or 0, "")}.get(kind)
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,14 @@ class Story:
     def is_empty(self) -> bool:
         """Whether the paragraph under way has nothing in it yet."""
         return not (self._before or self._after or any(text.strip() for text, _ in self._runs))
+
+    def runs_on(self, end_is_deleted: bool, end_is_hidden: bool) -> bool:
+        """Whether the paragraph under way has no end of its own, and so no number, and is part of the next."""
+        return end_is_deleted or (self.is_empty and (end_is_hidden or not self.is_shown))
+
+    def rest(self) -> list[Item]:
+        """Returns what no paragraph's end has closed."""
+        return [] if self.is_empty else self.end_paragraph(Paragraph())
 
     def add(self, text: str, look: Look) -> None:
         """Adds text to the paragraph under way, or to the instruction of a field."""
@@ -119,6 +134,8 @@ class Story:
             self.add(chr(int(symbol[1], 0)), replace(last.look, font=symbol[2] or last.look.font))
         elif button := _BUTTON.match(last.instruction):
             self.add(button[1].strip(), last.look)
+        elif last.instruction.strip() == "FORMCHECKBOX" and not last.look.hidden:
+            self.attach([Unread("whether a check box is ticked, which the file does not say")])
         elif (counter := _COUNTER.match(last.instruction)) and not last.look.hidden:
             self.attach([Unread(f"the number that a {counter[1]} field shows")])
 

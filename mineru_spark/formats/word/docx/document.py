@@ -58,10 +58,15 @@ class Document:
                 self.counters.notes[kind] = 0
         items = reader.items(elements)
         inner = [each for element in elements for each in element.iterfind(f"{W}pPr/{W}sectPr")]
-        for reference in (each for one in (*inner, layout) for each in one.iter(f"{W}headerReference", f"{W}footerReference")):
+        for reference in (
+            each for one in (*inner, layout) for each in one.iter(f"{W}headerReference", f"{W}footerReference")
+        ):
             key = local_name(reference).removesuffix("Reference"), reference.get(f"{W}type", "default")
             self._furniture[key] = self.package.target(self.main, reference.get(f"{R}id"))
-        switches = {"first": properties(layout).get("titlePg"), "even": properties(self._settings).get("evenAndOddHeaders")}
+        switches = {
+            "first": properties(layout).get("titlePg"),
+            "even": properties(self._settings).get("evenAndOddHeaders"),
+        }
         for (kind, pages), part in sorted(self._furniture.items()):
             if is_on(switches.get(pages, "1")):
                 items.append(Aside(kind, self.story(self.package.xml(part), part)))
@@ -92,26 +97,22 @@ class _StoryReader:
             if name == "p":
                 items += self._paragraph(element, table_style)
             elif name == "tbl":
-                items += [*self._rest(), self._table(element)]
+                items += [*self.story.rest(), self._table(element)]
             elif name == "altChunk":
                 target = self.document.package.target(self.part, element.get(f"{R}id"))
                 items += included_file(self.document.package.read(target) or b"", target, self.document.request)
             else:  # a run or a formula that stands outside any paragraph
                 RunReader(self.document, self.part, self.story, self.styles.normal, table_style).read([element])
-        return items + self._rest()
-
-    def _rest(self) -> list[Item]:
-        """The text that no paragraph's end has closed."""
-        return [] if self.story.is_empty else self.story.end_paragraph(Paragraph())
+        return items + self.story.rest()
 
     def _paragraph(self, element: Element, table_style: str) -> list[Item]:
         own = properties(element.find(f"{W}pPr"))
         style = own.get("pStyle", self.styles.normal)
         RunReader(self.document, self.part, self.story, style, table_style).read(element)
         mark = element.find(f"{W}pPr/{W}rPr")
-        is_hidden = self.styles.look(mark, style, table_style).hidden or not self.story.is_shown
-        # Without its end, a paragraph runs on into the next. An end of a section that has no text shows no number.
-        if properties(mark).keys() & {"del", "moveFrom"} or (self.story.is_empty and (is_hidden or "sectPr" in own)):
+        is_hidden = self.styles.look(mark, style, table_style).hidden
+        # An end of a section that has no text shows no number.
+        if self.story.runs_on(bool(properties(mark).keys() & {"del", "moveFrom"}), is_hidden or "sectPr" in own):
             return []
         outline = (self.styles.inherited(style, f"{W}pPr") | own).get("outlineLvl")
         paragraph = Paragraph.in_style(self.styles.name(style), whole_number(outline) if outline else None)
@@ -125,7 +126,9 @@ class _StoryReader:
             of_row = properties(row.find(f"{W}trPr"))
             if "del" in of_row:
                 continue
-            is_header = is_on(of_row.get("tblHeader")) or (not table.rows and self.styles.has_header_row(element, style))
+            is_header = is_on(of_row.get("tblHeader")) or (
+                not table.rows and self.styles.has_header_row(element, style)
+            )
             cells: list[Cell] = []
             right = whole_number(of_row.get("gridBefore"))
             for cell in _within(row, ("tc",)):

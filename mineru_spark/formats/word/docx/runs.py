@@ -121,9 +121,7 @@ class RunReader:
         found = attributes(element.find("{*}OLEObject"))
         if not found.get("ProgID", "").startswith("Equation"):
             return None
-        from docvortex.analyzers.native.office.equation.mtef import decode_equation_object
-
-        return decode_equation_object(self.document.package.read(self._target(found.get("id"))) or b"")
+        return embedded.old_equation(self.document.package.read(self._target(found.get("id"))) or b"")
 
     def _drawn(self, parent: Element, description: str | None) -> Iterator[Item]:
         """The text boxes, pictures, charts and diagrams of a drawing."""

@@ -42,7 +42,11 @@ class Styles:
         self.normal = next((key for key in defaults if self._styles[key].get(f"{W}type") == "paragraph"), "")
         self._abstract = {each.get(f"{W}abstractNumId"): each for each in numbering.iter(f"{W}abstractNum")}
         self._lists = {each.get(f"{W}numId"): each for each in numbering.iter(f"{W}num")}
-        self.inherited, self.numbering, self._look = cache(self._inherited), cache(self._numbering), cache(self._look_of)
+        self.inherited, self.numbering, self._look = (
+            cache(self._inherited),
+            cache(self._numbering),
+            cache(self._look_of),
+        )
 
     def name(self, style: str) -> str:
         return self.inherited(style, ".").get("name", "") if style in self._styles else style.replace("ding", "ding ")
@@ -66,7 +70,9 @@ class Styles:
 
     def _look_of(self, items: tuple[tuple[str, str], ...], paragraph_style: str, table_style: str) -> Look:
         own = dict(items)
-        table, outer, inner = (self.inherited(each, f"{W}rPr") for each in (table_style, paragraph_style, own.get("rStyle")))
+        table, outer, inner = (
+            self.inherited(each, f"{W}rPr") for each in (table_style, paragraph_style, own.get("rStyle"))
+        )
         off = {name: "0" for name in _TOGGLES if is_on(outer.get(name)) and is_on(inner.get(name))}
         found = self._defaults | table | outer | inner | off | own
         return Look(
@@ -93,7 +99,8 @@ class Styles:
         if "ilvl" not in own:  # a list's level may name the style that it numbers
             linked = {properties(each).get("pStyle"): each for each in self._definition(key).iter(f"{W}lvl")}
             found["ilvl"] = next(
-                (linked[each].get(f"{W}ilvl") for each in self._chain(style)[:1] if each in linked), found.get("ilvl", "")
+                (linked[each].get(f"{W}ilvl") for each in self._chain(style)[:1] if each in linked),
+                found.get("ilvl", ""),
             )
         return self.numbering(key), whole_number(found.get("ilvl"))
 
