@@ -107,6 +107,6 @@ def included_file(content: bytes, name: str, request: SplitRequest) -> list[Item
         windows = registry.split(content, name, replace(request, page_range=None, wants_windows=True)).windows
     except InputError as error:
         return [] if error.code == Code.EMPTY else [Unread(f"the included file {name} ({error.message})")]
-    if not all(window.data.startswith(finished_pages.SIGNATURE) for window in windows):
+    if not all(window.pdf.startswith(finished_pages.SIGNATURE) for window in windows):
         return [Unread(f"the included file {name}")]
-    return [page for window in windows for page in finished_pages.unpack(window.data)]
+    return [page for window in windows for page in finished_pages.unpack(window.pdf)]

@@ -59,9 +59,8 @@ class Flow:
         table.cells = []
 
     def take(self) -> list[Item]:
-        """Closes all tables, and returns the items since the last call."""
-        items, self._open = self._at(0).items, [_OpenTable()]
-        return items
+        """Closes all tables, and returns the items."""
+        return self._at(0).items
 
     def _at(self, depth: int) -> _OpenTable:
         if depth > _MAX_DEPTH:

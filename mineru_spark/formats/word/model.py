@@ -26,7 +26,7 @@ class Paragraph:
 
     @classmethod
     def in_style(cls, name: str, outline_level: int | None = None) -> "Paragraph":
-        """An empty paragraph of the type that its style stands for. Outline levels count from 0, and 9 is no heading."""
+        """An empty paragraph of the type that its style stands for. Outline levels count from 0; 9 is no heading."""
         name = name.partition(",")[0].lower()  # other names may follow a comma
         if outline_level is None and (heading := re.fullmatch(r"heading ([1-9])", name)):
             outline_level = int(heading[1]) - 1

@@ -12,7 +12,7 @@ from mineru_spark.formats.styled_blocks import choose_title
 from mineru_spark.formats.word.checking import flag_unread_words
 from mineru_spark.formats.word.model import Item
 
-# The items of each section, and the text that the file surely shows.
+# The items of each page, and the text that the file surely shows.
 _Reading = tuple[list[list[Item]], str]
 
 
@@ -51,14 +51,14 @@ def _odt(content: bytes) -> _Reading:
     from mineru_spark.formats.word.package import Package
 
     package = Package(content)
-    return document.Document(package).sections(), visible.visible_text(package)
+    return [document.Document(package).whole()], visible.visible_text(package)
 
 
 def _rtf(content: bytes) -> _Reading:
     from mineru_spark.formats.word.rtf import document, groups, visible
 
     opened = document.Document(content, groups.parse(content))
-    return opened.sections(), visible.visible_text(opened.root, opened.defined)
+    return [opened.items()], visible.visible_text(opened.root, opened.defined)
 
 
 def _doc(content: bytes) -> _Reading:

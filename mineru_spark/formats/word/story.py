@@ -109,7 +109,7 @@ class Story:
         self.attach([Aside(kind, items, label)])
 
     def attach(self, items: list[Item]) -> None:
-        """Adds what is anchored in the paragraph. It comes before the paragraph only if it comes before all its text."""
+        """Adds what is anchored in the paragraph. It comes first only if it stands before all of the text."""
         if self.is_shown:
             is_first = not any(text.strip() for text, _ in self._runs)
             for item in items:

@@ -45,19 +45,19 @@ class Document:
         # The series of each list by its id, and that of the last list in each style.
         self._series: dict[tuple[str, str | None], Hashable] = {}
 
-    def sections(self) -> list[list[Item]]:
-        """The items for each style of page that the text turns to."""
-        sections: list[tuple[str, list[Element]]] = [("Standard", [])]
-        for element in filter(_is_text, self._body):
-            first = next(element.iter("{*}p", "{*}h", "{*}table"), element)
-            family = "table" if local_name(first) == "table" else "paragraph"
-            page = self.styles.inherited(family, attributes(first).get("style-name")).get("master-page-name")
-            if page and page != sections[-1][0]:
-                sections = [*(each for each in sections if each[1]), (page, [])]
-            sections[-1][1].append(element)
-        bodies = [self.items(elements) for _, elements in sections]
-        self.styles = Styles(self._shared)
-        return [[*items, *self._furniture(page)] for items, (page, _) in zip(bodies, sections, strict=True)]
+    def whole(self) -> list[Item]:
+        """The body's items, and the headers and footers of the styles of page that it uses."""
+        parts = filter(_is_text, self._body)
+        pages = [self._page_style(each) for part in parts for each in part.iter("{*}p", "{*}h", "{*}table")]
+        used = dict.fromkeys([next(iter(pages), "") or "Standard", *filter(None, pages)])
+        items = self.items(self._body)
+        self.styles = Styles(self._shared)  # the body's own styles may have the same names
+        return [*items, *(aside for page in used for aside in self._furniture(page))]
+
+    def _page_style(self, element: Element) -> str:
+        """The style of page that a paragraph or a table turns to, if any."""
+        family = "table" if local_name(element) == "table" else "paragraph"
+        return self.styles.inherited(family, attributes(element).get("style-name")).get("master-page-name", "")
 
     def _furniture(self, name: str) -> Iterator[Aside]:
         """The headers and footers of a style of page, and of the style that follows it."""

@@ -1,5 +1,6 @@
 """The text that an OpenDocument text surely shows, taken without regard to its structure."""
 
+import re
 from collections.abc import Iterator
 
 from mineru_spark.core.table import Element
@@ -10,23 +11,10 @@ from mineru_spark.formats.word.package import Package, attributes, local_name
 from mineru_spark.formats.word.story import Look
 from mineru_spark.formats.word.symbols import is_symbol_font
 
-_LEFT_OUT = (
-    "tracked-changes",
-    "forms",
-    "-source",
-    "covered-table-cell",
-    "ruby-text",
-    "script",
-    "binary-data",
-    "object",
-)
-_LEFT_OUT += ("fieldmark", "note-citation")
+_LEFT_OUT = {"tracked-changes", "forms", "covered-table-cell", "ruby-text", "script", "binary-data", "object"}
+_LEFT_OUT |= {"fieldmark", "note-citation", "number", "sender-initials"}
 # Elements of these namespaces describe a comment or a drawing.
-_DESCRIBING = (
-    "{http://purl.org/dc/",
-    "{urn:oasis:names:tc:opendocument:xmlns:meta",
-    "{urn:oasis:names:tc:opendocument:xmlns:svg",
-)
+_DESCRIBING = re.compile(r"purl\.org/dc/|:xmlns:(?:meta|svg)")
 
 
 def visible_text(package: Package) -> str:
@@ -46,9 +34,7 @@ def _text(element: Element, styles: Styles) -> Iterator[str | Element]:
     """Yields text, and the marks around tracked changes."""
     name = local_name(element)
     look = styles.look(Look(), "text" if name == "span" else "paragraph", attributes(element).get("style-name"))
-    is_left_out = (
-        name.endswith(_LEFT_OUT) or name in ("number", "sender-initials") or element.tag.startswith(_DESCRIBING)
-    )
+    is_left_out = name in _LEFT_OUT or name.endswith("-source") or _DESCRIBING.search(element.tag)
     hides_itself = name in ("p", "h") and any(map(is_hidden, element.iterfind(".//{*}hidden-paragraph")))
     if name in ("change-start", "change-end"):
         yield element

@@ -33,12 +33,12 @@ class Document:
             form = next((form for end, form in _NOTE_FORMATS.items() if f"{prefix}n{end}" in settings), level.form)
             self.counters.note_levels[kind] = replace(level, form=form, start=settings.get(f"{prefix}start", 1))
 
-    def sections(self) -> list[list[Item]]:
-        """The items of each section."""
+    def items(self) -> list[Item]:
+        """The body's items, and the headers and footers of its sections."""
         reader = _StoryReader(self)
         reader.read(self.root, {})
         reader.end_section()
-        return reader.sections
+        return reader.take()
 
     def story(self, group: Group) -> list[Item]:
         """The items of a header, a note or a text box."""
@@ -63,7 +63,6 @@ class _StoryReader:
     def __init__(self, document: Document) -> None:
         self.document, self.defined = document, document.defined
         self.story, self.flow, self.row = Story(), Flow(), _Row()
-        self.sections: list[list[Item]] = []
         self.furniture: dict[str, list[Item]] = {}
         self.has_title_page = self.is_in_row = False
         # The number that was saved with the paragraph under way, and the author of the next comment.
@@ -82,14 +81,14 @@ class _StoryReader:
                 self.story.add(text, self._look(state))
 
     def take(self) -> list[Item]:
-        """The items since the last call, with the text that no paragraph's end has closed."""
+        """The items, with the text that no paragraph's end has closed."""
         self.flow.add(self.story.rest(), 0)
         return self.flow.take()
 
     def end_section(self) -> None:
         is_shown = {"f": self.has_title_page, "l": "facingp" in self.defined.settings}
         names = (name for name in FURNITURE if name in self.furniture and is_shown.get(name[6:], True))
-        self.sections.append([*self.take(), *(Aside(name[:6], self.furniture[name]) for name in names)])
+        self.flow.add([*self.story.rest(), *(Aside(name[:6], self.furniture[name]) for name in names)], 0)
 
     def _look(self, state: _State) -> Look:
         def is_on(*names: str) -> bool:

@@ -8,7 +8,8 @@ from typing import TypeAlias
 from mineru_spark.core.errors import Code, InputError
 
 _TOKEN = re.compile(
-    rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?[0-9]{1,10})? ?|\\'(?P<byte>[0-9a-fA-F]{2})|\\(?P<sign>.)|(?P<text>[^\\{}]+)|[{}]",
+    rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?[0-9]{1,10})? ?|\\'(?P<byte>[0-9a-fA-F]{2})"
+    rb"|\\(?P<sign>.)|(?P<text>[^\\{}]+)|[{}]",
     re.DOTALL,
 )
 _CHARACTERS = {
