@@ -84,6 +84,10 @@ class Story:
         """Returns what no paragraph's end has closed."""
         return [] if self.is_empty else self.end_paragraph(Paragraph())
 
+    def unended_field(self) -> list[Item]:
+        """At the story's end: says so if a field's instruction has swallowed the rest of the text."""
+        return [] if self.is_shown else [Unread("the text after a field that never ends")]
+
     def add(self, text: str, look: Look) -> None:
         """Adds text to the paragraph under way, or to the instruction of a field."""
         for each in reversed(self.fields):

@@ -20,7 +20,7 @@ from mineru_spark.formats.word.numbering import FORMAT_OF_CODE, Counters
 from mineru_spark.formats.word.story import Field, Look, Story
 
 _FIELD_START, _FIELD_RESULT, _FIELD_END = "\x13\x14\x15"
-_OBJECT, _NOTE_MARK, _CELL_END, _SECTION_END = "\x01\x02\x07\x0c"
+_OBJECT, _NOTE_MARK, _COMMENT_MARK, _CELL_END, _SECTION_END = "\x01\x02\x05\x07\x0c"
 _SIGNS = {"\t": "\t", "\x0b": "\n", "\x0c": "\n", "\x0e": "\n", "\x1e": "-"}
 # Codes of properties, from the specification [MS-DOC]. Each kind of note has its first number and its format.
 _IS_DELETED, _IS_FORM_DATA, _HAS_TITLE_PAGE = 0x0800, 0x0806, 0x300A
@@ -68,6 +68,7 @@ class Document:
             sections.append(
                 [*items, *(Aside(kind, each) for (kind, pages), each in furniture.items() if is_shown[pages])]
             )
+        sections[-1] += story.unended_field()
         return sections
 
     def _layout(self, section: bytes) -> dict[int, int]:
@@ -77,7 +78,9 @@ class Document:
     def _items(self, indexes: range, story: Story) -> list[Item]:
         file, flow = self.file, Flow()
         for index, text, look in self._runs(indexes):
-            for each in () if look.hidden else self._anchored.pop(index, ()):
+            # Older Words hide the mark of every comment.
+            is_shown = not self._is_deleted(index) if text == _COMMENT_MARK else not look.hidden
+            for each in self._anchored.pop(index, ()) if is_shown else ():
                 self._attach(each, story, is_counted=text == _NOTE_MARK)
             if text in ("\r", _CELL_END) or (text == _SECTION_END and index == indexes[-1] and not story.is_empty):
                 self._end_paragraph(index, story, flow)
@@ -135,6 +138,9 @@ class Document:
             found = images.inline_picture(self.file.data, offset=place, store=self._store, budget=self.file.budget)
             story.attach([Picture(found.data)] if found else [])
 
+    def _is_deleted(self, index: int) -> bool:
+        return bool(properties(self.file.own_properties(index)).get(_IS_DELETED, 0) & 1)
+
     def _end_paragraph(self, index: int, story: Story, flow: Flow) -> None:
         style, found = self.file.paragraph(index)
         ends_cell = self.file.text.chars[index] == _CELL_END or bool(found.inner_cell)
@@ -146,8 +152,7 @@ class Document:
                 depth, found.table.boundaries[0] if cells else 0, shapes, bool(found.table and found.table.header)
             )
             return
-        is_deleted = properties(self.file.own_properties(index)).get(_IS_DELETED, 0) & 1
-        if not story.runs_on(bool(is_deleted) and not ends_cell, self.file.look(index).hidden):
+        if not story.runs_on(self._is_deleted(index) and not ends_cell, self.file.look(index).hidden):
             outline = found.outline_level if isinstance(found.outline_level, int) else style.heading_level
             paragraph = Paragraph.in_style(style.name, outline - 1 if outline else None)
             paragraph.depth = found.ilvl or 0

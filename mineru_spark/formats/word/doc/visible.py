@@ -3,7 +3,7 @@
 import re
 
 from mineru_spark.formats.word.checking import UNSURE
-from mineru_spark.formats.word.doc.file import File
+from mineru_spark.formats.word.doc.file import SYMBOL, File, properties
 from mineru_spark.formats.word.doc.records import anchored_texts
 from mineru_spark.formats.word.symbols import is_symbol_font
 
@@ -24,4 +24,5 @@ def visible_text(file: File) -> str:
 def _character(file: File, index: int) -> str:
     character, look = file.text.chars[index], file.look(index)
     is_unsure = look.hidden or look.struck or is_symbol_font(look.font)
+    is_unsure |= character == "(" and SYMBOL in properties(file.own_properties(index))
     return UNSURE if is_unsure and character not in "\x13\x14\x15" else character

@@ -46,7 +46,7 @@ class Document:
             if (end := element.find(f"{W}pPr/{W}sectPr")) is not None and not _only_sets_columns(end, element):
                 sections.append(self._section(reader, elements, end))
                 elements = []
-        return [*sections, self._section(reader, elements, body.find(f"{W}sectPr"))]
+        return [*sections, self._section(reader, elements, body.find(f"{W}sectPr")) + reader.story.unended_field()]
 
     def _section(self, reader: "_StoryReader", elements: list[Element], layout: Element | None) -> list[Item]:
         layout = self.package.xml("") if layout is None else layout

@@ -88,6 +88,8 @@ class RunReader:
             story.add(_character(element.get(f"{W}char", "")), replace(look, font=element.get(f"{W}font", "")))
         elif name == "fldChar":
             self._field_mark(element, look)
+        elif name == "commentReference":  # older Words hide the mark of every comment
+            story.attach([self.document.aside("comment", element.get(f"{W}id"))])
         elif look.hidden or not story.is_shown:
             return
         elif name in ("footnoteReference", "endnoteReference"):
@@ -95,8 +97,6 @@ class RunReader:
             # A mark of the writer's own is ordinary text, here and in the note.
             mark = "" if is_on(element.get(f"{W}customMarkFollows")) else self.document.counters.next_mark(kind)
             story.add_note(kind, mark, self.document.aside(kind, element.get(f"{W}id")).items)
-        elif name == "commentReference":
-            story.attach([self.document.aside("comment", element.get(f"{W}id"))])
         elif name == "object" and (latex := self._old_equation(element)):
             story.add_formula(latex, look)
         elif name in ("drawing", "pict", "object"):

@@ -58,7 +58,7 @@ class _Walk:
                 yield from self._field_mark(element)
             elif name == "instrText" and self.fields and (element.text or "").split()[:1] in (["SET"], ["ASK"]):
                 self.silent = True
-            elif name in _LEFT_OUT or self._is_unsure(name, element):
+            elif name in _LEFT_OUT or (name == "fldSimple" and not len(element)) or self._is_unsure(name, element):
                 yield UNSURE * (name != "pPr")
                 for mark in element.iter(f"{W}fldChar") if name in ("r", "p") else ():
                     yield from self._field_mark(mark)

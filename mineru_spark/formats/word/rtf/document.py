@@ -172,7 +172,10 @@ class _StoryReader:
             self.author = group.text(encoding).strip()
         elif name == "upr":  # the same text twice: in a code page, and in Unicode
             self.read(group.find("ud"), state)
-        elif name in ("footnote", "annotation", "mmath", "object", "pict", "shp", "shpgrp", "do"):
+        elif name == "annotation":
+            if not state.get("deleted"):  # older Words hide the mark of every comment
+                story.attach([Aside("comment", self.document.story(group), self.author)])
+        elif name in ("footnote", "mmath", "object", "pict", "shp", "shpgrp", "do"):
             if not self._look(state).hidden:
                 self._anchored(group, state)
         elif name in ("fldinst", "shppict") or not (group.is_optional or name in NOT_TEXT):
@@ -184,8 +187,6 @@ class _StoryReader:
             kind = "endnote" if "ftnalt" in group.words() else "footnote"
             is_counted = b"\\chftn" in document.content[group.start : group.end]
             story.add_note(kind, document.counters.next_mark(kind) if is_counted else "", document.story(group))
-        elif group.name == "annotation":
-            story.attach([Aside("comment", document.story(group), self.author)])
         elif group.name not in ("mmath", "object"):
             story.attach(list(drawings.drawn(group, self.defined.encoding, document.story)))
         elif formulas := drawings.formulas(group, document.content, self.defined.encoding):

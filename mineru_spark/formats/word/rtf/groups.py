@@ -61,10 +61,10 @@ class Group:
 
 def parse(content: bytes) -> Group:
     """The file's outermost group. Raises InputError if that never ends."""
-    at = content.index(b"{") + 1
+    at, end = content.index(b"{") + 1, content.rfind(b"}") + 1
     # Each open group, with the number of characters that follow a \u there, for readers without Unicode.
     stack, stand_ins, to_skip = [Group()], [1], 0
-    while token := _TOKEN.match(content, at):
+    while token := _TOKEN.match(content, at, end):
         at, group = token.end(), stack[-1]
         name = (token["word"] or token["sign"] or b"").decode("latin-1")
         if token[0] == b"{":
@@ -74,10 +74,8 @@ def parse(content: bytes) -> Group:
             to_skip = 0
         elif token[0] == b"}":
             group.end, to_skip = at, 0
-            if len(stack) > 1:
+            if len(stack) > 1:  # else it is the last brace, or one too many
                 del stack[-1], stand_ins[-1]
-            elif not re.search(rb"\\par\b[^}]*}", content[at:]):  # else the brace was one too many
-                return group
         elif name in ("", "\\", "{", "}"):
             text = bytes.fromhex(token["byte"].decode()) if token["byte"] else token["sign"] or token["text"]
             text = text if token["byte"] else text.translate(None, b"\r\n\0")
@@ -99,4 +97,6 @@ def parse(content: bytes) -> Group:
                 group.is_optional |= not group.parts
             else:
                 group.parts.append(_CHARACTERS.get(name, ("par" if name in "\r\n" else name, number)))
-    raise InputError(Code.CORRUPT, "The RTF file is cut short.")
+    if not stack[0].end:
+        raise InputError(Code.CORRUPT, "The RTF file is cut short.")
+    return stack[0]

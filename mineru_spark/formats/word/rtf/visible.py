@@ -34,7 +34,8 @@ def _text(group: Group, state: dict[str, int], defined: Definitions) -> Iterator
             is_unsure = is_symbol_font(font) or any(map(state.get, _HIDING))
             yield UNSURE if is_unsure else part if isinstance(part, str) else part.decode(encoding, "replace")
         elif part.name in _APART:
-            yield from (f"{UNSURE} ", *_text(part, state, defined), f" {UNSURE}")
+            inner = () if any(map(state.get, _HIDING)) else _text(part, {}, defined)
+            yield from (f"{UNSURE} ", *inner, f" {UNSURE}")
         elif part.name in _LEFT_OUT or _shows_other_text(part):
             yield UNSURE * (part.name in ("field", "fldinst", "object", "mmath", "upr"))
         elif not part.is_optional or part.name in ("shpinst", "do"):
