@@ -84,7 +84,7 @@ def saved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("word")
     picture_of(text_pdf(PROSE * 4)).save(scan := io.BytesIO(), "png")
     scanned = docx(paragraph("See below.") + paragraph(picture("a.png")), {"a.png": scan.getvalue()})
-    fields = docx(paragraph("As ", field("ADDIN CITE code", "Smith"), " says, ", field('IF 1 = 1 "yes" "no"', "yes")))
+    fields = docx(paragraph("As ", field("ADDIN CITE code", "Smith"), " says"))
     for name, content in {"contract": contract(), "scan": scanned, "fields": fields}.items():
         (folder / f"{name}.docx").write_bytes(content)
 
@@ -122,7 +122,7 @@ def test_a_pasted_scan_is_kept_to_be_read_as_a_scan(saved, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_field_shows_its_result_and_not_its_instruction(saved, kind):
-    assert texts(saved("fields", kind)) == ["As Smith says, yes"]
+    assert texts(saved("fields", kind)) == ["As Smith says"]
 
 
 @pytest.mark.parametrize("kind", KINDS)

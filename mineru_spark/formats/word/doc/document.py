@@ -1,9 +1,8 @@
 """Reads the text of a .doc file, with its sections, tables and notes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from struct import unpack_from
 
 from docvortex.analyzers.native.office.doc import fib, images
@@ -77,11 +76,12 @@ class Document:
 
     def _items(self, indexes: range, story: Story) -> list[Item]:
         file, flow = self.file, Flow()
-        for index, text, look in self._runs(indexes):
+        for index, text, look in file.runs(indexes):
             # Older Words hide the mark of every comment.
             is_shown = not self._is_deleted(index) if text == _COMMENT_MARK else not look.hidden
-            for each in self._anchored.pop(index, ()) if is_shown else ():
-                self._attach(each, story, is_counted=text == _NOTE_MARK)
+            for at in sorted(self._anchored.keys() & range(index, index + len(text))) if is_shown else ():
+                for each in self._anchored.pop(at, ()):
+                    self._attach(each, story, is_counted=text == _NOTE_MARK)
             if text in ("\r", _CELL_END) or (text == _SECTION_END and index == indexes[-1] and not story.is_empty):
                 self._end_paragraph(index, story, flow)
             elif text < " ":
@@ -92,17 +92,6 @@ class Document:
                 story.add(text, look)
         flow.add(story.rest(), 0)
         return flow.take()
-
-    def _runs(self, indexes: range) -> Iterator[tuple[int, str, Look]]:
-        """Yields text of one look, with its first index. A control character or an anchor comes alone."""
-        characters = self.file.text.chars
-
-        def key(index: int) -> int | bytes:
-            return index if characters[index] < " " or index in self._anchored else self.file.own_properties(index)
-
-        for _, group in groupby(indexes, key):
-            run = list(group)
-            yield run[0], "".join(characters[run[0] : run[-1] + 1]), self.file.look(run[0])
 
     def _attach(self, anchored: records.Anchored | Picture, story: Story, *, is_counted: bool) -> None:
         if isinstance(anchored, Picture):

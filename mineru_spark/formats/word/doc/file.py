@@ -1,5 +1,8 @@
 """The streams of a .doc file: its characters, their formatting, and the tables that describe them."""
 
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from functools import cache
 from struct import unpack_from
 
@@ -50,6 +53,17 @@ class File:
         """The characters between two positions of a story, such as "main" or "footnote"."""
         base = self.head.story_bases[story]
         return range(self.text.index_of_cp(base + start), self.text.index_of_cp(base + end))
+
+    def runs(self, indexes: range) -> Iterator[tuple[int, str, Look]]:
+        """Yields text of one look, with its first index. A control character comes alone."""
+        text, start = self.text, indexes.start
+        while start < indexes.stop:
+            end = bisect_right(text.piece_indexes, text.piece_indexes[start], start, indexes.stop)
+            run = self._runs.character_at(text.fcs[start])
+            end = bisect_left(text.fcs, run.fc_end, start, end) if run else start + 1
+            for part in re.finditer("[\0-\x1f]|[^\0-\x1f]+", "".join(text.chars[start:end])):
+                yield start + part.start(), part[0], self.look(start + part.start())
+            start = end
 
     def own_properties(self, index: int) -> bytes:
         run = self._runs.character_at(self.text.fcs[index])

@@ -74,13 +74,13 @@ class _Walk:
 
     def _field_mark(self, mark: Element) -> Iterator[str]:
         kind = mark.get(f"{W}fldCharType")
+        yield UNSURE * (kind == "end" and any(self.fields))  # it had no result, and may show something else
         if kind == "begin":
             self.fields.append(True)
             self.silent = mark.find(f"{W}ffData/{W}ddList") is not None
         elif self.fields:
             self.fields[-1:] = [self.silent] if kind == "separate" else []
             self.silent = False
-        yield UNSURE * (kind == "end")
 
     def _is_unsure(self, name: str, element: Element) -> bool:
         if name == "tr":

@@ -9,6 +9,7 @@ from mineru_spark.formats.word.rtf.groups import Group
 from mineru_spark.formats.word.symbols import is_symbol_font
 
 _HIDING = ("v", "deleted", "mvf", "strike", "striked")
+_NOT_SAVED = {"SET", "ASK", "FORMDROPDOWN", "FORMCHECKBOX", "SYMBOL", "MACROBUTTON", "GOTOBUTTON"}
 _APART = {"footnote", "annotation", "shptxt", "dptxbxtext"}
 _LEFT_OUT = {*NOT_TEXT, *FURNITURE, "pict", "object", "mmath", "sp", "upr", "fldinst", "listtext", "pntext"}
 
@@ -37,7 +38,7 @@ def _text(group: Group, state: dict[str, int], defined: Definitions) -> Iterator
             inner = () if any(map(state.get, _HIDING)) else _text(part, {}, defined)
             yield from (f"{UNSURE} ", *inner, f" {UNSURE}")
         elif part.name in _LEFT_OUT or _shows_other_text(part):
-            yield UNSURE * (part.name in ("field", "fldinst", "object", "mmath", "upr"))
+            yield UNSURE * (part.name in ("field", "object", "mmath", "upr"))
         elif not part.is_optional or part.name in ("shpinst", "do"):
             yield from _text(part, state, defined)
 
@@ -50,4 +51,4 @@ def _shows_other_text(group: Group) -> bool:
         return False
     instruction = group.find("fldinst")
     words = "".join(each.text() for each in (instruction, *instruction.groups())).upper().split()
-    return bool({"SET", "ASK", "FORMDROPDOWN", "FORMCHECKBOX"}.intersection(words[:1]))
+    return bool(_NOT_SAVED.intersection(words[:1]))
