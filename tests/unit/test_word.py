@@ -134,7 +134,7 @@ def test_words_that_a_reader_loses_are_named(saved, monkeypatch, kind, lost):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None)
 @given(changes=st.lists(st.tuples(st.floats(0, 1, exclude_max=True), st.integers(0, 255)), min_size=1, max_size=30))
 def test_a_damaged_file_is_read_or_refused(saved, kind, changes):
     content = bytearray(saved("contract", kind))

@@ -31,9 +31,9 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
         pages = finished_pages(sections, request)
     except RecursionError:
         raise InputError(Code.TOO_LARGE, f"The parts of the {file_type} file are nested hundreds deep.") from None
+    flag_unread_words(pages, visible)
     if not any(page.blocks for page in pages) and (error := next((page.error for page in pages if page.error), None)):
         raise InputError(Code.MISSING_TEXT, error.message)
-    flag_unread_words(pages, visible)
     choose_title([block for page in pages for block in page.blocks])
     return split_finished(pages, file_type, request)
 

@@ -156,10 +156,13 @@ class Story:
         return items
 
 
+def whole_characters(text: str) -> str:
+    """Joins the two halves in which RTF gives a character beyond 16 bits."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _span(text: str, look: Look) -> Span:
-    # RTF and .doc give a character beyond 16 bits in two halves.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = _UNPRINTED.sub("", text).replace("\u2011", "-")
+    text = _UNPRINTED.sub("", whole_characters(text)).replace("\u2011", "-")
     if look.raised or look.lowered:
         text = raised_or_lowered(text, raised=look.raised)
     return Span(text, look.bold, look.italic, look.struck, link=look.link)

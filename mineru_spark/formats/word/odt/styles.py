@@ -20,7 +20,9 @@ class Styles:
 
     def __init__(self, *parts: Element) -> None:
         found = [(attributes(each), each) for part in parts for each in part.iterfind("*/{*}style")]
-        self._styles = {(named.get("family"), named.get("name")): each for named, each in found}
+        self._styles: dict[tuple[str | None, str | None], Element] = {
+            (named.get("family"), named["name"]): each for named, each in found if "name" in named
+        }
         fonts = (attributes(each) for part in parts for each in part.iterfind("*/{*}font-face"))
         self._fonts = {each.get("name"): each.get("font-family", "") for each in fonts}
         self.lists = {

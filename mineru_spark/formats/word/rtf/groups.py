@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from mineru_spark.core.errors import Code, InputError
+from mineru_spark.formats.word.story import whole_characters
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?[0-9]{1,10})? ?|\\'(?P<byte>[0-9a-fA-F]{2})"
@@ -56,7 +57,7 @@ class Group:
     def text(self, encoding: str = "latin-1") -> str:
         """Its own text, without that of the groups within it."""
         parts = (part.decode(encoding, "replace") if isinstance(part, bytearray) else part for part in self.parts)
-        return "".join(part for part in parts if isinstance(part, str))
+        return whole_characters("".join(part for part in parts if isinstance(part, str)))
 
 
 def parse(content: bytes) -> Group:
