@@ -7,7 +7,7 @@ from dataclasses import replace
 from mineru_spark.assemble import lists
 from mineru_spark.assemble.block_text import block_text, paragraph_text, text_with_math
 from mineru_spark.assemble.passages import Passage, passage_of
-from mineru_spark.assemble.tables import ParsedTables
+from mineru_spark.assemble.tables import ParsedTables, sheet_html
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import FIGURE_TYPES, HEADING_TYPES, Block
 from mineru_spark.core.table import table_html
@@ -58,6 +58,8 @@ def body(passage: Passage) -> str:
     content = block.content or ""
     if block.type in FIGURE_TYPES:
         return _figure(block, table_html(passage.rows) if passage.rows else "")
+    if block.stored_cells:
+        return sheet_html(passage.parts)
     if block.type == "table" and passage.rows:
         return table_html(passage.rows)
     if block.type in ("table", "code"):

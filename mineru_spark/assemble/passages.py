@@ -62,7 +62,10 @@ def passages_of(pages: list[Page], parsed: tables.ParsedTables | None = None, *,
     for page in pages:
         for passage in _page_passages(page.blocks, parsed):
             block = passage.parts[0]
-            # Only a laid-out page can cut a passage in two, so slides and sheets are never joined.
+            if join and block.stored_cells and block.continues_previous:
+                passages[-1].parts.append(block)
+                continue
+            # Otherwise only a laid-out page can cut a passage in two, so slides and sheets are never joined.
             earlier = _continued(passages, passage) if join and page.has_layout else None
             if earlier is None:
                 if not (join and _finishes_row(passages, passage)):

@@ -1,12 +1,13 @@
 """A block's table as rows of cells, and what assembly needs to know of rows."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
 from mineru_spark.core.boxes import union
 from mineru_spark.core.records import Block
-from mineru_spark.core.table import Row, parse_table
+from mineru_spark.core.table import Row, parse_table, written_cells, written_rows
 
 
 class ParsedTables:
@@ -16,8 +17,11 @@ class ParsedTables:
         self._rows: dict[tuple[int, int, str | None], list[Row]] = {}
 
     def rows_of(self, block: Block) -> list[Row]:
-        """The rows of a table or of a chart's data, in a new list. It is empty if the block has no table."""
-        if block.type not in ("table", "chart"):
+        """The rows of a table or of a chart's data, in a new list. It is empty if the block has no table.
+
+        A sheet's table has none either, since it may have millions of cells. `sheet_rows` reads that.
+        """
+        if block.type not in ("table", "chart") or block.stored_cells:
             return []
         # With the place, since two tables that read alike must not share their cells.
         key = block.page_index, block.block_index, block.content
@@ -53,6 +57,32 @@ def _is_pipe_table(text: str) -> bool:
     """
     lines = text.strip().splitlines()
     return len(lines) > 2 and all(line.startswith("|") and line.count("|") <= lines[0].count("|") for line in lines)
+
+
+def sheet_rows(block: Block) -> tuple[list[str], list[str]]:
+    """The HTML of each row in a block of a sheet's table: those of its header, and the others."""
+    rows = written_rows(block.markdown or block.content or "")
+    count = next((at for at, row in enumerate(rows) if not row.startswith("<tr><th")), len(rows))
+    return rows[:count], rows[count:]
+
+
+def sheet_html(blocks: list[Block]) -> str:
+    """The blocks of a sheet's table as one table, without the header that each of them repeats."""
+    if len(blocks) == 1:
+        return blocks[0].markdown or blocks[0].content or ""
+    return "".join(
+        ["<table>", *sheet_rows(blocks[0])[0], *("".join(sheet_rows(each)[1]) for each in blocks), "</table>"]
+    )
+
+
+def sheet_row_groups(rows: list[str]) -> Iterator[str]:
+    """Yields the HTML of the rows in the smallest groups that no cell spans out of."""
+    start = end = 0
+    for at, row in enumerate(rows):
+        end = max(end, at + (max(cell[1] for cell in written_cells(row)) if ' rowspan="' in row else 1))
+        if end == at + 1:
+            yield "".join(rows[start:end])
+            start = end
 
 
 def column_count(rows: list[Row]) -> int:

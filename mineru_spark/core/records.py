@@ -59,6 +59,16 @@ class TextSpan:
 
 
 @dataclass
+class StoredCells:
+    """What a sheet or a CSV file stores for the cells of a table block, besides the text that they show."""
+
+    # In the notation of `stored_values.py`.
+    values: str = ""
+    # The decimal sign to take for a number in a text, where no other number shows one.
+    decimal_sign: str | None = None
+
+
+@dataclass
 class Block:
     """A region of a page with its content, such as a paragraph, a table or a figure. It is a row of `blocks`.
 
@@ -92,6 +102,8 @@ class Block:
     confidence: float | None = None
     # Its words with their places, in reading order. None where those are not known.
     spans: list[TextSpan] | None = None
+    # Of a table in a sheet or a CSV file.
+    stored_cells: StoredCells | None = None
 
 
 @dataclass
@@ -116,7 +128,7 @@ class Field:
     confidence: float | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Cell:
     """A row of `cells`: one cell of a document's table, with its headers and the number that it shows."""
 

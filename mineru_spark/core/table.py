@@ -27,6 +27,7 @@ _RAW_TEXT_TAG = re.compile("(?i)<(?:title|textarea|xmp|iframe|noembed|noframes|p
 _BLOCK_TAGS = {"p", "div", "li"}
 _EMBEDDED_IMAGE = re.compile(r"data:image/(jpeg|png);base64,[\w+/=]+")
 _PARSER = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+_WRITTEN_CELL = re.compile(r'<t([dh])(?: rowspan="(\d+)")?(?: colspan="(\d+)")?>([^<]*(?:<(?!/t[dh]>)[^<]*)*)</t')
 _ROWS_AND_CELLS = etree.XPath("//*[self::tr or self::td or self::th][count(ancestor::table) = 1]")
 
 
@@ -130,6 +131,30 @@ def row_html(row: Row) -> str:
         across = f' colspan="{cell.column_span}"' if cell.column_span > 1 else ""
         parts.append(f"<{tag}{down}{across}>{cell.html}</{tag}>")
     return f"<tr>{''.join(parts)}</tr>"
+
+
+def plain_row_html(texts: Iterable[str]) -> str:
+    """What `row_html` writes for cells that hold only these texts, which have no tabs. It is much quicker."""
+    cells = html.escape("\t".join(texts), quote=False).replace("\t", "</td><td>")
+    return f"<tr><td>{cells}</td></tr>"
+
+
+def written_rows(markup: str) -> list[str]:
+    """The HTML of each row in a table that `table_html` wrote. A long sheet is too costly to parse as any HTML."""
+    return [f"<tr>{row}" for row in markup.removesuffix("</table>").split("<tr>")[1:]]
+
+
+def written_cells(row: str) -> list[tuple[bool, int, int, str]]:
+    """For each cell in one of `written_rows`: whether it is a header, its rows, its columns and its unstruck text."""
+    return [
+        (
+            tag == "h",
+            int(down) if down else 1,
+            int(across) if across else 1,
+            _cell_text(content, drop_struck=True) if "<" in content or "&" in content else content,
+        )
+        for tag, down, across, content in _WRITTEN_CELL.findall(row)
+    ]
 
 
 def place_cells(rows: list[Row]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from mineru_spark.assemble.chunking.measure import Measure
 from mineru_spark.core.options import digest
 from mineru_spark.core.records import Chunk, Page
-from mineru_spark.core.table import parse_table
+from mineru_spark.core.table import written_cells, written_rows
 
 # A crop's name changes with any byte of its file.
 _CROP = re.compile(r"!\[]\(images/[\w.-]+\)\n*")
@@ -77,8 +77,7 @@ def compact_text(markdown: str) -> str:
     def lines(found: re.Match[str]) -> str:
         if found[1]:
             return found[0]
-        rows = parse_table(found[0], styled="<del>" in found[0]).rows
-        return "\n".join(" | ".join(cell.text_without_struck() for cell in row) for row in rows)
+        return "\n".join(" | ".join([cell[3] for cell in written_cells(row)]) for row in written_rows(found[0]))
 
     text = _CROP.sub("", markdown)
     return (_FENCE_OR_TABLE.sub(lines, text) if "<table>" in text else text).strip()

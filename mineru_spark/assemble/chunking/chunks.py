@@ -1,7 +1,8 @@
 """Chunks for retrieval: cut along headings to a size limit, each citing its pages and blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from mineru_spark.assemble import lists, markdown, tables
 from mineru_spark.assemble.chunking.chunk_boxes import Place, lines_with, page_boxes, rows_in, whole
@@ -11,10 +12,11 @@ from mineru_spark.assemble.chunking.measure import Measure
 from mineru_spark.assemble.passages import Passage
 from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
 from mineru_spark.core.records import HEADING_TYPES, Block, Chunk
-from mineru_spark.core.table import Row, row_html, table_html
+from mineru_spark.core.table import row_html, table_html
 
 # The blank line between two pieces. In tokens it is ample, and covers what joining two texts may change.
 _SEPARATOR_SIZE = 2
+_Group = TypeVar("_Group")
 
 
 @dataclass
@@ -91,6 +93,9 @@ class Chunker:
 
     def _pieces(self, passage: Passage, room: int, size: int) -> Iterator[_Piece]:
         """A passage as one piece if it fits `size`, and else cut into pieces that fit `room`."""
+        if passage.parts[0].stored_cells:
+            yield from self._sheet_pieces(passage.parts, room)
+            return
         text = markdown.render_passage(passage)
         length, depth = self.measure.count(text), markdown.list_depth(passage)
         if length > size and passage.rows:
@@ -109,6 +114,15 @@ class Chunker:
             places = lines_with(part, passage.blocks) if length > size else whole(passage.blocks)
             yield _Piece(part, count, passage.blocks, places, is_heading, depth, is_prose)
 
+    def _sheet_pieces(self, blocks: list[Block], size: int) -> Iterator[_Piece]:
+        """Cuts a sheet's table between rows, block by block, and repeats its header in each piece."""
+        for block in blocks:
+            header, body = tables.sheet_rows(block)
+            opening = "".join(["<table>", *header])
+            room = size - self.measure.count(f"{opening}</table>")
+            for batch in _batches(tables.sheet_row_groups(body), self.measure.count, room):
+                yield self._piece("".join([opening, *batch, "</table>"]), [block], whole([block]))
+
     def _table_pieces(self, passage: Passage, size: int) -> Iterator[_Piece]:
         """Cuts a table between rows, and repeats its caption and header in each piece.
 
@@ -121,17 +135,9 @@ class Chunker:
             header += groups.pop(0)
         captioned = Passage(passage.parts, before=passage.before)
         frame = self.measure.count(markdown.with_annotations(captioned, table_html(header)))
-        batches: list[list[Row]] = [[]]
-        used = frame
-        for group in groups:
-            length = sum(self.measure.count(row_html(row)) for row in group)
-            if batches[-1] and used + length > size:
-                batches.append([])
-                used = frame
-            batches[-1] += group
-            used += length
+        batches = _batches(groups, lambda group: sum(self.measure.count(row_html(row)) for row in group), size - frame)
         position = len(header)
-        for batch in batches:
+        for batch in ([row for group in each for row in group] for each in batches):
             text = markdown.with_annotations(captioned, table_html(header + batch))
             of_rows = passage.row_sources[position : position + len(batch)]
             sources = [block for blocks in of_rows for block in blocks] or passage.parts[:1]
@@ -143,6 +149,20 @@ class Chunker:
             position += len(batch)
         for note in passage.after:
             yield from self._pieces(Passage([note]), size, size)
+
+
+def _batches(groups: Iterable[_Group], size_of: Callable[[_Group], int], room: int) -> Iterator[list[_Group]]:
+    """Yields groups of rows in batches that fit the room, and one batch even of none. A larger group stands alone."""
+    batch: list[_Group] = []
+    used = 0
+    for group in groups:
+        size = size_of(group)
+        if batch and used + size > room:
+            yield batch
+            batch, used = [], 0
+        batch.append(group)
+        used += size
+    yield batch
 
 
 def _length(pieces: list[_Piece]) -> int:

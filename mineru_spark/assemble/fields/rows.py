@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
 from mineru_spark.assemble.fields.page_fields import PrintedFields, name_of, printed_fields
 from mineru_spark.assemble.fields.pairs import PairChooser, shipped_chooser
@@ -22,7 +23,10 @@ def fields_of(
 ) -> list[Field]:
     """The rows of `fields`, page by page from the top. `chooser` stands in for the one that we ship."""
     by_block = defaultdict(list)
-    for cell in cells:
+    # A sheet's table that takes several blocks is a list of records, in which nothing is a label with its value.
+    blocks = [block for page in pages for block in page.blocks if block.stored_cells]
+    long = {each.block_id for pair in pairwise(blocks) if pair[1].continues_previous for each in pair}
+    for cell in (each for each in cells if each.block_id not in long):
         by_block[cell.block_id].append(cell)
     fields = []
     for page in pages:
@@ -34,7 +38,18 @@ def fields_of(
             fields.append(field)
     _set_numbers(fields, conventions)
     _set_dates(fields, conventions)
+    _take_stored_values(fields, [cell for block in blocks for cell in by_block[block.block_id]])
     return fields
+
+
+def _take_stored_values(fields: list[Field], cells: list[Cell]) -> None:
+    """Gives each field whose value is one of these cells of a sheet the number or the date that the cell has."""
+    by_text = {(cell.block_id, cell.text): cell for cell in cells if cell.number is not None or cell.date}
+    for field in fields:
+        if cell := by_text.get((field.block_id, field.value or "")):
+            field.date, figure = cell.date, parse_number(cell.text)
+            if not (figure and _is_identifier(field.label, figure)):
+                field.number, field.unit = cell.number, cell.unit
 
 
 def _with_stored(page: Page, printed: PrintedFields) -> list[Field]:

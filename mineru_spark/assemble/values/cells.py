@@ -8,10 +8,12 @@ from itertools import takewhile
 from mineru_spark.assemble import tables
 from mineru_spark.assemble.passages import Passage
 from mineru_spark.assemble.table_joins import MAX_HEADER_ROWS
+from mineru_spark.assemble.values.columns import YEAR, holds_codes, set_dates
 from mineru_spark.assemble.values.conventions import Conventions, conventions_of
-from mineru_spark.assemble.values.dates import orders_of, parse_date
+from mineru_spark.assemble.values.headers import names_of_columns, set_column_headers, set_row_headers
 from mineru_spark.assemble.values.numbers import COMMA, POINT, PrintedNumber, decimal_sign_of, parse_number
 from mineru_spark.assemble.values.scales import scale_in, set_scales
+from mineru_spark.assemble.values.sheet_cells import SAMPLE_CELLS, set_sheet_values, sheet_cells
 from mineru_spark.core.records import Block, Cell
 from mineru_spark.core.table import Row, place_cells
 
@@ -19,14 +21,8 @@ from mineru_spark.core.table import Row, place_cells
 _PARAGRAPHS_ABOUT_A_TABLE = 2
 _LEAST_PARAGRAPH_CHARACTERS = 100
 _FOR_THE_WHOLE_PAGE = re.compile(r"(?i)\ball (?:dollar )?(?:amounts|figures)\b")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_VALUE = re.compile(r"(?i)\W{,2}[-–—―−.…*]+ ?%?|n[./]?[am]\.?|nil|none|tbd")
 _OPENINGS, _CLOSINGS = frozenset(["$", "€", "£", "¥", "$(", "$ ("]), frozenset([")", "%", ")%", "%)", ") %"])
-_NAMES_CODES = re.compile(
-    r"(?i)(?:^|\s)(?:id|code|zip|postcode|plz|phone|tel\.?|telephone|fax|iban|isbn|ean|sku|(?<!to )date|datum)$"
-    r"|^(?:invoice|order|account|customer|item|part|article|serial|ref\w*\.?)\s*(?:no\.?|nr\.?|number|#)$"
-    r"|^(?:(?:fiscal|calendar)\s)?(?:year|jahr|année|año)$"
-)
 
 
 @dataclass
@@ -37,11 +33,6 @@ class _ReadCell:
     figure: PrintedNumber | None
 
 
-def names_a_code(label: str) -> bool:
-    """Whether a label names something made of digits that is no quantity, such as an id, a date or a phone number."""
-    return bool(_NAMES_CODES.search(label))
-
-
 def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], Conventions]:
     """The rows of `cells` for a document's tables, and how the document writes its numbers and dates."""
     read = {at: _read_table(each) for at, each in enumerate(passages) if each.type == "table" and each.rows}
@@ -49,13 +40,22 @@ def cells_of(passages: list[Passage], blocks: list[Block]) -> tuple[list[Cell], 
     # A first column may number its rows as 1.1 and 1.2, whatever the decimal sign is.
     figures = [each.figure for each in every if each.figure and (each.cell.column_index or each.figure.unit)]
     prose = [block.content or "" for block in blocks if block.type != "table"]
-    conventions = conventions_of(prose, [each.cell.text for each in every], figures)
+    sheets = {at: sheet_cells(each.parts) for at, each in enumerate(passages) if each.parts[0].stored_cells}
+    # The text of a stored value follows its format, and says nothing of how people wrote the rest.
+    typed = [
+        cell.text for table in sheets.values() for cell in table[:SAMPLE_CELLS] if cell.number is None and not cell.date
+    ]
+    figures += filter(None, map(parse_number, typed))
+    conventions = conventions_of(prose, [*(each.cell.text for each in every), *typed], figures)
+    for at, cells in sheets.items():
+        set_sheet_values(cells, passages[at].parts, conventions, _texts_before(passages, at))
     for at, table in read.items():
         cells = [each.cell for each in table]
         _set_numbers(table, conventions)
-        _set_dates(cells, conventions)
+        set_dates(cells, conventions)
         set_scales(cells, _texts_before(passages, at))
-    return [each.cell for each in every], conventions
+    whole = sheets | {at: [each.cell for each in table] for at, table in read.items()}
+    return [cell for at in sorted(whole) for cell in whole[at]], conventions
 
 
 def _texts_before(passages: list[Passage], at: int) -> list[str]:
@@ -74,18 +74,6 @@ def _texts_before(passages: list[Passage], at: int) -> list[str]:
     return texts
 
 
-def _set_dates(table: list[Cell], conventions: Conventions) -> None:
-    """Sets `date` on a table's cells. The order of day and month is that of the column, or else of the document."""
-    by_column = defaultdict(list)
-    for cell in table:
-        if printed := parse_date(cell.text, " ".join([*cell.row_header[-1:], *cell.column_header[-1:]])):
-            by_column[cell.column_index].append((cell, printed))
-    for column in by_column.values():
-        orders = conventions.date_orders | orders_of(printed for _, printed in column)
-        for cell, printed in column:
-            cell.date = printed.value(orders.get(printed.separator))
-
-
 def _read_table(passage: Passage) -> list[_ReadCell]:
     """One table's cells, with their column headers and row headers set."""
     rows = [_read_row(row) for row in _output_rows(passage)]
@@ -98,13 +86,10 @@ def _read_table(passage: Passage) -> list[_ReadCell]:
         if tables.is_header(given) and _is_inner_header(row):
             inner[_division(row)] = _names_of_columns([row])
             continue
-        headers = inner.get(_division(row), top) if inner else top
-        for cell in (each.cell for each in row):
-            cell.column_header = list(headers[cell.column_index])
-            for column in range(cell.column_index + 1, cell.column_index + cell.column_span):
-                cell.column_header = [name for name in cell.column_header if name in headers[column]]
+        set_column_headers((each.cell for each in row), inner.get(_division(row), top) if inner else top)
         body.append(row)
-    _set_row_headers(body)
+    values = {id(each.cell) for row in body for each in row if _is_value(each)}
+    set_row_headers([[each.cell for each in row] for row in body], lambda cell: id(cell) in values)
     return [each for row in rows for each in row]
 
 
@@ -121,13 +106,10 @@ def _read_row(cells: list[Cell]) -> list[_ReadCell]:
 
 def _names_of_columns(header: list[list[_ReadCell]]) -> dict[int, list[str]]:
     """Makes these rows a header, and returns the names that it gives each column, from the top."""
-    names: dict[int, list[str]] = defaultdict(list)
-    for each in (each for row in header for each in row):
-        cell, each.figure = each.cell, None
-        cell.is_header, cell.column_header = True, list(names[cell.column_index])
-        for column in range(cell.column_index, cell.column_index + cell.column_span) if cell.text else ():
-            names[column].append(cell.text)
-    return names
+    cells = [each for row in header for each in row]
+    for each in cells:
+        each.figure = None
+    return names_of_columns(each.cell for each in cells)
 
 
 def _is_inner_header(row: list[_ReadCell]) -> bool:
@@ -187,49 +169,7 @@ def _goes_on_naming(rows: list[list[_ReadCell]], at: int) -> bool:
 
 def _is_value(read: _ReadCell) -> bool:
     """Whether a cell holds a number other than a year, which may head a column."""
-    return bool(read.figure) and not _YEAR.fullmatch(read.cell.text)
-
-
-def _set_row_headers(body: list[list[_ReadCell]]) -> None:
-    """Sets each cell's `row_header`: the label of its section, if any, and the labels at the left of its row."""
-    label_columns = _label_column_count([each for row in body for each in row])
-    section: list[str] = []
-    beside: list[Cell] = []
-    for cells in ([each.cell for each in row] for row in body if row):
-        beside = [each for each in beside if each.row_index + each.row_span > cells[0].row_index]
-        filled = [cell for cell in cells if cell.text]
-        if label_columns and not beside and _is_section_row(cells, filled):
-            section = [filled[0].text]
-            continue
-        beside = sorted(
-            beside + [each for each in filled if each.column_index < label_columns], key=lambda each: each.column_index
-        )
-        for cell in cells:
-            cell.row_header = section + [each.text for each in beside if each.column_index < cell.column_index]
-
-
-def _label_column_count(body: list[_ReadCell]) -> int:
-    """How many columns at the left name the rows.
-
-    The first does, unless it holds numbers. Where one names groups of rows, the next does too.
-    """
-
-    def is_labels(column: int) -> bool:
-        filled = [each for each in body if each.cell.column_index == column and each.cell.text]
-        return 2 * sum(map(_is_value, filled)) < len(filled)
-
-    def has_groups(column: int) -> bool:
-        return any(each.cell.column_index == column and each.cell.row_span > 1 for each in body)
-
-    count = int(is_labels(0))
-    while count and has_groups(count - 1) and is_labels(count):
-        count += 1
-    return count
-
-
-def _is_section_row(cells: list[Cell], filled: list[Cell]) -> bool:
-    """Whether a row has only a label in its first column, which then heads the rows under it."""
-    return len(filled) == 1 and not filled[0].column_index and (len(cells) > 2 or filled[0].column_span > 1)
+    return bool(read.figure) and not YEAR.fullmatch(read.cell.text)
 
 
 def _set_numbers(table: list[_ReadCell], conventions: Conventions) -> None:
@@ -238,7 +178,11 @@ def _set_numbers(table: list[_ReadCell], conventions: Conventions) -> None:
     for each in table:
         if each.figure:
             by_column[each.cell.column_index, *each.cell.column_header[-1:]].append((each.cell, each.figure))
-    columns = [column for column in by_column.values() if not _holds_codes(column)]
+    columns = [
+        column
+        for column in by_column.values()
+        if not holds_codes([cell for cell, _ in column], (each for _, each in column))
+    ]
     counts = sum(all(figure.digits.isdecimal() for _, figure in column) for column in columns)
     # Columns with ambiguous numbers are written alike, so one can settle the others.
     unsettled = [figure for column in columns if any(each.is_ambiguous for _, each in column) for _, figure in column]
@@ -252,16 +196,6 @@ def _set_numbers(table: list[_ReadCell], conventions: Conventions) -> None:
         for cell, figure in column:
             cell.number = figure.number(sign)
             cell.unit = None if cell.number is None else figure.unit
-
-
-def _holds_codes(column: list[tuple[Cell, PrintedNumber]]) -> bool:
-    """Whether a column holds identifiers or years, which get no `number`, since no one adds them up."""
-    if not all(figure.digits.replace(" ", "").isdecimal() and not figure.unit for _, figure in column):
-        return False
-    texts = [cell.text for cell, _ in column]
-    is_years = all(map(_YEAR.fullmatch, texts)) and len(texts) > 1 and not column[0][0].column_index
-    has_leading_zero = any(len(text) > 1 and text[0] == "0" for text in texts)
-    return is_years or has_leading_zero or any(map(names_a_code, column[0][0].column_header[-1:]))
 
 
 def _sign_if_whole_numbers(figures: list[PrintedNumber], columns_of_counts: int) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
@@ -56,6 +57,7 @@ class Scale:
     covers_counts: bool
 
 
+@lru_cache(maxsize=4096)
 def scale_in(text: str) -> Scale | None:
     """The scale that a header or a label states. None if it states none, or several."""
     if not _HINT.search(text):

@@ -1,0 +1,1 @@
+"""Excel's workbooks since 2007."""
