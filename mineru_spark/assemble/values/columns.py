@@ -18,7 +18,7 @@ _NAMES_CODES = re.compile(
 )
 
 
-def names_a_code(label: str) -> bool:
+def _names_a_code(label: str) -> bool:
     """Whether a label names something made of digits that is no quantity, such as an id, a date or a phone number."""
     return bool(_NAMES_CODES.search(label))
 
@@ -30,7 +30,7 @@ def holds_codes(cells: list[Cell], figures: Iterable[PrintedNumber]) -> bool:
     texts = [cell.text for cell in cells]
     is_years = all(map(YEAR.fullmatch, texts)) and len(texts) > 1 and not cells[0].column_index
     has_leading_zero = any(len(text) > 1 and text[0] == "0" for text in texts)
-    return is_years or has_leading_zero or any(map(names_a_code, cells[0].column_header[-1:]))
+    return is_years or has_leading_zero or any(map(_names_a_code, cells[0].column_header[-1:]))
 
 
 def set_dates(table: Iterable[Cell], conventions: Conventions, *, by_row_names: bool = True) -> None:

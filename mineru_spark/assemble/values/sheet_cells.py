@@ -139,6 +139,8 @@ def _figure_like(text: str) -> PrintedNumber | None:
     pattern = text.translate(_ALL_ONES)
     if "1" not in pattern:
         return None
+    if text[-1].isdigit() and not text[-1].isdecimal():  # 10⁵ is a power, but 11⁵ has a footnote
+        return _parsed(text)
     return _parsed(pattern.replace("1", "0", 1) if _STARTS_WITH_ZERO.match(text) else pattern)
 
 

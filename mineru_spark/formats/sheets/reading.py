@@ -31,7 +31,7 @@ _BARE_XLS = (b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00", b"\x
 
 
 def identify(content: bytes, extension: str) -> str | None:
-    """Goes by the content. Only its name tells a CSV or TSV file, which many programs call .xls so that Excel opens it."""
+    """Goes by the content. Only its name tells a CSV or TSV file, which programs also call .xls for Excel to open."""
     if file_type := office_type(content):
         return file_type if file_type in SHEETS.extensions else None
     if content.startswith(_BARE_XLS):
