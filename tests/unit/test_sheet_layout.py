@@ -27,7 +27,6 @@ HALVES = [["", "H1", "", "H2"], ["Region", "In", "Out", "In", "Out"], ["North", 
         ([NAMES, ROPE, TAR, [], ["Sold"], NAMES, ROPE, TAR], ["Sold"], [TABLE, TABLE]),
         ([NAMES, ROPE, [], ["Fluids"], TAR, [], ["", "", 5.5]], [], [[*TABLE[:2], "Fluids||", TABLE[2], "||5.5"]]),
         ([NAMES, ROPE, [], ["Oar", "n/a", "-"], TAR], [], [[*TABLE[:2], "Oar|n/a|-", TABLE[2]]]),
-        ([NAMES, ROPE, [], ["Oar", "few", "ask"], TAR], [], [[*TABLE[:2], "Oar|few|ask", TABLE[2]]]),
         ([["A", "B"], ["c", "d"], [], ["e", "f"], ["g", "h"]], [], [["#A|B", "c|d", "e|f", "g|h"]]),
         ([ROPE, TAR], [], [TABLE[1:]]),
         ([NAMES, ["", "kg", "EUR"], ROPE, TAR], [], [[TABLE[0], "#|kg|EUR", *TABLE[1:]]]),
@@ -56,6 +55,14 @@ def test_a_figure_stands_under_its_group_and_its_name(is_merged, corner):
     document = read(xlsx([[], *HALVES], merge))
     last = document.cells[-1]
     assert (texts(document), last.column_header, last.row_header) == (["Flows"], ["H2", "Out"], ["South"])
+
+
+def test_under_a_bold_header_a_plain_row_of_words_is_no_header():
+    def embolden(book, sheet):
+        sheet.write_row(0, 0, NAMES, book.add_format({"bold": True}))
+
+    document = read(xlsx([[], ROPE, [], ["Oar", "few", "ask"], TAR], embolden))
+    assert tables(document) == [[*TABLE[:2], "Oar|few|ask", TABLE[2]]]
 
 
 def test_what_is_hidden_stays_out_and_a_merged_cell_keeps_its_text():

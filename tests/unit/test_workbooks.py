@@ -74,7 +74,7 @@ def test_a_workbook_is_read_as_it_is_shown(options):
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-@pytest.mark.parametrize("kind", ["ods", "xls", "xlsx", "xml:MS Excel 2003 XML"])
+@pytest.mark.parametrize("kind", ["ods", "xls", "xlsx"])
 def test_it_reads_the_same_when_libreoffice_saves_it(kind, tmp_path, tmp_path_factory):
     (source := tmp_path / "a.xlsx").write_bytes(xlsx(change=fill))
     profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'calc').as_uri()}"

@@ -74,7 +74,8 @@ def _rows(blocks: list[Block]) -> Iterator[list[Cell]]:
     # For each column, the first row that no cell above covers.
     free_from: dict[int, int] = {}
     # Equal texts and equal values share their memory.
-    shared, number_of, day_of = (lru_cache(_CACHED)(each) for each in (str, float, date.fromisoformat))
+    cached = lru_cache(_CACHED)
+    shared, number_of, day_of = cached(str), cached(float), cached(date.fromisoformat)
     for index, (block, given) in enumerate(_stored_rows(blocks)):
         row, column = [], 0
         for (is_header, down, across, text), value in given:

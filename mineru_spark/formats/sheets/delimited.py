@@ -41,26 +41,27 @@ def sheets(content: bytes) -> Iterator[CheckedSheet]:
 
 
 def _reader(text: str, separator: str, *, quoting: bool = True, strict: bool = False) -> Iterator[list[str]]:
-    style = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
-    return csv.reader(io.StringIO(text), delimiter=separator, quoting=style, strict=strict, skipinitialspace=True)
+    quote = '"' if quoting else None
+    return csv.reader(io.StringIO(text), delimiter=separator, quotechar=quote, strict=strict, skipinitialspace=True)
 
 
 def _separator_of(sample: str) -> str:
-    """The separator that divides the most rows, and divides them most evenly."""
+    """The separator that divides the greatest share of the rows, and divides them most evenly."""
     if _COLUMN_OF_AMOUNTS.fullmatch(sample.rpartition("\n")[0]):
         return _NO_SEPARATOR
     # Beside another separator, a comma between digits is a part of a number.
     lines = (re.sub(r"(?<=\d),(?=\d)", "", line) if re.search("[\t;]", line) else line for line in sample.split("\n"))
     sample = "\n".join(lines)
 
-    def fit(separator: str) -> int:
+    def fit(separator: str) -> float:
         widths = [len(row) for row in islice(filter(None, _reader(sample, separator)), _SAMPLE_ROWS)]
         divided = Counter(width for width in widths if width > 1)
         # In a file of one column, a few texts may hold any of the others.
         is_rare = separator != "," and (3 * divided.total() < len(widths) or divided.total() < min(2, len(widths)))
-        return -1 if is_rare or not divided else divided.total() + max(divided.values())
+        return -1 if is_rare or not divided else (divided.total() + max(divided.values())) / len(widths)
 
-    return best if fit(best := max(_SEPARATORS, key=fit)) > 0 else ","
+    best = max(_SEPARATORS, key=fit)
+    return best if fit(best) > 0 else "\t" if "\t" in sample.partition("\n")[0] else ","
 
 
 def _quoting_of(text: str, separator: str) -> bool:

@@ -60,7 +60,8 @@ def header_of(rows: list[SheetRow], grid: Grid) -> range:
     for at, row in enumerate(top):
         count = len(row.columns)
         is_wide = count > widest and 2 * count > width and not (count < width and _is_label(row))
-        if is_wide and may_name_columns(row, rows[at + 1 : at + TOP_ROWS]) and not _is_form(top[at:]):
+        is_pair = _is_form(top[at:]) or _has_wider_header(top[at:])
+        if is_wide and not is_pair and may_name_columns(row, rows[at + 1 : at + TOP_ROWS]):
             start, end = at, at + 1
             while start and end - start < _MOST_HEADER_ROWS and _names_groups(rows[start - 1], rows[start], grid):
                 start -= 1
@@ -71,6 +72,12 @@ def header_of(rows: list[SheetRow], grid: Grid) -> range:
     first = next((at for at, row in enumerate(top) if len(row.columns) > 1 or kinds_of(row)), 0)
     is_header = may_name_columns(top[first], top[first + 1 :]) and not _is_form(top[first:])
     return range(first, first + is_header)
+
+
+def _has_wider_header(rows: list[SheetRow]) -> bool:
+    """Whether these rows open with pairs of words, such as a sender and a recipient, above the true header."""
+    at = next((at for at, row in enumerate(rows) if len(row.columns) > 2), 0)
+    return at > 1 and not kinds_of(rows[at]) and names_over_values(rows[at], rows[at + 1 :])
 
 
 def _is_label(row: SheetRow) -> bool:

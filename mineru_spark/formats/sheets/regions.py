@@ -37,7 +37,8 @@ def regions_of(grid: Grid) -> Iterator[Region]:
         if body == last and last - first <= TOP_ROWS:
             continue
         earlier = rows[max(start, end - _LAST_ROWS) : end]
-        if earlier and tables < _MOST_TABLES and _opens_a_table(rows[body : min(last, body + TOP_ROWS)], earlier):
+        later, is_bold = rows[body : min(last, body + TOP_ROWS)], _has_bold_header(rows[start : start + TOP_ROWS])
+        if earlier and tables < _MOST_TABLES and _opens_a_table(later, earlier, is_bold):
             yield from _table_with_title(rows[start:end], grid)
             start, tables = end, tables + 1
         end = last
@@ -50,7 +51,11 @@ def _is_lone_text(row: SheetRow) -> bool:
     return len(row.columns) == 1 and not kinds_of(row)
 
 
-def _opens_a_table(rows: list[SheetRow], earlier: list[SheetRow]) -> bool:
+def _has_bold_header(rows: list[SheetRow]) -> bool:
+    return next((row.is_bold for row in rows if len(row.columns) > 1), False)
+
+
+def _opens_a_table(rows: list[SheetRow], earlier: list[SheetRow], headers_are_bold: bool) -> bool:
     """Whether the rows after an empty one are another table than that which ends with the earlier rows."""
     if not rows:
         return False
@@ -65,6 +70,8 @@ def _opens_a_table(rows: list[SheetRow], earlier: list[SheetRow]) -> bool:
     is_set_apart = first.is_bold and not all(row.is_bold for row in below[:2])
     if (is_set_apart and not kinds_of(first)) or (is_wider and names_over_values(first, below)):
         return True
+    if headers_are_bold and not first.is_bold:
+        return False
     # Among rows of values, one that lacks its amounts is no header.
     is_over_values = names_over_values(first, below) and not kinds_of(first).keys() - set(first.columns[1:])
     return is_over_values or (not kinds_of(first) and names_over_values(first, earlier[1:]))

@@ -34,8 +34,8 @@ def sheets(content: bytes) -> Iterator[CheckedSheet]:
     for name, sheet in add_drawings(stream, found, read, budget).items():
         cells = book.sheet_by_name(name) if name in read else None
         if not (cells and cells.visibility):
-            texts = (each for at in range(cells.nrows) for each in cells.row_values(at)) if cells else iter(())
-            yield sheet, (each for each in texts if isinstance(each, str))
+            rows = map(cells.row_values, range(cells.nrows)) if cells else []
+            yield sheet, [each for row in rows for each in row if isinstance(each, str)]
 
 
 def _style(book: Any, style: Any) -> CellStyle:

@@ -104,9 +104,9 @@ class DigitPattern:
         power = Decimal(repr(number)).adjusted() // step * step if number else 0
         if float(_rounded(float(Decimal(number).scaleb(-power)), self._decimal_count)) >= 10**step:
             power += step
-        (letter, plus), places = self._exponent[0], self._exponent[1:]
-        sign = "-" if power < 0 else plus.strip("-")
-        return f"{self._fixed(float(Decimal(number).scaleb(-power)))}{letter}{sign}{_filled(places, str(abs(power)))}"
+        mark, *places = self._exponent
+        sign = "-" if power < 0 else mark[1].strip("-")
+        return f"{self._fixed(float(Decimal(number).scaleb(-power)))}{mark[0]}{sign}{_filled(places, str(abs(power)))}"
 
     def _as_fraction(self, number: float, found: re.Match[str]) -> str:
         front, after = self._tokens[: found.start()], "".join(map(literal, self._tokens[found.end() :]))
