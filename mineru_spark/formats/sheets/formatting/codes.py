@@ -21,6 +21,8 @@ _COMPARISONS = {
     "=": operator.eq,
     "<>": operator.ne,
 }
+# Days, rates and counts recur, and a few years have so many days.
+_REMEMBERED = 2048
 # Excel takes no longer code.
 _LONGEST_CODE = 255
 # These follow the settings of whoever opens the file. We take ISO 8601, which nobody misreads.
@@ -99,7 +101,9 @@ class NumberFormat:
             for each in self._sections
         ]
 
-    def show(self, number: float) -> tuple[str, str]:
+        self.show = lru_cache(_REMEMBERED)(self._show)
+
+    def _show(self, number: float) -> tuple[str, str]:
         """The text that a number shows, and its stored value as a block notes it."""
         if not math.isfinite(number):
             return "#NUM!", ""
@@ -137,6 +141,6 @@ class NumberFormat:
         return count - 1, number < 0
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def number_format(code: str = "General", is_1904: bool = False) -> NumberFormat:
     return NumberFormat(code, is_1904)

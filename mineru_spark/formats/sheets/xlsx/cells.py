@@ -2,6 +2,7 @@
 
 from typing import IO
 
+from mineru_spark.core.stored_values import NUMBER
 from mineru_spark.core.table import Element
 from mineru_spark.core.text.inline import Span, safe_link
 from mineru_spark.formats.sheets.formatting.codes import BUILT_IN, number_format
@@ -81,7 +82,7 @@ class SheetReader:
             return self._shared.strings[int(stored)]
         if kind == "d":
             serial = serial_of(stored, self._shared.is_1904)
-            is_dated = style.format is not number_format("", self._shared.is_1904)
+            is_dated = not style.format.show(serial)[1].startswith(NUMBER)
             return serial if is_dated else number_format(BUILT_IN[_SHORT_DATE], self._shared.is_1904).show(serial)[0]
         return ("TRUE" if is_on(stored) else "FALSE") if kind == "b" else unescaped(stored)
 
