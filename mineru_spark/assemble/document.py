@@ -77,6 +77,8 @@ def assemble(source: Source, pages: list[Page], options: Options, earlier: Seque
     _mark_continuations(passages)
     status, error = _outcome(source, pages)
     whole = None if status == Status.FAILED else markdown.render(passages)
+    if pages and whole == pages[0].markdown:  # a long sheet's is large, and need not be held twice
+        whole = pages[0].markdown
     title = next((block.heading_path[-1] for block in blocks if block.level == 1 and block.content), source.title)
     measure = measure_of(options.chunk_tokenizer)
     chunks = Chunker(options.chunk_size, options.chunk_overlap, measure, title).chunks(passages)

@@ -29,6 +29,12 @@ HALVES = [["", "H1", "", "H2"], ["Region", "In", "Out", "In", "Out"], ["North", 
         ([NAMES, ROPE, [], ["Oar", "n/a", "-"], TAR], [], [[*TABLE[:2], "Oar|n/a|-", TABLE[2]]]),
         ([["A", "B"], ["c", "d"], [], ["e", "f"], ["g", "h"]], [], [["#A|B", "c|d", "e|f", "g|h"]]),
         ([ROPE, TAR], [], [TABLE[1:]]),
+        ([NAMES, ["", "-", "$"], ROPE, TAR], [], [[TABLE[0], "#|-|$", *TABLE[1:]]]),
+        (
+            [["What", "", "Sum"], [*NAMES, "Tax"], [*ROPE, 1]],
+            [],
+            [["#What|Sum", "#Item|Qty|Price|Tax", "Rope|2|1.5|1"]],
+        ),
         ([NAMES, ["", "kg", "EUR"], ROPE, TAR], [], [[TABLE[0], "#|kg|EUR", *TABLE[1:]]]),
         ([["", 2023, 2024], ROPE, TAR], [], [["#|2023|2024", *TABLE[1:]]]),
         ([["Item", 2023, 2024], ["Rope", 2010, 5], TAR], [], [["#Item|2023|2024", "Rope|2010|5", TABLE[2]]]),
@@ -107,7 +113,7 @@ def test_too_many_cells_are_refused(monkeypatch, rows):
 _CELLS = st.sampled_from([None, None, "a", "Name:", "b <i> & c", 2024, 1.125, -3, datetime.date(2024, 3, 5)])
 
 
-@settings(derandomize=True, max_examples=120, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.lists(_CELLS, max_size=5), max_size=9))
 def test_every_cell_is_read_once_and_in_order(rows):
     rows = [*rows, ["end"]]

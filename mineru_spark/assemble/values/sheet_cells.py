@@ -3,6 +3,7 @@
 A stored number or date is taken as it is. Only what the file stores as text is parsed.
 """
 
+import gc
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,8 +23,8 @@ from mineru_spark.core.table import written_cells, written_rows
 # So many cells at the top of a table show how it writes numbers and dates, and whether it states a scale.
 SAMPLE_CELLS = 2000
 _CACHED = 1 << 14
-_ALL_ONES = str.maketrans("023456789", "111111111")
-_STARTS_WITH_ZERO = re.compile(r"\D*0")
+_ALL_ONES = str.maketrans("023456789０１２３４５６７８９", "1" * 19)
+_STARTS_WITH_ZERO = re.compile(r"\D*[0０]")
 _NOT_OF_THE_NUMBER = {sign: re.compile(rf"[^0-9{sign}]") for sign in (POINT, COMMA)}
 # As spreadsheets write very large and very small numbers. Without a sign it may be a code, such as 12E3.
 _WITH_EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d?")
@@ -33,7 +34,17 @@ _LONGEST_VALUE = 50
 
 def sheet_cells(blocks: list[Block]) -> list[Cell]:
     """The cells of the table in these blocks, with their headers and their stored values."""
-    rows = list(_rows(blocks))
+    # Nothing here is garbage, and looking for it among ever more cells would take a third of the time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _named_cells(list(_rows(blocks)))
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _named_cells(rows: list[list[Cell]]) -> list[Cell]:
     count = next((at for at, row in enumerate(rows) if not (row and row[0].is_header)), len(rows))
     names = names_of_columns(cell for row in rows[:count] for cell in row)
     set_column_headers((cell for row in rows[count:] for cell in row), names)
@@ -88,7 +99,7 @@ def _rows(blocks: list[Block]) -> Iterator[list[Cell]]:
             elif value and not is_header:
                 cell.number = number_of(value[1:])
                 # A percentage is stored as a share of one, which has no unit.
-                if not (text[0].isdigit() and text[-1].isdigit()) and (figure := _figure_like(text)):
+                if not (text[0].isdigit() and text[-1].isdigit()) and (figure := _parsed(text.translate(_ALL_ONES))):
                     cell.unit = None if figure.unit == "%" and value[0] == RESCALED else figure.unit
             if down > 1:
                 free_from.update(dict.fromkeys(range(column, column + across), index + down))
@@ -124,6 +135,8 @@ def _number_in(text: str, like: PrintedNumber, sign: str | None) -> float | None
     if not like.values or (sign is None and like.is_ambiguous):
         return None
     sign = sign if sign and sign in like.values else next(iter(like.values))
+    if text == "0":
+        return 0.0
     digits = _NOT_OF_THE_NUMBER[sign].sub("", text)
     # A footnote's mark, a unit with a point or a sign before a zero takes the long way.
     if (

@@ -12,6 +12,7 @@ _MOST_HEADER_ROWS = 5
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[\W_]*\d[\d\W]*(?:[A-Z]{3}|[eE][-+]?\d+)?")
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T][\d:.]+Z?)?|\d{4}-\d\d")
+_UNIT_SIGNS = frozenset("$€£¥%")
 _NO_VALUE = re.compile(r"(?i)\W*|n[./]?a\.?|#.*|none|null|tbd")
 
 
@@ -100,7 +101,8 @@ def _names_groups(row: SheetRow, names: SheetRow, grid: Grid) -> bool:
     is_over_names = set(row.columns[1:]) <= set(names.columns)
     # Unmerged, a group's name stands over its first column, so the last column has none.
     has_room = row.columns[-1] < names.columns[-1] and row.columns[-1] - row.columns[0] >= len(row.columns)
-    return is_over_names and (bool(merged) or (has_room and (row.columns[0] != names.columns[0] or _repeats(names))))
+    is_likely = row.columns[0] != names.columns[0] or _repeats(names) or not re.search(r"\d", row.texts)
+    return is_over_names and (bool(merged) or (has_room and is_likely))
 
 
 def _repeats(names: SheetRow) -> bool:
@@ -122,6 +124,8 @@ def _goes_on(header: list[SheetRow], rest: list[SheetRow], grid: Grid) -> bool:
     adds_columns = not set(row.columns) <= set(last.columns)
     is_set_apart = row.is_bold and last.is_bold and not body[0].is_bold
     has_no_label = row.columns[0] > min(each.columns[0] for each in body)
+    if has_no_label and not kinds_of(row) and _UNIT_SIGNS.intersection(row.texts.split("\t")):
+        return True
     if adds_columns and (is_set_apart or (_repeats(row) and has_no_label)):
         return True
     return (adds_columns or is_set_apart or has_no_label) and names_over_values(row, body)

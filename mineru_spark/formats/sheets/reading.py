@@ -1,5 +1,6 @@
 """Workbooks, and CSV and TSV files, as a kind of file."""
 
+import ctypes
 import json
 import re
 from importlib import import_module
@@ -55,4 +56,9 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
         pages[0].reason = FormatReason.TEXT_FILE
     if not any(page.blocks for page in pages) and (error := next((each.error for each in pages if each.error), None)):
         raise InputError(Code(error.code), error.message)
-    return split_finished(pages, file_type, request)
+    found = split_finished(pages, file_type, request)
+    # This process lives on while the cells are assembled, and glibc would keep all that a long sheet took.
+    pages.clear()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+    return found
