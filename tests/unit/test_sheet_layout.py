@@ -29,6 +29,7 @@ HALVES = [["", "H1", "", "H2"], ["Region", "In", "Out", "In", "Out"], ["North", 
         ([NAMES, ROPE, [], ["Oar", "n/a", "-"], TAR], [], [[*TABLE[:2], "Oar|n/a|-", TABLE[2]]]),
         ([["A", "B"], ["c", "d"], [], ["e", "f"], ["g", "h"]], [], [["#A|B", "c|d", "e|f", "g|h"]]),
         ([ROPE, TAR], [], [TABLE[1:]]),
+        ([["A", "", "B"], [*"cdef"], [*"ghij"]], [], [["#A||B|", "c|d|e|f", "g|h|i|j"]]),
         ([NAMES, ["", "-", "$"], ROPE, TAR], [], [[TABLE[0], "#|-|$", *TABLE[1:]]]),
         (
             [["What", "", "Sum"], [*NAMES, "Tax"], [*ROPE, 1]],

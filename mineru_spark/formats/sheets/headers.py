@@ -64,6 +64,8 @@ def header_of(rows: list[SheetRow], grid: Grid) -> range:
         is_pair = _is_form(top[at:]) or _has_wider_header(top[at:])
         if is_wide and not is_pair and may_name_columns(row, rows[at + 1 : at + TOP_ROWS]):
             start, end = at, at + 1
+            if at and _is_under_a_sparse_header(top[at - 1 :], grid):
+                break
             while start and end - start < _MOST_HEADER_ROWS and _names_groups(rows[start - 1], rows[start], grid):
                 start -= 1
             while end - start < _MOST_HEADER_ROWS and _goes_on(rows[start:end], rows[end : end + TOP_ROWS], grid):
@@ -73,6 +75,15 @@ def header_of(rows: list[SheetRow], grid: Grid) -> range:
     first = next((at for at, row in enumerate(top) if len(row.columns) > 1 or kinds_of(row)), 0)
     is_header = may_name_columns(top[first], top[first + 1 :]) and not _is_form(top[first:])
     return range(first, first + is_header)
+
+
+def _is_under_a_sparse_header(rows: list[SheetRow], grid: Grid) -> bool:
+    """Whether the second row is only the first of many rows of words, under a header that leaves columns unnamed."""
+    above, row, *below = rows
+    is_merged = any((above.index, column) in grid.merges for column in above.columns)
+    if len(above.columns) < 2 or _is_label(above) or kinds_of(above) or is_merged or row.index in grid.after_gap:
+        return False
+    return not (row.is_bold or _repeats(row) or names_over_values(row, below))
 
 
 def _has_wider_header(rows: list[SheetRow]) -> bool:
