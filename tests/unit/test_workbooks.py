@@ -87,9 +87,11 @@ def test_it_reads_the_same_when_libreoffice_saves_it(kind, tmp_path, tmp_path_fa
 
 def test_a_spreadsheet_in_xml_is_read():
     xml = """<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?>
-    <Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet" xmlns:s="urn:schemas-microsoft-com:office:spreadsheet">
+    <Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"
+    xmlns:s="urn:schemas-microsoft-com:office:spreadsheet">
     <Styles><Style s:ID="p"><NumberFormat s:Format="Percent"/></Style></Styles><Worksheet s:Name="A"><Table>
-    <Row><Cell s:MergeAcross="1"><Data s:Type="String">Rate</Data></Cell><Cell><Data s:Type="String">Day</Data></Cell></Row>
+    <Row><Cell s:MergeAcross="1"><Data s:Type="String">Rate</Data></Cell>
+    <Cell><Data s:Type="String">Day</Data></Cell></Row>
     <Row s:Hidden="1"><Cell><Data s:Type="String">hush</Data></Cell></Row>
     <Row><Cell s:Index="2" s:StyleID="p"><Data s:Type="Number">0.125</Data></Cell>
     <Cell><Data s:Type="DateTime">2024-03-04T00:00:00.000</Data></Cell></Row></Table></Worksheet></Workbook>"""
