@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from statistics import median
@@ -102,6 +102,23 @@ class DocumentText:
     def conventions(self) -> Conventions:
         texts = [line.text for line in self.lines]
         return conventions_of([each.text for each in self.passages], [], list(filter(None, map(parse_number, texts))))
+
+    @cached_property
+    def _by_page(self) -> dict[int, list[Line]]:
+        return {index: list(lines) for index, lines in groupby(self.lines, lambda line: line.page_index)}
+
+    def lines_in(self, page_index: int, box: list[float]) -> list[Line]:
+        """The lines that cross a box at their middle height."""
+        x0, y0, x1, y1 = box or (0, 0, 1, 1)
+        boxes = ((line, line.piece.box) for line in self._by_page.get(page_index, ()))
+        return [line for line, own in boxes if y0 <= (own[1] + own[3]) / 2 <= y1 and own[0] < x1 and x0 < own[2]]
+
+    def line_at(self, page_index: int, box: list[float], text: str) -> Line | None:
+        """A line with this text and box, and otherwise like the first line that lies there."""
+        near = self.lines_in(page_index, box) or self._by_page.get(page_index, [])
+        if not (line := next((each for each in near if text[:8] in each.text), near[0] if near else None)):
+            return None
+        return replace(line, text=text, piece=replace(line.piece, text=text, known_box=box or None))
 
     @property
     def is_partly_unread(self) -> bool:
