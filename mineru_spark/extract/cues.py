@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from mineru_spark.extract.candidates import Candidate
 from mineru_spark.extract.meaning import Meaning
-from mineru_spark.extract.page_text import Line
+from mineru_spark.extract.page_text import Line, is_figure
 from mineru_spark.extract.thesaurus import CONCEPTS, GENERIC, concepts_of
 
 # In log odds: what each cue adds to a candidate's score before any example. Examples move these.
@@ -28,6 +28,7 @@ WEIGHTS = {
     "legal form": 2.5,
     "largest": 1.5,
     "is sum": 0.5,
+    "amid a column": -3.0,
     "right end of range": 2.0,
     "wrong end of range": -4.0,
     "first of its type": 1.0,
@@ -87,7 +88,10 @@ def _label_fits(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, f
     if left:
         yield "label to the left", trust * 0.95 * 0.7**skipped * meaning.fit(_as_label(left.text))
         trust *= 0.6 if _is_label(left.text) and not skipped else 1
-    if above := line.above:
+    above = line.above
+    if "ends column" in candidate.traits:  # a column's total has the header of the column
+        above, trust = _top_of_column(line), trust * 0.9
+    if above:
         yield "label above", trust * 0.85 * meaning.fit(_as_label(above.text))
     if meaning.field.type == "string" and (heading := _heading_over(line)):
         yield "heading", trust * 0.6 * meaning.fit(heading.text)
@@ -111,6 +115,10 @@ def _label_in(before: str) -> str:
     while pieces and not _has_words(label):
         label = f"{pieces.pop()} {label}"
     return " ".join(label.split()[-_WORDS_IN_A_LABEL:])
+
+
+def _text_of(line: Line | None) -> str:
+    return line.text if line else ""
 
 
 def _as_label(text: str) -> str:
@@ -139,6 +147,13 @@ def _heading_over(line: Line) -> Line | None:
     return None
 
 
+def _top_of_column(line: Line) -> Line | None:
+    above = line.above
+    while above and is_figure(above):
+        above = above.above
+    return above
+
+
 def _of_number(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, float]]:
     is_rate = "%" in candidate.text
     is_money = not is_rate and re.search(r"[$€£¥₹]|[.,]\d\d\b", candidate.text)
@@ -148,6 +163,7 @@ def _of_number(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, fl
         yield "right form" if is_money else "wrong form", 1 if is_money or is_rate else 0.5
     if meaning.is_about("total", "gross") and not meaning.is_about("net", "tax", "discount"):
         yield from (("largest", "rank 0" in candidate.traits), ("is sum", "is sum True" in candidate.traits))
+        yield "amid a column", "over a figure" in candidate.traits and not _is_label(_text_of(candidate.line.left))
 
 
 def _of_date(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, float]]:
@@ -180,7 +196,7 @@ def _of_string(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, fl
     else:
         yield "cut short", not is_whole or "currency" in kinds
         if meaning.concepts.intersection(_PARTIES):
-            yield "wrong form", letters < 3 or digits > letters / 3
+            yield "wrong form", letters < 3 or digits > letters / 3 or bool(_LEGAL_FORM.fullmatch(text))
             yield "legal form", bool(_LEGAL_FORM.search(text)) and len(candidate.parts) == 1 and " " in text
     if meaning.concepts & {"seller", "company"} and not meaning.is_about("number", "tax_id") and is_whole:
         yield "letterhead", max(0, 1 - candidate.line.number / _LINES_IN_A_LETTERHEAD)

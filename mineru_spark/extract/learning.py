@@ -21,7 +21,9 @@ from mineru_spark.extract.typed import is_alike, is_same, key_of
 FOLDS = 5
 # How firmly a weight is held at its start: that of a trait, of a cue, and of the calibration.
 _HOLD_TRAIT, _HOLD_CUE, _HOLD_CALIBRATION = 0.5, 0.1, 2.0
-_ITERATIONS = 60
+_ITERATIONS = 40
+# Most candidates are hopeless. So each of these rounds adds only so many of an example's best to those that are fitted.
+_ROUNDS, _RIVALS_PER_ROUND = 3, 30
 # A smaller weight changes no choice, and is not stored.
 _LEAST_WEIGHT = 0.01
 _CUES = {name: at for at, name in enumerate(WEIGHTS)}
@@ -56,9 +58,9 @@ def learn(field: SchemaField, examples: Sequence[Example]) -> tuple[Ranker, list
     """The ranker, and for each example whether a ranker that had not seen it got its value right."""
     problem = _Problem(field, examples)
     chances, are_right = [0.0] * len(examples), [False] * len(examples)
+    ranker = problem.ranker(problem.fit_all())
     for fold in range(min(FOLDS, len(examples))):
-        weights = problem.fit([at % FOLDS != fold for at in range(len(examples))])
-        scores = problem.matrix @ weights
+        scores = problem.matrix @ problem.fit_without(fold)
         for at in range(fold, len(examples), FOLDS):
             own = scores[problem.starts[at] : problem.starts[at + 1]].tolist()
             choices = ranked(examples[at].pool, own[1:], own[0], field)
@@ -66,7 +68,6 @@ def learn(field: SchemaField, examples: Sequence[Example]) -> tuple[Ranker, list
             values = [each.candidate.value for each in chosen if each.candidate]
             chances[at] = min(each.chance for each in chosen)
             are_right[at] = is_same(values if field.is_list else next(iter(values), None), examples[at].value, field)
-    ranker = problem.ranker(problem.fit([True] * len(examples)))
     ranker.calibration, ranker.examples = _calibration(chances, are_right), len(examples)
     return ranker, are_right
 
@@ -74,7 +75,7 @@ def learn(field: SchemaField, examples: Sequence[Example]) -> tuple[Ranker, list
 class _Problem:
     """The examples as one sparse matrix. Each has a row for no value, and then one for each candidate.
 
-    The columns are no value's, the cues', and those of the traits that a right candidate or many a wrong one has.
+    The columns are no value's, the cues' and the traits'.
     """
 
     def __init__(self, field: SchemaField, examples: Sequence[Example]) -> None:
@@ -82,7 +83,9 @@ class _Problem:
         self._traits: dict[str, int] = {}
         columns, values, ends = list[int](), list[float](), [0]
         for example in examples:
-            columns.append(0), values.append(1), ends.append(len(columns))  # type: ignore[func-returns-value]
+            columns.append(0)
+            values.append(1)
+            ends.append(len(columns))
             for candidate in example.pool:
                 cues = cues_of(candidate, meaning)
                 columns += [1 + _CUES[name] for name in cues]
@@ -95,28 +98,34 @@ class _Problem:
         self._match = np.array([match for each in examples for match in (-1, *each.matches)])
         # An example whose value is not on the page teaches nothing, least of all that it has none.
         self._teaches = np.array([not each.missing for each in examples])
-        self._is_list = field.is_list
+        self._is_list, self._is_fitted = field.is_list, np.zeros(len(self._match), bool)
+        self._is_none = np.isin(np.arange(len(self._match)), self.starts)
         self._start = np.array([NO_VALUE, *WEIGHTS.values(), *[0.0] * len(self._traits)])
         self._hold = np.array([_HOLD_CUE] * first_trait + [_HOLD_TRAIT] * len(self._traits))
 
-    def fit(self, uses: list[bool]) -> np.ndarray:
-        """The weights that these examples teach."""
-        used = (np.array(uses) & self._teaches)[self._example]
-        is_none = np.zeros(len(used), bool)
-        is_none[self.starts[:-1]] = True
-        weights, rows = self._start, np.zeros(len(used), bool)
-        # Most candidates are hopeless, so each round adds only those that the last weights let come near.
-        for _ in range(3 if used.any() else 0):
-            scores = self.matrix @ weights
-            ranks = np.empty(len(used), int)
-            ranks[np.lexsort((-scores, self._example))] = np.arange(len(used)) - self.starts[self._example]
-            rows |= used & (is_none | (self._match >= 0) | (ranks < 40))
-            weights = self._fit_rows(np.flatnonzero(rows), is_none[rows], weights)
+    def fit_all(self) -> np.ndarray:
+        """The weights that all examples teach. It also chooses the rows that are fitted."""
+        weights, teaches = self._start, self._teaches[self._example]
+        for _ in range(_ROUNDS):
+            ranks = np.empty(len(teaches), int)
+            order = np.lexsort((-(self.matrix @ weights), self._example))
+            ranks[order] = np.arange(len(teaches)) - self.starts[self._example]
+            self._is_fitted |= teaches & (self._is_none | (self._match >= 0) | (ranks < _RIVALS_PER_ROUND))
+            weights = self._fit(np.flatnonzero(self._is_fitted), weights)
         return weights
 
-    def _fit_rows(self, rows: np.ndarray, is_none: np.ndarray, first_guess: np.ndarray) -> np.ndarray:
-        whole = self.matrix[rows]
-        columns = np.unique(whole.indices)
+    def fit_without(self, fold: int) -> np.ndarray:
+        """The weights that the examples outside a fold teach. It follows `fit_all`."""
+        return self._fit(np.flatnonzero(self._is_fitted & (self._example % FOLDS != fold)), self._start)
+
+    def _fit(self, rows: np.ndarray, first_guess: np.ndarray) -> np.ndarray:
+        if not len(rows):
+            return self._start
+        whole, is_none = self.matrix[rows], self._is_none[rows]
+        # A trait that only a wrong candidate or two have is noise, and they are most.
+        is_kept = np.bincount(whole.indices, minlength=whole.shape[1]) > 2
+        is_kept[whole[self._match[rows] >= 0].indices] = is_kept[: 1 + len(_CUES)] = True
+        columns = np.flatnonzero(is_kept)
         matrix, start, hold = whole[:, columns], self._start[columns], self._hold[columns]
         example, match = self._example[rows], self._match[rows]
         # A contest is one right value against its example's wrong candidates. A list ends with no value winning.
@@ -141,7 +150,7 @@ class _Problem:
             moved = weights - start
             return np.log(total / right).sum() + (hold * moved) @ moved / 2, transposed @ (odds * pull) + hold * moved
 
-        options = {"maxiter": _ITERATIONS, "ftol": 1e-5}
+        options = {"maxiter": _ITERATIONS, "ftol": 1e-4, "maxcor": 6}
         weights = self._start.copy()
         weights[columns] = optimize.minimize(
             loss_and_slope, first_guess[columns], jac=True, method="L-BFGS-B", options=options

@@ -20,6 +20,7 @@ from mineru_spark.core.errors import Code
 from mineru_spark.core.labels import FormatReason
 from mineru_spark.core.records import Block, Cell, Error, Field, PageRow
 
+_FIGURE = re.compile(r"[-($€£ ]*\d[\d.,' ]*[.,]\d\d[-)€ ]*")
 _A4 = (595.0, 842.0)
 # In lines: how far above or below a line its neighbour may be.
 _REACH = 4
@@ -124,6 +125,11 @@ class DocumentText:
     def is_partly_unread(self) -> bool:
         """Whether a value may be in a part of the document that was not read."""
         return self.document.error is not None and (not self.lines or self.document.error.code != Code.UNREAD_PICTURE)
+
+
+def is_figure(line: Line) -> bool:
+    """Whether a line is only an amount."""
+    return bool(_FIGURE.fullmatch(line.text))
 
 
 def box_of(parts: Sequence[Part]) -> list[float] | None:

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from mineru_spark.core.labels import FieldKind
 from mineru_spark.extract.candidates import Candidate, booleans_in, candidate_of_field, dates_in, numbers_in
-from mineru_spark.extract.page_text import DocumentText, Line
+from mineru_spark.extract.page_text import DocumentText, Line, is_figure
 from mineru_spark.extract.schema import SchemaField
 from mineru_spark.extract.strings import choices_in, strings_in
 from mineru_spark.extract.typed import bare, fits
@@ -116,6 +116,10 @@ def _line_traits(line: Line, text: DocumentText) -> Iterator[str]:
     yield from (f"at {page} {int(line.x * 10)} {int(line.y * 25)}", f"x {int(line.x * 6)}", f"y {page} {int(line.y * 8)}")
     yield from (f"line {_bucket(line.number)}", f"share {10 * line.number // len(text.lines)}", f"in {block.type}")
     yield from (f"bold {line.piece.span.bold}", f"size {round(4 * min(line.size, 2.5))}")
+    if is_figure(line) and line.below and is_figure(line.below):
+        yield "over a figure"
+    elif is_figure(line) and above and is_figure(above):
+        yield "ends column"
     for side, near in (("left", left), ("above", above), ("right", line.right), ("below", line.below)):
         yield f"{side} {_plain_line(near)}"
         if near:

@@ -111,7 +111,7 @@ _FILLERS = frozenset(
 _WORD = re.compile(r"[^\W\d_]+|[#%]|4217")
 _LONGEST_PHRASE = 3
 # In letters. Shorter parts of a German compound would be found in any word.
-_SHORTEST_PART = 3
+_SHORTEST_PART, _LONG_PART = 3, 6
 
 
 @lru_cache(maxsize=1 << 15)
@@ -145,7 +145,16 @@ def _concepts_of_word(word: str) -> tuple[str, ...]:
     singular = word[:-1] if word.endswith("s") and not word.endswith("ss") else word
     if concept := _CONCEPT_OF.get(word) or _CONCEPT_OF.get(singular):
         return (concept,)
-    return _parts_of_compound(word) or (singular,)
+    if parts := _parts_of_compound(word):
+        return parts
+    # In "Handelsrechnung" and "Rechnungskorrektur", one long part is known.
+    for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART):
+        head, tail = word[:cut], word[cut:]
+        if len(tail) >= _LONG_PART and tail in _CONCEPT_OF and len(word) > 2 * _LONG_PART - 2:
+            return head, _CONCEPT_OF[tail]
+        if len(head) > _LONG_PART and head[-1] == "s" and head[:-1] in _CONCEPT_OF:
+            return _CONCEPT_OF[head[:-1]], tail
+    return (singular,)
 
 
 def _parts_of_compound(word: str) -> tuple[str, ...]:
