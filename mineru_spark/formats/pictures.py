@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pybase64
 from PIL import Image
 
 from mineru_spark.core.labels import BlockSource
@@ -16,6 +17,8 @@ from mineru_spark.words import ink
 _LETTERS_OF_A_SCAN = 150
 # In pixels: letters are counted at this size, at which those of a whole page still stand apart.
 _COUNTING_EDGE = 1200
+WMF_STARTS = (b"\xd7\xcd\xc6\x9a", b"\x01\x00\x09\x00", b"\x02\x00\x09\x00")
+_EMF_SIGNATURE = slice(40, 44)
 
 
 def add_picture(page: FinishedPage, data: bytes | None, description: str | None, request: SplitRequest) -> None:
@@ -23,7 +26,7 @@ def add_picture(page: FinishedPage, data: bytes | None, description: str | None,
 
     A picture that is a page of text is also kept in `scans`, so that it is read as any scan is.
     """
-    position = len(page.blocks)
+    position, data, description = len(page.blocks), _with_pixels(data), " ".join((description or "").split())
     page.blocks.append(Block(type="image", content=description or None, source=BlockSource.TEXT))
     try:
         flat = image.upright_on_white(Image.open(io.BytesIO(data or b"")))
@@ -35,6 +38,16 @@ def add_picture(page: FinishedPage, data: bytes | None, description: str | None,
         page.jpegs[position] = jpeg.getvalue()
     if data and is_scan(flat):
         page.scans[position] = image.as_pdf(data, request.limits)
+
+
+def _with_pixels(data: bytes | None) -> bytes | None:
+    """Draws a Windows metafile, since it may hold a scan or a pasted table. Other pictures stay as they are."""
+    if not data or not (data.startswith(WMF_STARTS) or data[_EMF_SIGNATURE] == b" EMF"):
+        return data
+    from docvortex.analyzers.native.office.image import serialize_office_image
+
+    drawn = serialize_office_image(data, part_name="a.wmf" if data.startswith(WMF_STARTS) else "a.emf")
+    return pybase64.b64decode((drawn or "").partition(",")[2])
 
 
 def is_scan(picture: Image.Image) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import ctypes
 import os
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
@@ -26,6 +25,7 @@ from mineru_spark.engine.devices import task_devices
 from mineru_spark.engine.host.local_endpoint import LocalEndpoint
 from mineru_spark.engine.host.resident import ResidentEngine
 from mineru_spark.formats.finished_pages import FinishedPage
+from mineru_spark.formats.freed_memory import return_freed_memory
 from mineru_spark.models.protocol import Ask, ModelProtocol, protocol_for
 from mineru_spark.worker.child_calls import ChildThread, window_content
 from mineru_spark.worker.cpu_time import WORKER_METER
@@ -165,8 +165,8 @@ class Parser:
         for client in self._clients.values():
             await client.close()
         # Spark keeps idle workers, and glibc would keep in each the gigabytes that its pages' pixels once took.
-        if self._clients and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            trim(0)
+        if self._clients:
+            return_freed_memory()
 
 
 def charge(pages: list[Page], cpu_seconds: float) -> list[Page]:

@@ -75,12 +75,12 @@ def test_a_ppt_deck_says_that_its_chart_was_not_read(converted):
 
 
 def test_lost_text_is_flagged_in_odp_and_ppt(converted, monkeypatch):
-    def without_tables(*arguments, read=ppt.docvortex_pages):
+    def without_tables(*arguments, read=ppt.slide_pages):
         pages = read(*arguments)
         del pages[2].blocks[1:]
         return pages
 
-    monkeypatch.setattr(ppt, "docvortex_pages", without_tables)
+    monkeypatch.setattr(ppt, "slide_pages", without_tables)
     monkeypatch.setattr(shapes, "table", lambda *_: [])
     assert all("quay spring" in converted(kind)[2].error.message.lower() for kind in ("odp", "ppt"))
 

@@ -12,9 +12,10 @@ from mineru_spark.core.stored_values import DATE, NUMBER, RESCALED
 from mineru_spark.core.table import Element
 from mineru_spark.core.text.inline import Span
 from mineru_spark.formats.office.detection import encrypted_error
+from mineru_spark.formats.office.elements import attributes, local_name, pieces, streamed
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.sheets.formatting.digits import general
 from mineru_spark.formats.sheets.ods_text import Styles, paragraph_spans, paragraph_texts
-from mineru_spark.formats.sheets.package import Package, attributes, local_name, pieces, streamed
 from mineru_spark.formats.sheets.pages import CheckedSheet
 from mineru_spark.formats.sheets.sheet import MAX_COLUMNS, MOST_CHART_ROWS, Area, Budget, Drawing, Place, Sheet, Shown
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mineru_spark.core.table import Element
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, safe_link
-from mineru_spark.formats.sheets.package import attributes, local_name
+from mineru_spark.formats.office.elements import attributes, local_name
 
 _SPACES = {"s": " ", "tab": " ", "line-break": "\n"}
 _PLAIN = Span("")

@@ -1,6 +1,5 @@
 """Workbooks, and CSV and TSV files, as a kind of file."""
 
-import ctypes
 import json
 import re
 from importlib import import_module
@@ -9,6 +8,7 @@ from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.labels import FormatReason
 from mineru_spark.core.records import Split
 from mineru_spark.formats.finished_pages import split_finished
+from mineru_spark.formats.freed_memory import return_freed_memory
 from mineru_spark.formats.members import damage_reported
 from mineru_spark.formats.office.detection import office_type
 from mineru_spark.formats.reader import SplitRequest
@@ -59,6 +59,5 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
     found = split_finished(pages, file_type, request)
     # This process lives on while the cells are assembled, and glibc would keep all that a long sheet took.
     pages.clear()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+    return_freed_memory()
     return found

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from mineru_spark.core.table import Element
 from mineru_spark.core.text.inline import safe_link
+from mineru_spark.formats.office.elements import attributes, is_on, local_name, streamed
 from mineru_spark.formats.sheets.formatting.codes import BUILT_IN, number_format
 from mineru_spark.formats.sheets.formatting.dates import serial_of
-from mineru_spark.formats.sheets.package import attributes, is_on, local_name, streamed
 from mineru_spark.formats.sheets.pages import CheckedSheet
 from mineru_spark.formats.sheets.sheet import MAX_COLUMNS, Area, Budget, CellStyle, Place, Sheet, Shown
 

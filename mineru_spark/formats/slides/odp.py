@@ -13,7 +13,8 @@ from mineru_spark.core.text.inline import display_math
 from mineru_spark.formats.finished_pages import FinishedPage
 from mineru_spark.formats.missing_letters import flag_missing_letters
 from mineru_spark.formats.office.detection import encrypted_error
-from mineru_spark.formats.office.zipped_parts import Parts, attribute, is_on, linked_part, tag_of
+from mineru_spark.formats.office.elements import attribute, is_on, local_name
+from mineru_spark.formats.office.package import Package, linked_part
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.slides.odp_text import TextReader, is_stand_in
 from mineru_spark.formats.slides.order import Box
@@ -33,11 +34,11 @@ _LENGTH = re.compile(rf"(-?\d*\.?\d+)({'|'.join(_POINTS)})")
 
 def read_deck(content: bytes, request: SplitRequest) -> list[FinishedPage]:
     """Returns a page for each slide that is shown. Raises InputError if the deck is damaged or encrypted."""
-    parts = Parts(content)
-    if _MANIFEST in parts and parts.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
+    parts = Package(content)
+    if parts.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
         raise encrypted_error()
-    root = parts.xml("content.xml")
-    text = TextReader(*([parts.xml(_STYLES)] if _STYLES in parts else []), root)
+    root = parts.needed_xml("content.xml")
+    text = TextReader(parts.xml(_STYLES), root)
     slides = [
         slide
         for slide in root.iterfind("{*}body/*/{*}page")
@@ -48,7 +49,7 @@ def read_deck(content: bytes, request: SplitRequest) -> list[FinishedPage]:
 
 
 class _Deck:
-    def __init__(self, parts: Parts, text: TextReader) -> None:
+    def __init__(self, parts: Package, text: TextReader) -> None:
         self._parts, self._text = parts, text
 
     def page(self, slide: Element, request: SplitRequest) -> FinishedPage:
@@ -56,12 +57,16 @@ class _Deck:
         around_notes = slide.findall("{*}notes/*")
         for element in list(slide.iterdescendants()):
             is_around_notes = element in around_notes and attribute(element, "class") in _TYPE_OF_CLASS
-            if is_around_notes or is_on(element, "placeholder") or attribute(element, "display") in ("none", "printer"):
+            if (
+                is_around_notes
+                or is_on(attribute(element, "placeholder"))
+                or attribute(element, "display") in ("none", "printer")
+            ):
                 element.clear(keep_tail=True)
         notes = [
             block
             for holder in slide.iterfind("{*}notes//*")
-            if tag_of(holder) not in ("list-item", "list-header")
+            if local_name(holder) not in ("list-item", "list-header")
             for spans, _, _ in self._text.paragraphs(holder)
             for block in paragraph("page_footnote", spans)
         ]
@@ -71,10 +76,10 @@ class _Deck:
 
     def _shapes(self, group: Element) -> Iterator[Shape]:
         for element in group:
-            if tag_of(element) in ("g", "a"):
+            if local_name(element) in ("g", "a"):
                 shapes = list(self._shapes(element))
                 yield Shape(_around([shape.box for shape in shapes if shape.box]), in_order(shapes))
-            elif tag_of(element) != "notes":
+            elif local_name(element) != "notes":
                 styles = (self._text.style(span, "text") for span in element.iter("{*}span"))
                 size = max((length for each in styles for length in _lengths(attribute(each, "font-size"))), default=0)
                 yield Shape(_box(element), [*self._figure(element), *self._blocks(element)], size)
@@ -92,10 +97,10 @@ class _Deck:
         """Reads a frame's table, object or picture. Whatever follows the first of them is only its preview."""
         for element in frame.iterchildren("{*}table", "{*}object", "{*}image"):
             name = linked_part("", attribute(element, "href"))
-            if tag_of(element) == "table":
+            if local_name(element) == "table":
                 return self._text.table(element)
-            if tag_of(element) == "image":
-                pictures = (self._parts.find(linked_part("", attribute(each, "href"))) for each in frame)
+            if local_name(element) == "image":
+                pictures = (self._parts.read(linked_part("", attribute(each, "href"))) for each in frame)
                 description = frame.findtext("{*}desc") or frame.findtext("{*}title") or ""
                 # A drawing in SVG comes first, and then the same as pixels.
                 return [Picture([None, *filter(None, pictures)][-1], description)]
@@ -108,13 +113,15 @@ class _Deck:
         for text in slide.xpath(".//*[local-name()='p' or local-name()='h']//text()"):
             holder = text.getparent().getparent() if text.is_tail else text.getparent()
             around = [holder, *holder.iterancestors()]
-            if not any(is_stand_in(e) or self._text.is_struck(e) or tag_of(e) == "covered-table-cell" for e in around):
+            if not any(
+                is_stand_in(e) or self._text.is_struck(e) or local_name(e) == "covered-table-cell" for e in around
+            ):
                 yield text
 
 
 def _embedded(root: Element) -> Iterator[Item]:
     """Yields what a formula, a chart or a sheet shows. A chart has its title, its figures and its axes' titles."""
-    if tag_of(root) == "math":
+    if local_name(root) == "math":
         if latex := mathml_to_latex(root):
             yield Block(type="equation", content=latex, markdown=display_math(latex))
         return

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mineru_spark.core.table import MAX_SPAN, Element, Row, TableCell
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span
-from mineru_spark.formats.office.zipped_parts import attribute, is_on, number, tag_of
+from mineru_spark.formats.office.elements import attribute, is_on, local_name, number
 from mineru_spark.formats.slides import shapes
 from mineru_spark.formats.styled_blocks import item_number
 
@@ -32,9 +32,9 @@ class TextReader:
     def paragraphs(self, holder: Element) -> Iterator[tuple[list[Span], str, int]]:
         """Yields each paragraph in a text box, shape or cell, with its bullet or number and its depth."""
         for child in holder:
-            if tag_of(child) in ("p", "h"):
+            if local_name(child) in ("p", "h"):
                 yield list(self._spans(child, Span(""))), "", 0
-            elif tag_of(child) == "list":
+            elif local_name(child) == "list":
                 yield from self._items(child, self._styles.get(attribute(child, "style-name") or "no style"), 0)
 
     def table(self, element: Element) -> list[shapes.Item]:
@@ -56,9 +56,9 @@ class TextReader:
         count = number(level, "start-value") or 1
         for item in items:
             count = number(item, "start-value") or count
-            marker = "" if tag_of(item) == "list-header" else _marker(level, count)
+            marker = "" if local_name(item) == "list-header" else _marker(level, count)
             for child in item:
-                if tag_of(child) == "list":
+                if local_name(child) == "list":
                     yield from self._items(child, style, depth + 1)
                 elif spans := list(self._spans(child, Span(""))):
                     yield spans, marker, depth
@@ -79,8 +79,8 @@ class TextReader:
             is_raised = not position.startswith(("sub", "-"))
             yield replace(look, text=raised_or_lowered("".join(element.itertext()), raised=is_raised))
             return
-        if tag_of(element) in ("s", "tab", "line-break"):
-            yield Span("\n" if tag_of(element) == "line-break" else " ")
+        if local_name(element) in ("s", "tab", "line-break"):
+            yield Span("\n" if local_name(element) == "line-break" else " ")
         elif element.text and not is_stand_in(element):
             yield replace(look, text=element.text.replace("\n", " "))
         for child in element:
@@ -91,11 +91,11 @@ class TextReader:
 
 def is_stand_in(element: Element) -> bool:
     """Whether the element's text, such as "<number>", only stands for what is filled in when the slide is shown."""
-    return tag_of(element) in ("page-number", "page-count", "page-name") and (element.text or "").startswith("<")
+    return local_name(element) in ("page-number", "page-count", "page-name") and (element.text or "").startswith("<")
 
 
 def _marker(level: Element | None, count: int) -> str:
-    if level is None or tag_of(level) != "list-level-style-number":
+    if level is None or local_name(level) != "list-level-style-number":
         return "• "
     if not (style := attribute(level, "num-format")):
         return ""

@@ -12,8 +12,8 @@ from mineru_spark.core.records import Error
 from mineru_spark.formats.finished_pages import FinishedPage
 from mineru_spark.formats.members import damage_reported
 from mineru_spark.formats.missing_letters import flag_missing_letters
-from mineru_spark.formats.office.docvortex_reading import docvortex_pages
 from mineru_spark.formats.reader import SplitRequest
+from mineru_spark.formats.slides.ppt_blocks import slide_pages
 
 # The types of record, from Microsoft's [MS-PPT].
 _SLIDE_LIST, _SLIDE_ENTRY, _OBJECT, _OBJECT_ID, _OBJECT_USE = 0x0FF0, 0x03F3, 0x0FCC, 0x0FC3, 0x0BC1
@@ -29,7 +29,7 @@ _Record = tuple[int, int, memoryview]
 
 def read_deck(content: bytes, request: SplitRequest) -> list[FinishedPage]:
     """Returns a page for each slide, hidden ones too. Raises InputError if the deck is damaged or encrypted."""
-    pages = docvortex_pages(content, "ppt", request)
+    pages = slide_pages(content, request)
     with damage_reported("The deck"):
         document, slides = _slides(content)
         objects = {

@@ -12,7 +12,8 @@ from mineru_spark.core.table import Element
 from mineru_spark.core.text.inline import display_math
 from mineru_spark.formats.finished_pages import FinishedPage
 from mineru_spark.formats.missing_letters import flag_missing_letters
-from mineru_spark.formats.office.zipped_parts import Part, Parts, is_on, number, tag_of
+from mineru_spark.formats.office.elements import attribute, is_on, local_name, number
+from mineru_spark.formats.office.package import Package, Part
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.slides import pptx_figures, pptx_text
 from mineru_spark.formats.slides.order import Box
@@ -32,7 +33,7 @@ _TYPE_OF_PLACEHOLDER = {
 
 def read_deck(content: bytes, request: SplitRequest) -> list[FinishedPage]:
     """Returns a page for each slide. Raises InputError if the deck is damaged."""
-    deck = next(Part(Parts(content), "").related("officeDocument"), None)
+    deck = next(Part(Package(content), "").related("officeDocument"), None)
     slides = [deck.linked(each) for each in deck.root.iterfind("{*}sldIdLst/{*}sldId")] if deck else [None]
     request.limits.check_pages(len(slides))
     if not all(slides):
@@ -58,9 +59,9 @@ class _Slide:
         for element in group.iterchildren(*_SHAPE_TAGS):
             models = list(self._models(element))
             box = next(filter(None, map(_box, [element, *models])), None)
-            if tag_of(element) == "grpSp":
+            if local_name(element) == "grpSp":
                 yield Shape(box, in_order(list(self._shapes(element))))
-            elif tag_of(element) == "graphicFrame":
+            elif local_name(element) == "graphicFrame":
                 yield Shape(box, self._framed(element))
             else:
                 sizes = (number(style, "sz") / 100 for style in element.iterfind("{*}txBody/{*}p/{*}r/{*}rPr"))
@@ -96,7 +97,7 @@ class _Slide:
         """Reads a table, a chart, a diagram or an embedded file."""
         items: list[Item] = []
         for element in frame.iterfind("{*}graphic/{*}graphicData/*"):
-            tag = tag_of(element)
+            tag = local_name(element)
             part = self.part.linked(element, "dm" if tag == "relIds" else "id")
             if tag == "tbl":
                 items += pptx_text.table(element, self.part)
@@ -104,7 +105,7 @@ class _Slide:
                 if not part:
                     raise InputError(Code.CORRUPT, f"A chart or diagram of {self.part.name[:200]!r} is missing.")
                 items += pptx_figures.chart(part) if tag == "chart" else pptx_figures.diagram(part)
-            elif tag == "oleObj" and part and not is_on(element, "showAsIcon"):
+            elif tag == "oleObj" and part and not is_on(attribute(element, "showAsIcon")):
                 latex = OoxmlEquationDecoder().decode(part.content, prog_id=element.get("progId"))
                 items += [Block(type="equation", content=latex, markdown=display_math(latex))] if latex else []
                 items += embedded_file(part.content, self.request)
@@ -123,7 +124,10 @@ class _Slide:
         figures += [self.part.linked(each, "dm") for each in root.iter("{*}relIds")]
         for each in (root, *(figure.root for figure in figures if figure)):
             for run in each.iterfind(".//{*}p/{*}r"):
-                is_covered = any(is_on(cell, "hMerge") or is_on(cell, "vMerge") for cell in run.iterancestors("{*}tc"))
+                is_covered = any(
+                    is_on(attribute(cell, "hMerge")) or is_on(attribute(cell, "vMerge"))
+                    for cell in run.iterancestors("{*}tc")
+                )
                 if not is_covered and not run.xpath("*[@strike and @strike != 'noStrike']"):
                     yield (run.findtext("{*}t") or "").replace("_x000B_", " ")
 
@@ -137,7 +141,7 @@ def _keep_shown(slide: Element) -> None:
             choices.addprevious(element)
     etree.strip_elements(slide, "{*}AlternateContent")
     for shape in list(slide.iter(*_SHAPE_TAGS)):
-        if is_on(shape.find("*/{*}cNvPr"), "hidden"):
+        if is_on(attribute(shape.find("*/{*}cNvPr"), "hidden")):
             shape.getparent().remove(shape)
 
 

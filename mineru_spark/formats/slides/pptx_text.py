@@ -8,7 +8,8 @@ from mineru_spark.core.records import Block
 from mineru_spark.core.table import MAX_SPAN, Element, TableCell
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span, display_math
-from mineru_spark.formats.office.zipped_parts import Part, is_on, number, tag_of
+from mineru_spark.formats.office.elements import attribute, is_on, local_name, number
+from mineru_spark.formats.office.package import Part
 from mineru_spark.formats.slides import shapes
 from mineru_spark.formats.styled_blocks import item_number
 
@@ -33,19 +34,23 @@ def text_blocks(body: Element, kind: str, inherited: Sequence[Element], part: Pa
 def table(element: Element, part: Part) -> list[shapes.Item]:
     """Returns the block of a table. The file also lists the cells that a merged one covers."""
     rows = [
-        [_cell(cell, part) for cell in row.iterfind("{*}tc") if not (is_on(cell, "hMerge") or is_on(cell, "vMerge"))]
+        [
+            _cell(cell, part)
+            for cell in row.iterfind("{*}tc")
+            if not (is_on(attribute(cell, "hMerge")) or is_on(attribute(cell, "vMerge")))
+        ]
         for row in element.iterfind("{*}tr")
     ]
-    return shapes.table(rows, is_on(element.find("{*}tblPr"), "firstRow"))
+    return shapes.table(rows, is_on(attribute(element.find("{*}tblPr"), "firstRow")))
 
 
 def spans_of(paragraph: Element, part: Part) -> list[Span]:
     """Returns a paragraph's text with its styles and links. A formula is LaTeX between dollar signs."""
     spans = []
     for run in paragraph:
-        if tag_of(run) == "br":
+        if local_name(run) == "br":
             spans.append(Span("\n"))
-        elif tag_of(run) in ("r", "fld"):
+        elif local_name(run) in ("r", "fld"):
             spans.append(_span(run, part))
         else:
             spans += [Span(f"${str(oMath2Latex(formula)).strip()}$") for formula in run.iter("{*}oMath")]
@@ -59,7 +64,13 @@ def _span(run: Element, part: Part) -> Span:
     if baseline := number(style, "baseline"):
         text = raised_or_lowered(text, raised=baseline > 0)
     is_struck = style.get("strike", "noStrike") != "noStrike"
-    return Span(text, is_on(style, "b"), is_on(style, "i"), is_struck, link=part.address(style.find("{*}hlinkClick")))
+    return Span(
+        text,
+        is_on(attribute(style, "b")),
+        is_on(attribute(style, "i")),
+        is_struck,
+        link=part.address(style.find("{*}hlinkClick")),
+    )
 
 
 def _cell(cell: Element, part: Part) -> TableCell[Span]:
@@ -85,8 +96,8 @@ def _with_markers(body: Element, inherited: Sequence[Element]) -> Iterator[tuple
         bullet = next((each for level in levels if level is not None for each in level.iter(*_BULLET_TAGS)), None)
         before = running.get(depth)
         running = {level: counted for level, counted in running.items() if level < depth}
-        if bullet is None or tag_of(bullet) != "buAutoNum":
-            yield paragraph, "" if bullet is None or tag_of(bullet) == "buNone" else "• ", depth
+        if bullet is None or local_name(bullet) != "buAutoNum":
+            yield paragraph, "" if bullet is None or local_name(bullet) == "buNone" else "• ", depth
             continue
         style, start = scheme = bullet.get("type", ""), number(bullet, "startAt") or 1
         count = before[1] if before and before[0] == scheme else 0

@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-import pybase64
-from docvortex.analyzers.native.office.image import serialize_office_image
-
 from mineru_spark.core.errors import InputError
 from mineru_spark.core.labels import BlockSource
 from mineru_spark.core.records import Block, Error
@@ -24,7 +21,6 @@ from mineru_spark.formats.styled_blocks import block_of_rows, text_block
 _LEAST_PICTURE = 40
 # A text box stands in for a missing title if its letters are this much larger than all others, and it is short.
 _TITLE_RATIO, _TITLE_CHARACTERS = 1.15, 120
-_METAFILE_OF_SIGNATURE = {(40, b" EMF"): "emf", (0, b"\xd7\xcd\xc6\x9a"): "wmf", (0, b"\x01\x00\x09\x00"): "wmf"}
 _LAST_TYPES = ("header", "footer", "page_number")
 
 
@@ -56,7 +52,7 @@ def slide_page(shapes: list[Shape], notes: list[Item], request: SplitRequest) ->
     page = FinishedPage()
     for item in [*sorted(in_order(shapes), key=_rank), *notes]:
         if isinstance(item, Picture):
-            add_picture(page, _with_pixels(item.data), " ".join(item.description.split()), request)
+            add_picture(page, item.data, item.description, request)
         elif isinstance(item, Error):
             page.error = item
         else:
@@ -141,12 +137,3 @@ def _promote_title(shapes: list[Shape]) -> None:
         text = first.content or ""
         if len(text) <= _TITLE_CHARACTERS and sum(map(str.isalpha, text)) > len(text) / 2:  # not a key figure
             sized[0].items = [*paragraph("title", [Span(text)])]
-
-
-def _with_pixels(data: bytes | None) -> bytes | None:
-    """Draws a Windows metafile, since it may hold a scan or a pasted table. Other pictures stay as they are."""
-    for (start, signature), extension in _METAFILE_OF_SIGNATURE.items():
-        if data and data.startswith(signature, start):
-            drawn = serialize_office_image(data, part_name=f"picture.{extension}") or ""
-            return pybase64.b64decode(drawn.partition(",")[2])
-    return data

@@ -13,7 +13,7 @@ from mineru_spark.formats.finished_pages import FinishedPage
 from mineru_spark.formats.pictures import add_picture
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.styled_blocks import plain_text, table_block, text_block
-from mineru_spark.formats.word.embedded import pictured_equation, with_pixels
+from mineru_spark.formats.word.embedded import pictured_equation
 from mineru_spark.formats.word.grid import is_blank, rows_of
 from mineru_spark.formats.word.model import BULLET, Aside, Cell, Item, Paragraph, Picture, Table, Unread
 
@@ -54,7 +54,7 @@ class _PageWriter:
                 case Picture() if latex := pictured_equation(item.data):
                     self._paragraph(Paragraph([Span(latex)], "equation"))
                 case Picture():
-                    add_picture(page, *with_pixels(item), self.request)
+                    add_picture(page, item.data, item.description, self.request)
                 case Aside(kind="comment"):
                     self._comment(item)
                 case Aside():

@@ -39,16 +39,16 @@ def split(content: bytes, file_type: str, request: SplitRequest) -> Split:
 
 
 def _docx(content: bytes, request: SplitRequest) -> _Reading:
+    from mineru_spark.formats.office.package import Package
     from mineru_spark.formats.word.docx import document, visible
-    from mineru_spark.formats.word.package import Package
 
     package = Package(content)
     return document.Document(package, request).sections(), visible.visible_text(package)
 
 
 def _odt(content: bytes) -> _Reading:
+    from mineru_spark.formats.office.package import Package
     from mineru_spark.formats.word.odt import document, visible
-    from mineru_spark.formats.word.package import Package
 
     package = Package(content)
     return [document.Document(package).whole()], visible.visible_text(package)

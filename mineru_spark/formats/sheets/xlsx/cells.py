@@ -5,9 +5,9 @@ from typing import IO
 from mineru_spark.core.stored_values import NUMBER
 from mineru_spark.core.table import Element
 from mineru_spark.core.text.inline import Span, safe_link
+from mineru_spark.formats.office.elements import attributes, is_on, local_name, streamed
 from mineru_spark.formats.sheets.formatting.codes import BUILT_IN, number_format
 from mineru_spark.formats.sheets.formatting.dates import serial_of
-from mineru_spark.formats.sheets.package import attributes, is_on, local_name, streamed
 from mineru_spark.formats.sheets.sheet import MAX_COLUMNS, CellStyle, Place, Sheet, Shown, area_of, column_of
 from mineru_spark.formats.sheets.xlsx.shared import Shared, string_of, unescaped
 

@@ -1,31 +1,25 @@
 """Reads a chart of an xlsx workbook as its titles and a table of its values."""
 
 from mineru_spark.core.table import Element
+from mineru_spark.formats.office.charts import chart_labels
+from mineru_spark.formats.office.drawings import paragraphs_in
+from mineru_spark.formats.office.package import Part
 from mineru_spark.formats.sheets.formatting.codes import number_format
-from mineru_spark.formats.sheets.package import local_name
 from mineru_spark.formats.sheets.sheet import MOST_CHART_ROWS, Drawing, Sheet, area_of
 
 # The text and the stored value of each point, by its number.
 _Points = dict[int, tuple[str, str]]
 
 
-def paragraphs_in(element: Element) -> list[str]:
-    """The text of each paragraph within a drawing's element."""
-    return [
-        "".join(each.text or "\n" * (local_name(each) == "br") for each in p.iter("{*}t", "{*}br"))
-        for p in element.iter("{*}p")
-    ]
-
-
-def chart_of(root: Element, row: int, sheet: Sheet, sheets: dict[str, Sheet]) -> Drawing:
+def chart_of(part: Part, row: int, sheet: Sheet, sheets: dict[str, Sheet]) -> Drawing:
     """The chart, with a row for each category and a column for each series."""
     titles = []
-    for title in root.iter("{*}title"):
+    for title, _ in chart_labels(part):
         written = "".join(paragraphs_in(title)).strip()
         titles += paragraphs_in(title) if written else [text for text, _ in _points(title, sheets).values()]
     columns: list[tuple[str, _Points]] = []
     categories = None
-    for series in root.iter("{*}ser"):
+    for series in part.root.iter("{*}ser"):
         own = _points(next(series.iterchildren("{*}cat", "{*}xVal"), None), sheets)
         if own and own != categories:
             columns.append(("", categories := own))

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from mineru_spark.core.text.inline import Span
-from mineru_spark.formats.sheets.package import Package, pieces
+from mineru_spark.formats.office.elements import pieces
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.sheets.xlsx.shared import unescaped
 
 _SHARED = re.compile(rb"""t=["']s["'][^<>/]*>\s*<(?:\w+:)?v>(\d+)<""")
@@ -25,7 +26,7 @@ def texts_in(package: Package, part: str, strings: list[str | list[Span]]) -> It
         yield unescaped(html.unescape(b"\n".join(_RESULT.findall(piece)).decode(errors="replace")))
         if b"is>" in piece:
             yield _runs_in(piece)
-    for drawing in package.related(part, "drawing"):
+    for drawing in package.all_related(part, "drawing"):
         yield _runs_in(package.read(drawing) or b"")
 
 

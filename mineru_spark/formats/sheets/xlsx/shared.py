@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from mineru_spark.core.table import Element
 from mineru_spark.core.text.exponents import raised_or_lowered
 from mineru_spark.core.text.inline import Span
+from mineru_spark.formats.office.elements import attributes, is_on, local_name, streamed
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.sheets.formatting.codes import BUILT_IN, number_format
-from mineru_spark.formats.sheets.package import Package, attributes, is_on, local_name, streamed
 from mineru_spark.formats.sheets.sheet import CellStyle
 
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from mineru_spark.core.errors import Code, InputError
-from mineru_spark.formats.sheets.package import Package, attributes, is_on, pieces
+from mineru_spark.formats.office.elements import attributes, is_on, pieces
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.sheets.pages import CheckedSheet
 from mineru_spark.formats.sheets.sheet import Budget, Sheet
 from mineru_spark.formats.sheets.xlsx.cells import SheetReader
@@ -15,7 +16,7 @@ from mineru_spark.formats.sheets.xlsx.shared import Shared, cell_styles, shared_
 def sheets(content: bytes) -> Iterator[CheckedSheet]:
     """Yields the sheets that are not hidden. Raises InputError if they have too many cells, before reading any."""
     package = Package(content)
-    main = next(iter(package.related("", "officeDocument")), "xl/workbook.xml")
+    main = package.related("", "officeDocument") or "xl/workbook.xml"
     if main.endswith(".bin"):
         raise InputError(Code.UNSUPPORTED, "The workbook is in Excel's binary format, xlsb. Save it as xlsx.")
     if main not in package:
@@ -26,8 +27,8 @@ def sheets(content: bytes) -> Iterator[CheckedSheet]:
     _check_size(package, [part for _, part in parts])
     is_1904 = is_on(attributes(root.find("{*}workbookPr")).get("date1904"))
     shared = Shared(
-        shared_strings(package, package.related(main, "sharedStrings")),
-        cell_styles(package.xml(next(iter(package.related(main, "styles")), "")), is_1904),
+        shared_strings(package, package.all_related(main, "sharedStrings")),
+        cell_styles(package.xml(package.related(main, "styles")), is_1904),
         is_1904,
         is_on(attributes(root.find("{*}calcPr")).get("fullCalcOnLoad")),
     )

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.table import Element
+from mineru_spark.formats.office.elements import attributes, local_name, whole_number
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.word.docx.runs import R, RunReader, shown_children
 from mineru_spark.formats.word.docx.styles import Styles, W, is_on, properties
 from mineru_spark.formats.word.embedded import included_file
 from mineru_spark.formats.word.model import Aside, Cell, Item, Paragraph, Table
 from mineru_spark.formats.word.numbering import Counters
-from mineru_spark.formats.word.package import Package, attributes, local_name, whole_number
 from mineru_spark.formats.word.story import Story
 
 _MARGINS = ("header", "footer", "top", "bottom", "left", "right")

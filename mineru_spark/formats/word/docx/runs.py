@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from mineru_spark.core.table import Element
+from mineru_spark.formats.office.elements import attributes, local_name, whole_number
+from mineru_spark.formats.office.package import Part
 from mineru_spark.formats.word import embedded
 from mineru_spark.formats.word.docx.styles import W, is_on, properties
 from mineru_spark.formats.word.model import Item, Picture
-from mineru_spark.formats.word.package import attributes, local_name, whole_number
 from mineru_spark.formats.word.story import Field, Look, Story, box
 
 if TYPE_CHECKING:
@@ -139,9 +140,9 @@ class RunReader:
             elif name == "textpath":
                 yield from embedded.word_art(found.get("string", ""))
             elif name == "chart":
-                yield from embedded.chart(package.xml(self._target(found.get("id"))))
+                yield from embedded.chart(Part(package, self.part).linked(element))
             elif name == "relIds":
-                yield from embedded.diagram(package.xml(self._target(found.get("dm"))))
+                yield from embedded.diagram(Part(package, self.part).linked(element, "dm"))
             elif name == "txBody":
                 yield from embedded.word_art(*embedded.drawn_texts(element))
             else:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import cache
 
 from mineru_spark.core.table import Element
+from mineru_spark.formats.office.elements import attributes, local_name, whole_number
 from mineru_spark.formats.word.numbering import Level, Numbering
-from mineru_spark.formats.word.package import attributes, local_name, whole_number
 from mineru_spark.formats.word.story import Look
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"

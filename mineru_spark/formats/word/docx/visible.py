@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from mineru_spark.core.table import Element
+from mineru_spark.formats.office.elements import attributes, local_name
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.word.checking import UNSURE
 from mineru_spark.formats.word.docx.styles import W
-from mineru_spark.formats.word.package import Package, attributes, local_name
 
 _LEFT_OUT = {"del", "moveFrom", "Fallback", "rt", "oMath", "sym", "pPr", "sdtPr"}
 _SPACES = {"tab", "ptab", "br", "cr", "noBreakHyphen"}

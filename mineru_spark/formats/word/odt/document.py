@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.core.table import Element
 from mineru_spark.formats.office.detection import encrypted_error
+from mineru_spark.formats.office.elements import attributes, local_name, whole_number
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.word.grid import check_size
 from mineru_spark.formats.word.model import BULLET, Aside, Cell, Item, Paragraph, Table
 from mineru_spark.formats.word.numbering import Counters, Numbering
 from mineru_spark.formats.word.odt.runs import DRAW, RunReader, is_hidden
 from mineru_spark.formats.word.odt.styles import Styles
-from mineru_spark.formats.word.package import Package, attributes, local_name, whole_number
 from mineru_spark.formats.word.story import Look
 
 

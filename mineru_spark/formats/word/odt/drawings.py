@@ -3,7 +3,8 @@
 import pybase64
 
 from mineru_spark.core.table import Element
-from mineru_spark.formats.word.package import Package, attributes, local_name, whole_number
+from mineru_spark.formats.office.elements import attributes, local_name, whole_number
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.word.story import box
 
 

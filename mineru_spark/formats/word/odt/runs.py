@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from mineru_spark.core.table import Element
+from mineru_spark.formats.office.elements import attributes, local_name, whole_number
 from mineru_spark.formats.word.model import Aside, Item, Picture
 from mineru_spark.formats.word.odt import drawings
-from mineru_spark.formats.word.package import attributes, local_name, whole_number
 from mineru_spark.formats.word.story import Look, Story
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache
 
 from mineru_spark.core.table import Element
+from mineru_spark.formats.office.elements import attributes, local_name, whole_number
 from mineru_spark.formats.word.model import Paragraph
 from mineru_spark.formats.word.numbering import Level
-from mineru_spark.formats.word.package import attributes, local_name, whole_number
 from mineru_spark.formats.word.story import Look
 
 _FORMATS = {"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "1st": "ordinal"}

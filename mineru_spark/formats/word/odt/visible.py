@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from mineru_spark.core.table import Element
+from mineru_spark.formats.office.elements import attributes, local_name
+from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.word.checking import UNSURE
 from mineru_spark.formats.word.odt.runs import DRAW, is_hidden
 from mineru_spark.formats.word.odt.styles import Styles
-from mineru_spark.formats.word.package import Package, attributes, local_name
 from mineru_spark.formats.word.story import Look
 from mineru_spark.formats.word.symbols import is_symbol_font
 
