@@ -29,7 +29,14 @@ def has_text_in_doubt(document: Document) -> bool:
     return document.error is not None and document.error.code != Code.UNREAD_PICTURE
 
 
-def is_left_for_the_model(pdf: Path, document: Document) -> bool:
+def is_rightly_flagged(file: Path, document: Document) -> bool:
+    """Whether a PDF was left for the model, or a file of another kind says that it lacks some of its text."""
+    if file.suffix == ".pdf":
+        return _is_left_for_the_model(file, document)
+    return document.status == Status.PARTIAL and has_text_in_doubt(document)
+
+
+def _is_left_for_the_model(pdf: Path, document: Document) -> bool:
     """Whether pages were flagged that mode "auto" would send to the model, as it does every scan."""
     flagged = {page.page_index: page for page in document.pages if is_flagged(page)}
     if flagged and all(page.route == Route.OCR for page in flagged.values()):

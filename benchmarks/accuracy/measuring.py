@@ -32,12 +32,15 @@ class Result:
 
 @dataclass
 class PeerResults:
-    """A peer's scores for each file, once for each of its output formats. It gets the best of them."""
+    """A peer's scores for each file, once for each of its output formats. It gets the best of them.
+
+    They are empty for a file of a kind that it does not read.
+    """
 
     formats: list[list[Scores]]
 
     def total(self, document_set: DocumentSet) -> Scores:
-        return _best_of([document_set.total(scores) for scores in self.formats])
+        return _best_of([document_set.total(list(filter(None, scores))) for scores in self.formats])
 
     @property
     def by_file(self) -> list[Scores]:
@@ -64,14 +67,17 @@ def result_of(document_set: DocumentSet, folder: Path, pdf: Path, document: Docu
 
 
 def peer_results(
-    document_set: DocumentSet, folder: Path, pdfs: list[Path], cache: Cache, pymupdf_python: Path | None
+    document_set: DocumentSet, folder: Path, files: list[Path], cache: Cache, pymupdf_python: Path | None
 ) -> dict[str, PeerResults]:
     """By the peer's name. A set that is scored by fields or statuses has none."""
-    if not document_set.scores_markdown:
+    # The peers read Office files only by printing them with another program.
+    pdfs = [file for file in files if file.suffix == ".pdf"]
+    if not document_set.scores_markdown or not pdfs:
         return {}
 
     def scored(readings: list[Reading]) -> list[Scores]:
-        return [document_set.score(folder, *each) for each in zip(pdfs, readings, strict=True)]
+        by_file = dict(zip(pdfs, readings, strict=True))
+        return [document_set.score(folder, file, by_file[file]) if file in by_file else {} for file in files]
 
     # liteparse's Markdown has its headings and tables, but its plain text sometimes has more of the words.
     formats = ("markdown", "text") if document_set.scores_text else ("markdown",)

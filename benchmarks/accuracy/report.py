@@ -17,15 +17,16 @@ def print_documents(results: list[Result], peers: dict[str, PeerResults]) -> Non
         flagged = [f"p{page.page_index}:{page.route_reason}" for page in result.document.pages if is_flagged(page)]
         print(f"  {result.pdf.stem:<26} {result.document.status:<8}{_listed(result.scores)}", *flagged)
         for name, scores in zip(peers, theirs, strict=True):
-            print(f"    {name:<33}{_listed(scores)}")
+            if scores:
+                print(f"    {name:<33}{_listed(scores)}")
 
 
 def print_total(name: str, results: list[Result], peers: dict[str, PeerResults]) -> None:
     document_set = SETS[name]
     print(f"{name}: {_listed(document_set.total([result.scores for result in results]))}")
     for peer_name, peer in peers.items():
-        wrong = sum(map(document_set.is_wrong, peer.by_file))
-        print(f"  {peer_name}: {_listed(peer.total(document_set))}; {wrong} documents wrong")
+        wrong, read = sum(map(document_set.is_wrong, peer.by_file)), sum(map(bool, peer.by_file))
+        print(f"  {peer_name}: {_listed(peer.total(document_set))}; {wrong} of {read} documents wrong")
     _print_flags(results)
     if document_set.deciding:
         _print_wrong(results)

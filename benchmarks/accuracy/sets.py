@@ -1,11 +1,12 @@
 """Every set of documents by its name, and the scoring of those that are not business documents."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.accuracy.business_sets import BUSINESS_SETS
 from benchmarks.accuracy.document_set import DocumentSet, Scores, json_lines, line_about, means, sums, with_f1
-from benchmarks.accuracy.flags import is_left_for_the_model
+from benchmarks.accuracy.flags import is_rightly_flagged
 from benchmarks.accuracy.readings import Reading
 from benchmarks.scoring import dpbench, generated, icdar, olmocr, readoc, reported, statements, tables
 from benchmarks.scoring.grid import Grid, grids
@@ -17,7 +18,7 @@ SCATTERED_LABELS = "scattered_labels.pdf"
 
 
 def pdfs_of(folder: Path, pattern: str = "*.pdf") -> list[Path]:
-    return sorted(pdf for pdf in folder.rglob(pattern) if pdf.name != SCATTERED_LABELS)
+    return sorted(pdf for pdf in folder.rglob(pattern) if pdf.name != SCATTERED_LABELS and pdf.suffix != ".jsonl")
 
 
 def _against_markdown(scores: Callable[[str, str], Scores]) -> Callable[[Path, Path, Reading], Scores]:
@@ -54,7 +55,7 @@ def _score_reported(_: Path, pdf: Path, reading: Reading) -> Scores:
     expected = line_about(pdf, "expected.jsonl")
     right = reported.is_right(expected, reading.markdown) and reported.has_values(expected, _typed_values(reading))
     may_flag = not right and expected["may_flag"]
-    flagged = may_flag and reading.document is not None and is_left_for_the_model(pdf, reading.document)
+    flagged = may_flag and reading.document is not None and is_rightly_flagged(pdf, reading.document)
     accepted = right or flagged
     return {"share": float(accepted), "right": int(right), "flagged": int(flagged), "wrong": int(not accepted)}
 
@@ -97,7 +98,7 @@ SETS = {
     "olmocr": DocumentSet(_score_olmocr, _olmocr_total, ("share",)),
     "readoc": DocumentSet(_against_markdown(readoc.scores), means, ("words", "headings")),
     "reported": _BY_PATTERNS,
-    "reported-2": _BY_PATTERNS,
+    "reported-2": replace(_BY_PATTERNS, pattern="*.*"),
     "layouts": _BY_PATTERNS,
     "generated": DocumentSet(
         _against_markdown(generated.scores), means, ("words", "headings", "cells"), is_table_right=_is_generated_table

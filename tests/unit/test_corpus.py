@@ -7,6 +7,9 @@ from statistics import mean
 import pypdfium2 as pdfium
 import pytest
 
+from benchmarks.accuracy.document_set import json_lines
+from benchmarks.accuracy.measuring import our_results
+from benchmarks.accuracy.sets import SETS, pdfs_of
 from benchmarks.scoring import dpbench, icdar, olmocr
 from tests.support.running import parse_file
 
@@ -72,6 +75,15 @@ def test_a_long_table_is_one_table_with_every_row(awkward):
     # Each row starts with three dates, and the only others are the two in the page's heading.
     assert sorted([*(each for row in rows for each in row), "07/01/2015", "03/25/2016"]) == sorted(dates)
     assert table.count("<tr>") == len(rows) + 1 > 600 and markdown.count("Notice Date") == 1
+
+
+def test_every_reported_kind_of_fault_is_read_right_or_flagged_where_it_may_be(corpus):
+    folder, document_set = corpus / "reported-2", SETS["reported-2"]
+    if not folder.is_dir():
+        pytest.skip("The corpus has no reported-2.")
+    results = our_results(document_set, folder, pdfs_of(folder, document_set.pattern), mode="text")
+    expected = {line["file"]: False for line in json_lines(folder / "expected.jsonl")}
+    assert {result.pdf.name: result.is_wrong for result in results} == expected and len(expected) >= 34
 
 
 def test_the_dpbench_scorer_reproduces_the_published_scores(corpus):

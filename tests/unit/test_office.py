@@ -1,4 +1,4 @@
-"""Office files, HTML and EPUB."""
+"""What holds for all Office files and web pages."""
 
 import io
 import shutil
@@ -14,7 +14,7 @@ import mineru_spark as ms
 from mineru_spark.assemble.block_text import spans_of
 from mineru_spark.formats.file_types import DEFAULT_EXTENSIONS, extensions_of
 from tests.support.office import deck, word_file, workbook
-from tests.support.pdfs import PROSE, text_pdf
+from tests.support.pdfs import PROSE
 from tests.support.running import parse_file
 
 BODY = f"""<h1>Harbour report</h1><p>{" ".join(PROSE)}</p><h2>Duties</h2>
@@ -72,22 +72,6 @@ def test_a_slide_or_a_sheet_is_a_page_and_no_model_is_asked(server, model):
     assert parse_file(deck("a", "b"), mode="text", max_document_pages=1).error.code == "too_large"
 
 
-def test_an_epub_is_read():
-    package = """<package xmlns="http://www.idpf.org/2007/opf" version="3.0"><metadata/><manifest>
-    <item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest>
-    <spine><itemref idref="a"/></spine></package>"""
-    container = """<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container" version="1.0"><rootfiles>
-    <rootfile full-path="p.opf" media-type="application/oebps-package+xml"/></rootfiles></container>"""
-    chapter = '<html xmlns="http://www.w3.org/1999/xhtml"><body><h1>Tides</h1><p>They turn.</p></body></html>'
-    parts = {
-        "mimetype": "application/epub+zip",
-        "META-INF/container.xml": container,
-        "p.opf": package,
-        "a.xhtml": chapter,
-    }
-    assert parse_file(archive(parts), mode="text").markdown == "# Tides\n\nThey turn."
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_web_page_is_read_whole_and_nothing_is_fetched(server, encoding):
     declared = '<meta charset="windows-1252">' if encoding == "cp1252" else ""
@@ -127,7 +111,6 @@ _ODT = {"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": "\
         (rb"{\rtf1\ansi Some text {\b that", "corrupt"),
         (encrypted(word_file("Text")), "encrypted"),
         (archive({**_ODT, "META-INF/manifest.xml": _LOCKED}), "encrypted"),
-        (archive({"notes.txt": "Only an archive."}), "not_pdf"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

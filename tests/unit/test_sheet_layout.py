@@ -1,6 +1,7 @@
 """How a sheet's rows become titles, headers and tables."""
 
 import datetime
+from itertools import zip_longest
 
 import pytest
 from hypothesis import given, settings
@@ -14,6 +15,57 @@ from tests.support.sheets import read, tables, texts, xlsx
 NAMES, ROPE, TAR = ["Item", "Qty", "Price"], ["Rope", 2, 1.5], ["Tar", 3, 4]
 TABLE = ["#Item|Qty|Price", "Rope|2|1.5", "Tar|3|4"]
 HALVES = [["", "H1", "", "H2"], ["Region", "In", "Out", "In", "Out"], ["North", 1, 2, 3, 4], ["South", 5, 6, 7, 8]]
+
+
+STAFF = [["Name", "Hours"], ["Ann", 8], ["Bo", 6], ["Cy", 7]]
+STAFF_TABLE = ["#Name|Hours", "Ann|8", "Bo|6", "Cy|7"]
+
+
+def beside(*sides):
+    """The rows of these tables, with an empty column between two."""
+    widths = [max(map(len, side)) + 1 for side in sides]
+    return [
+        [cell for part, width in zip(parts, widths, strict=True) for cell in [*part, *[""] * width][:width]]
+        for parts in zip_longest(*sides, fillvalue=[])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sides", "expected"),
+    [
+        (([NAMES, ROPE, TAR], STAFF), [TABLE, STAFF_TABLE]),
+        ((STAFF, [NAMES, ROPE, TAR]), [STAFF_TABLE, TABLE]),
+        ((STAFF, [[], [], NAMES, ROPE, TAR]), [STAFF_TABLE, TABLE]),
+        ((STAFF, STAFF), [STAFF_TABLE, STAFF_TABLE]),
+        ((STAFF, [NAMES, ROPE, TAR], STAFF), [STAFF_TABLE, TABLE, STAFF_TABLE]),
+    ],
+)
+def test_tables_side_by_side_stay_apart(sides, expected):
+    document = read(xlsx(beside(*sides)))
+    assert (document.status, tables(document)) == ("ok", expected)
+
+
+def test_each_of_two_tables_side_by_side_follows_its_title():
+    document = read(xlsx(beside([["Stock"], NAMES, ROPE, TAR], [["Staff"], *STAFF])))
+    assert [block.type if block.type == "table" else block.content for block in document.blocks] == [
+        *("Stock", "table", "Staff", "table")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (STAFF, [["In", "Out"], [1, 2], [3, 4]]),
+        (STAFF, [["Boss", "Pay"], ["Di", 1], ["Ed", 2], ["Flo", 3]]),
+        (STAFF, [["Remark", "Days"], ["Ill", 1], [], ["Away", 2]]),
+        (STAFF, [["State", "Paid"], ["Done", 1], ["Done", 2]]),
+        ([*STAFF, ["Total", 21]], [["Boss", "Pay"], ["Di", 1], ["Ed", 2], ["Flo", 3]]),
+        (STAFF, [["In", "Out"], [1, 2], [3, 4], [5, 6], [9, 12]]),
+    ],
+    ids=["figures", "equal rows", "remarks", "states", "a total", "a bare total"],
+)
+def test_an_empty_column_does_not_cut_a_table(left, right):
+    assert len(tables(read(xlsx(beside(left, right))))) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Web pages and books are read as a browser shows them."""
 
 import base64
+import html
 import io
 import zipfile
 
@@ -166,3 +167,14 @@ PIECES += [f"<div style=display:table{part}>" for part in ("", "-row", "-cell")]
 @given(st.lists(st.sampled_from(PIECES) | st.just(" kelp "), max_size=50))
 def test_any_soup_of_tags_gives_each_word_once_and_no_flag(pieces):
     assert " ".join(read("".join(pieces))).count("kelp") == pieces.count(" kelp ")
+
+
+def frame(markup, more=""):
+    return f'<iframe {more} srcdoc="{html.escape(markup)}">No frames</iframe>'
+
+
+def test_a_frame_that_the_page_holds_is_read_with_its_own_styles():
+    inner = "<style>.b{display:none}</style><p class=a>Inside<p class=b>no" + table("a|1", "b|2") + frame("Deep")
+    unseen = "".join(frame("no", each) for each in ("hidden", "class=a", "width=0"))
+    page = html_page(f"<style>.a{{display:none}}</style>Before{frame(inner)}{unseen}<p class=b>After", REQUEST)
+    assert (texts_of(page), page.error) == (["Before", "Inside", "a|1/b|2", "Deep", "After"], None)

@@ -257,6 +257,18 @@ def test_a_chart_gives_its_title_and_its_values():
     assert (title, re.findall(r">(\w+)<", cells)) == ("Sales", ["Sold", "May", "4", "June", "7"])
 
 
+def test_a_hidden_text_box_of_a_doc_file_stays_out(saved):
+    shown = saved("contract", "doc")
+    # The property with a shape's flags gets the two bits that hide it.
+    hidden, count = re.subn(rb"(?s)(\x0a\xf0\x08\0\0\0.{10}\x0b\xf0.{4}).{6}", b"\\1\xbf\x03\x02\0\x02\0", shown)
+    assert count and [each for each in texts(shown) if each != "Boxed warning"] == texts(hidden) != texts(shown)
+
+
+def test_an_included_saved_page_is_read():
+    page = b"MIME-Version: 1.0\nFrom: a@example.com\nContent-Type: text/html; charset=koi8-r\n\n<p>\xe4\xc1</p>"
+    assert texts(docx('<w:altChunk r:id="a.mht"/>', {"a.mht": page})) == ["Да"]
+
+
 def test_a_field_that_never_ends_is_flagged():
     content = docx(paragraph("a") + paragraph('<w:r><w:fldChar w:fldCharType="begin"/></w:r>', "swallowed"))
     assert "a field that never ends" in pages_of(content)[0].error.message

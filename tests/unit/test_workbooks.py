@@ -157,3 +157,54 @@ def test_a_damaged_part_gives_a_document_or_a_clear_error(damaged, at, filling):
         assert read(file.getvalue()).markdown
     except InputError as error:
         assert error.code in ("corrupt", "empty", "too_large")
+
+
+def with_controls():
+    """A workbook with a button, a ticked box, an empty one, a hidden one and a list, written as Excel does."""
+
+    def add(book, sheet):
+        for row, caption in enumerate(["Send", "Paid", "Late", "Secret", "List"], 5):
+            sheet.insert_button(3 * row, 0, {"caption": caption})
+
+    source = zipfile.ZipFile(io.BytesIO(xlsx([["Item", "Qty"], ["Rope", 2], ["Tar", 3]], add)))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+        for name in source.namelist():
+            data = source.read(name)
+            if name.endswith(".vml"):
+                head, send, paid, late, secret, choice = data.decode().split("<v:shape ")
+                paid = paid.replace('"Button">', '"Checkbox"><x:Checked>1</x:Checked>').replace("Paid", "Paid<br>up")
+                late = late.replace('"Button"', '"Checkbox"')
+                secret = secret.replace('style="', 'style="visibility:hidden;', 1)
+                entries = '"Drop"><x:FmlaRange>$A$2:$A$3</x:FmlaRange><x:Sel>2</x:Sel>'
+                choice = choice.replace('"Button">', entries).replace("List", "")
+                data = "<v:shape ".join([head, send, paid, late, secret, choice])
+            copy.writestr(name, data)
+    return file.getvalue()
+
+
+def test_form_controls_give_their_captions_ticks_and_choices():
+    document = read(with_controls())
+    assert (document.status, texts(document)) == ("ok", ["Send", "☒ Paid up", "☐ Late", "Tar"])
+
+
+_FORM = """<office:document xmlns:office="{0}office:1.0" xmlns:table="{0}table:1.0" xmlns:text="{0}text:1.0"
+xmlns:form="{0}form:1.0" xmlns:draw="{0}drawing:1.0" xmlns:svg="{0}svg-compatible:1.0" office:version="1.2"
+office:mimetype="application/vnd.oasis.opendocument.spreadsheet"><office:body><office:spreadsheet>
+<table:table table:name="A"><office:forms><form:form form:name="F">
+<form:checkbox form:name="a" form:id="a" form:label="Paid" form:current-state="checked" form:state="checked"/>
+<form:checkbox form:name="b" form:id="b" form:label="Late"/></form:form></office:forms><table:shapes>
+<draw:control draw:control="a" svg:x="1cm" svg:y="2cm" svg:width="3cm" svg:height="1cm"/>
+<draw:control draw:control="b" svg:x="1cm" svg:y="4cm" svg:width="3cm" svg:height="1cm"/></table:shapes>
+<table:table-row><table:table-cell><text:p>Dues</text:p></table:table-cell></table:table-row>
+</table:table></office:spreadsheet></office:body></office:document>""".format("urn:oasis:names:tc:opendocument:xmlns:")
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+@pytest.mark.parametrize("kind", ["ods", "xls", "xlsx"])
+def test_check_boxes_are_read_as_libreoffice_saves_them(kind, tmp_path, tmp_path_factory):
+    (source := tmp_path / "a.fods").write_text(_FORM)
+    profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'calc').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", kind, "--outdir", tmp_path, source]
+    subprocess.run(command, check=True, capture_output=True, timeout=120)
+    document = read((tmp_path / f"a.{kind}").read_bytes())
+    assert (document.status, texts(document)) == ("ok", ["Dues", "☒ Paid", "☐ Late"])

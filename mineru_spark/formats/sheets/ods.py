@@ -12,12 +12,22 @@ from mineru_spark.core.stored_values import DATE, NUMBER, RESCALED
 from mineru_spark.core.table import Element
 from mineru_spark.core.text.inline import Span
 from mineru_spark.formats.office.detection import encrypted_error
-from mineru_spark.formats.office.elements import attributes, local_name, pieces, streamed
+from mineru_spark.formats.office.elements import attribute, attributes, is_on, local_name, pieces, streamed
 from mineru_spark.formats.office.package import Package
 from mineru_spark.formats.sheets.formatting.digits import general
 from mineru_spark.formats.sheets.ods_text import Styles, paragraph_spans, paragraph_texts
 from mineru_spark.formats.sheets.pages import CheckedSheet
-from mineru_spark.formats.sheets.sheet import MAX_COLUMNS, MOST_CHART_ROWS, Area, Budget, Drawing, Place, Sheet, Shown
+from mineru_spark.formats.sheets.sheet import (
+    MAX_COLUMNS,
+    MOST_CHART_ROWS,
+    TICKS,
+    Area,
+    Budget,
+    Drawing,
+    Place,
+    Sheet,
+    Shown,
+)
 
 _TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office"))
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
@@ -52,12 +62,17 @@ class _Reader:
         self._sheet, self._index = Sheet("", self._budget), 0
         self._column_styles: list[str | None] = []
         self._texts: list[str] = []
+        # What each control of a form shows, by its id.
+        self._controls: dict[str, str] = {}
 
     def sheets(self, part: str) -> Iterator[CheckedSheet]:
-        for element in streamed(self._package.open(part), "style", "table-column", "table-row", "shapes", "table"):
+        names = ("style", "forms", "table-column", "table-row", "shapes", "table")
+        for element in streamed(self._package.open(part), *names):
             name = local_name(element)
             if name == "style":
                 self._styles.add(element)
+            elif name == "forms":
+                self._controls |= {attribute(each, "id"): _shown_by(each) for each in element.iterfind(".//{*}form/*")}
             elif name == "table-column":
                 self._add_columns(attributes(element))
             elif name == "table":
@@ -122,6 +137,8 @@ class _Reader:
             name = local_name(shape)
             if name in ("g", "a"):
                 self._add_drawings(shape)
+            elif name == "control":
+                self._sheet.drawings.append(Drawing(self._index, [self._controls.get(attribute(shape, "control"), "")]))
             elif name not in ("p", "h", "annotation"):
                 self._sheet.drawings += self._drawings(shape)
 
@@ -139,6 +156,14 @@ class _Reader:
             data = data or pybase64.b64decode(image.findtext("{*}binary-data") or "")
             yield Drawing(self._index, [shape.findtext("{*}desc") or shape.findtext("{*}title") or ""], "image", data)
         yield Drawing(self._index, paragraph_texts(shape).split("\n"))
+
+
+def _shown_by(control: Element) -> str:
+    """The caption or the text of a form's control, after its tick."""
+    about, kind = attributes(control), local_name(control)
+    is_ticked = about.get("current-state") == "checked" or is_on(about.get("current-selected"))
+    tick = TICKS[is_ticked] if kind in ("checkbox", "radio") else ""
+    return "" if kind == "password" else tick + about.get("label", about.get("current-value", ""))
 
 
 def _stored_value(cell: Element) -> str:

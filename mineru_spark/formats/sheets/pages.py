@@ -44,7 +44,7 @@ def pages_of(sheets: Iterable[CheckedSheet], request: SplitRequest) -> list[Fini
 def _page(sheet: Sheet, budget: Budget, request: SplitRequest) -> FinishedPage:
     page, grid = FinishedPage(), visible_grid(sheet)
     # A drawing beside or over a table follows it, so that the table stays whole.
-    parts: list[tuple[int, Region | Drawing]] = [(each.rows[0].index, each) for each in regions_of(grid)]
+    parts: list[tuple[int, Region | Drawing]] = [(each.top, each) for each in regions_of(grid)]
     for _, part in sorted([*parts, *((each.row, each) for each in sheet.drawings)], key=lambda each: each[0]):
         if isinstance(part, Drawing):
             _add_drawing(page, part, budget, request)

@@ -4,11 +4,12 @@ An empty row does not end a table. Only another header does.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from mineru_spark.formats.sheets.headers import TOP_ROWS, header_of, kinds_of, may_name_columns, names_over_values
 from mineru_spark.formats.sheets.sheet import SheetRow
+from mineru_spark.formats.sheets.side_by_side import two_tables
 from mineru_spark.formats.sheets.visible import Grid
 
 # A sheet that seems to have more is one long report with a recurring subheader.
@@ -24,6 +25,13 @@ class Region:
     rows: list[SheetRow]
     header_rows: int = 0
     is_text: bool = False
+    # Of tables side by side and their titles: the index of the top row of them all. They are read from the left.
+    shared_top: int | None = None
+
+    @property
+    def top(self) -> int:
+        """The index of the row at which it is read."""
+        return self.rows[0].index if self.shared_top is None else self.shared_top
 
 
 def regions_of(grid: Grid) -> Iterator[Region]:
@@ -39,11 +47,11 @@ def regions_of(grid: Grid) -> Iterator[Region]:
         earlier = rows[max(start, end - _LAST_ROWS) : end]
         later, is_bold = rows[body : min(last, body + TOP_ROWS)], _has_bold_header(rows[start : start + TOP_ROWS])
         if earlier and tables < _MOST_TABLES and _opens_a_table(later, earlier, is_bold):
-            yield from _table_with_title(rows[start:end], grid)
+            yield from _tables(rows[start:end], grid)
             start, tables = end, tables + 1
         end = last
     if end:
-        yield from _table_with_title(rows[start:end], grid)
+        yield from _tables(rows[start:end], grid)
     yield from _loose(rows[end:]) if end else _column_of_texts(rows, grid)
 
 
@@ -75,6 +83,14 @@ def _opens_a_table(rows: list[SheetRow], earlier: list[SheetRow], headers_are_bo
     # Among rows of values, one that lacks its amounts is no header.
     is_over_values = names_over_values(first, below) and not kinds_of(first).keys() - set(first.columns[1:])
     return is_over_values or (not kinds_of(first) and names_over_values(first, earlier[1:]))
+
+
+def _tables(rows: list[SheetRow], grid: Grid) -> Iterator[Region]:
+    """Yields the regions of rows that hold one table, or several side by side."""
+    if not (sides := two_tables(rows, grid)):
+        yield from _table_with_title(rows, grid)
+    for side in sides:
+        yield from (replace(region, shared_top=rows[0].index) for region in regions_of(side))
 
 
 def _table_with_title(rows: list[SheetRow], grid: Grid) -> Iterator[Region]:

@@ -18,6 +18,8 @@ MAX_CHARACTERS = 200_000_000
 MAX_COLUMNS = 16_384
 # A chart of more points is read as its titles alone. Nobody reads them off it, and the sheet has them.
 MOST_CHART_ROWS = 1000
+# What stands before the caption of a check box or an option button: without a tick, and with one.
+TICKS = ("☐ ", "☒ ")
 _CONTROL = re.compile("[\0-\x09\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 # A row's and a column's index, from 0.

@@ -8,14 +8,16 @@ from typing import Any
 
 import pybase64
 
-from mineru_spark.formats.sheets.sheet import MOST_CHART_ROWS, Budget, Drawing, Place, Sheet
+from mineru_spark.formats.sheets.sheet import MOST_CHART_ROWS, TICKS, Budget, Drawing, Place, Sheet
 
 _END, _SHEET, _PASSWORD, _FORMULA = 0x0A, 0x85, 0x2F, 0x06
 _OBJECT, _TEXT_OBJECT, _CONTINUE, _SHAPE = 0x5D, 0x1B6, 0x3C, 0xEC
 _CELLS = {0x203, 0x27E, 0xFD, 0x204, 0x205, _FORMULA}
 _SEVERAL_NUMBERS, _CHART_TEXT, _CHART_LABEL = 0xBD, 0x100D, 0x1025
 # The kinds of object.
-_CHART, _PICTURE, _COMMENT = 5, 8, 25
+_CHART, _PICTURE, _CHECK_BOX, _OPTION_BUTTON, _COMMENT = 5, 8, 11, 12, 25
+# The part of such a box or button that says it is ticked.
+_TICKED = b"\x12\x00\x08\x00\x01\x00"
 _BIFF8 = b"\x00\x06"
 _ANCHOR = b"\x10\xf0\x12\x00\x00\x00"
 # A formula's result that is an empty text.
@@ -40,7 +42,7 @@ def survey(stream: bytes) -> Survey:
     """Raises InputError if the workbook has too many cells."""
     found, budget = Survey(), Budget()
     starts: dict[int, str] = {}
-    name, row, object_kind, letters_left, in_label = "", 0, 0, 0, False
+    name, row, object_kind, letters_left, in_label, tick = "", 0, 0, 0, False, ""
     for position, kind, data in _records(stream):
         budget.spend(len(data) // 6 - 1 if kind == _SEVERAL_NUMBERS else kind in _CELLS)
         if kind == _PASSWORD:
@@ -61,9 +63,10 @@ def survey(stream: bytes) -> Survey:
         elif kind == _OBJECT:
             object_kind = int.from_bytes(data[4:6], "little")
             found.has_figures |= object_kind in (_CHART, _PICTURE)
+            tick = TICKS[_TICKED in data] if object_kind in (_CHECK_BOX, _OPTION_BUTTON) else ""
         elif kind == _TEXT_OBJECT and object_kind != _COMMENT:
             letters_left = int.from_bytes(data[10:12], "little")
-            found.texts[name].append(Drawing(row, [""]))
+            found.texts[name].append(Drawing(row, [tick]))
         elif kind == _CONTINUE and letters_left > 0:
             found.texts[name][-1].texts[0] += (text := _text(data))[:letters_left]
             letters_left -= len(text.encode("utf-16-le")) // 2

@@ -15,6 +15,7 @@ from mineru_spark.formats.pictures import add_picture
 from mineru_spark.formats.reader import SplitRequest
 from mineru_spark.formats.styled_blocks import block_of_rows, text_block
 from mineru_spark.formats.web.flow import Flow
+from mineru_spark.formats.web.frames import take_in_frames
 from mineru_spark.formats.web.grids import rows_of
 from mineru_spark.formats.web.looks import is_struck
 from mineru_spark.formats.web.pieces import Grid, Paragraph, Picture
@@ -40,6 +41,7 @@ def page_of(tree: LexborHTMLParser, request: SplitRequest, find_picture: FindPic
         return _embedded(address) if address[:5].lower() == "data:" else find_picture(address) if find_picture else None
 
     page, styles = FinishedPage(), styles_of(tree)
+    take_in_frames(tree, styles)
     keep_shown(tree, styles)
     if not tree.body:
         return page

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from mineru_spark.core.errors import Code, InputError
 from mineru_spark.formats.office.elements import attributes, is_on, pieces
-from mineru_spark.formats.office.package import Package
+from mineru_spark.formats.office.package import Package, Part
 from mineru_spark.formats.sheets.pages import CheckedSheet
 from mineru_spark.formats.sheets.sheet import Budget, Sheet
 from mineru_spark.formats.sheets.xlsx.cells import SheetReader
+from mineru_spark.formats.sheets.xlsx.controls import add_controls
 from mineru_spark.formats.sheets.xlsx.drawings import add_drawings, add_pictures_in_cells
 from mineru_spark.formats.sheets.xlsx.second_reading import texts_in
 from mineru_spark.formats.sheets.xlsx.shared import Shared, cell_styles, shared_strings
@@ -45,6 +46,7 @@ def sheets(content: bytes) -> Iterator[CheckedSheet]:
     for reader, (_, part) in zip(readers, parts, strict=True):
         reader.sheet.unsaved.update(reader.zero_results if are_zeros_false else ())
         add_drawings(reader.sheet, package, part, by_name)
+        add_controls(reader.sheet, Part(package, part), by_name)
         yield reader.sheet, texts_in(package, part, shared.strings)
 
 

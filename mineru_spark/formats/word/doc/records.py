@@ -1,5 +1,6 @@
 """Reads the records of a .doc file that describe its lists, form fields, notes, comments and text boxes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,11 +11,15 @@ from mineru_spark.formats.word.numbering import FORMAT_OF_CODE, Level, Numbering
 from mineru_spark.formats.word.story import form_value
 
 # The numbers of tables, and all layouts here, are from the specification [MS-DOC].
-_LISTS, _LIST_USES, _AUTHORS = 73, 74, 36
+_LISTS, _LIST_USES, _AUTHORS, _DRAWINGS = 73, 74, 36, 50
 # For each kind: its story, the table of its marks with the size of a record, and the table of its texts.
 _NOTES = {"footnote": ("footnote", 2, 2, 3), "endnote": ("endnote", 46, 2, 47), "comment": ("annotation", 4, 30, 5)}
 # For each story that has shapes: their table, and the story and the table of their texts.
 _SHAPES = {"main": (40, "textbox", 56), "header": (41, "header_textbox", 58)}
+# From [MS-ODRAW]: a shape's record with its id, and the start of the record of its properties, with their count.
+_SHAPE = re.compile(rb"(?s)\x0a\xf0\x08\0\0\0(.{4}).{4}(..)\x0b\xf0.{4}")
+# The property with a shape's flags, and the two bits that hide it.
+_FLAGS, _HIDDEN = 0x03BF, 0x20002
 
 
 @dataclass
@@ -38,15 +43,26 @@ def anchored_texts(file: File) -> Iterator[tuple[int, Anchored]]:
         ):
             author = "".join(authors[unpack_from("<H", record, 20)[0] :][:1]) if kind == "comment" else ""
             yield file.text.index_of_cp(position), Anchored(kind, file.indexes(story, *edges), author)
+    hidden = set(_hidden_shapes(file.table(_DRAWINGS)))
     for owner, (shapes, story, texts) in _SHAPES.items():
         anchors = {unpack_from("<I", record)[0]: at for at, record in zip(*file.positions(shapes, 26), strict=False)}
         positions, boxes = file.positions(texts, 22)
         for edges, record in zip(pairwise(positions), boxes[:-1], strict=False):
             is_unused, shape = unpack_from("<H4xI", record, 8)
-            if anchors and not is_unused:
+            if anchors and not is_unused and shape not in hidden:
                 # A box within a group has no anchor of its own. The group's number is just below its own.
                 at = anchors[max((each for each in anchors if each <= shape), default=min(anchors))]
                 yield file.indexes(owner, at, at).start, Anchored("box", file.indexes(story, *edges))
+
+
+def _hidden_shapes(drawings: bytes) -> Iterator[int]:
+    for found in _SHAPE.finditer(drawings):
+        count = min(int.from_bytes(found[2], "little") >> 4, (len(drawings) - found.end()) // 6)
+        if (
+            dict(iter_unpack("<HI", drawings[found.end() : found.end() + 6 * count])).get(_FLAGS, 0) & _HIDDEN
+            == _HIDDEN
+        ):
+            yield int.from_bytes(found[1], "little")
 
 
 def shown_by_form_field(data: bytes, at: int) -> str | None:
