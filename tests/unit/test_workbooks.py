@@ -187,7 +187,8 @@ def test_form_controls_give_their_captions_ticks_and_choices():
     assert (document.status, texts(document)) == ("ok", ["Send", "☒ Paid up", "☐ Late", "Tar"])
 
 
-_FORM = """<office:document xmlns:office="{0}office:1.0" xmlns:table="{0}table:1.0" xmlns:text="{0}text:1.0"
+_FORM = """<?xml version="1.0"?>
+<office:document xmlns:office="{0}office:1.0" xmlns:table="{0}table:1.0" xmlns:text="{0}text:1.0"
 xmlns:form="{0}form:1.0" xmlns:draw="{0}drawing:1.0" xmlns:svg="{0}svg-compatible:1.0" office:version="1.2"
 office:mimetype="application/vnd.oasis.opendocument.spreadsheet"><office:body><office:spreadsheet>
 <table:table table:name="A"><office:forms><form:form form:name="F">

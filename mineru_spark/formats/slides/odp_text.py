@@ -43,7 +43,9 @@ class TextReader:
         for row in element.iter("{*}table-row"):
             cells = [cell for cell in row.iterfind("{*}table-cell") for _ in _copies(cell, "columns")]
             rows += [list(map(self._cell, cells)) for _ in _copies(row, "rows")]
-        has_header = is_on(element, "use-first-row-styles") or element.find("{*}table-header-rows") is not None
+        has_header = (
+            is_on(attribute(element, "use-first-row-styles")) or element.find("{*}table-header-rows") is not None
+        )
         return shapes.table(rows, has_header)
 
     def _cell(self, cell: Element) -> TableCell[Span]:

@@ -12,7 +12,8 @@ def take_in_frames(page: LexborHTMLParser, styles: Styles) -> None:
     """Replaces each `<iframe srcdoc>` with its content, and adds to `styles`. The page's do not reach into a frame."""
     while frames := page.css("iframe[srcdoc]"):
         for frame in frames:
-            inner = LexborHTMLParser(frame.attrs.get("srcdoc") or "")
+            # Browsers parse it by today's rules, whatever it declares.
+            inner = LexborHTMLParser(f"<!doctype html>{frame.attrs.get('srcdoc') or ''}")
             if inner.body and not {frame.attrs.get("width"), frame.attrs.get("height")} & {"0"}:
                 own = {str(element): style for element, style in styles_of(inner).items()}
                 for node in inner.body.css("*"):
