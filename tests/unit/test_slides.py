@@ -135,7 +135,8 @@ def test_a_slide_without_a_title_takes_its_largest_line(slide):
 def test_an_embedded_workbook_is_read(slide):
     sheet = io.BytesIO(workbook(May=[["Item", "Price"], ["Rope", 12.5]]))
     slide.shapes.add_ole_object(sheet, PROG_ID.XLSX, Cm(2), Cm(5))._element.find(".//{*}oleObj").set("showAsIcon", "0")
-    assert "Item|Price/Rope|12.5" in texts_of(slide.read())
+    table = "<table><tr><th>Item</th><th>Price</th></tr><tr><td>Rope</td><td>12.5</td></tr></table>"
+    assert [block.content for block in slide.read().blocks] == ["Title", table]
 
 
 def test_a_pasted_scan_is_kept_for_reading(slide):

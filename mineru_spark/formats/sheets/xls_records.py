@@ -1,5 +1,6 @@
 """Finds in the records of an xls workbook what xlrd passes over: text boxes, pictures, charts and unsaved formulas."""
 
+import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,8 +17,8 @@ _CELLS = {0x203, 0x27E, 0xFD, 0x204, 0x205, _FORMULA}
 _SEVERAL_NUMBERS, _CHART_TEXT, _CHART_LABEL = 0xBD, 0x100D, 0x1025
 # The kinds of object.
 _CHART, _PICTURE, _CHECK_BOX, _OPTION_BUTTON, _COMMENT = 5, 8, 11, 12, 25
-# The part of such a box or button that says it is ticked.
-_TICKED = b"\x12\x00\x08\x00\x01\x00"
+# The part of such a box or button that says it is ticked. Excel and LibreOffice number it differently.
+_TICKED = re.compile(rb"[\x12\x0a]\0\x08\0\x01\0")
 _BIFF8 = b"\x00\x06"
 _ANCHOR = b"\x10\xf0\x12\x00\x00\x00"
 # A formula's result that is an empty text.
@@ -63,7 +64,7 @@ def survey(stream: bytes) -> Survey:
         elif kind == _OBJECT:
             object_kind = int.from_bytes(data[4:6], "little")
             found.has_figures |= object_kind in (_CHART, _PICTURE)
-            tick = TICKS[_TICKED in data] if object_kind in (_CHECK_BOX, _OPTION_BUTTON) else ""
+            tick = TICKS[bool(_TICKED.search(data))] if object_kind in (_CHECK_BOX, _OPTION_BUTTON) else ""
         elif kind == _TEXT_OBJECT and object_kind != _COMMENT:
             letters_left = int.from_bytes(data[10:12], "little")
             found.texts[name].append(Drawing(row, [tick]))

@@ -1,6 +1,7 @@
 """Reads the form controls of an xlsx sheet, such as check boxes and buttons, which are kept in the old format VML."""
 
 import re
+from collections.abc import Iterator
 
 from lxml import etree
 
@@ -11,28 +12,40 @@ from mineru_spark.formats.sheets.sheet import TICKS, Drawing, Sheet, area_of, ti
 
 # Excel writes this as in HTML, with no end tag.
 _BREAK = re.compile(rb"(?i)<br\s*/?>")
+_TICKABLE = ("Checkbox", "Radio")
 
 
 def add_controls(sheet: Sheet, part: Part, sheets: dict[str, Sheet]) -> None:
     """Adds the text that each visible control of the sheet in `part` shows. A list's entries are cells of `sheets`."""
-    controls, captions = [], set()
-    for drawing in part.related("vmlDrawing"):
-        source = _BREAK.sub(b" ", drawing.content) or b"<xml/>"
-        root = etree.fromstring(source, etree.XMLParser(recover=True, **SAFE_PARSING))
-        for data in () if root is None else root.iterfind(".//{*}shape/{*}ClientData"):
-            kind, shape = data.get("ObjectType"), data.getparent()
-            # Its first column, how far into that it starts, its first row, and so on.
-            row = whole_number("".join((data.findtext("{*}Anchor") or "").split(",")[2:3]).strip())
-            is_hidden = row in sheet.hidden_rows or "visibility:hidden" in shape.get("style", "").replace(" ", "")
-            if kind == "Note" or is_hidden:
-                continue
+    controls, captions, found = [], set(), list(_settings_of_controls(part))
+    ticks = iter(_ticks(part, [data for data in found if data.get("ObjectType") in _TICKABLE]))
+    for data in found:
+        tick, shape = next(ticks) if data.get("ObjectType") in _TICKABLE else "", data.getparent()
+        # Its first column, how far into that it starts, its first row, and so on.
+        row = whole_number("".join((data.findtext("{*}Anchor") or "").split(",")[2:3]).strip())
+        if row not in sheet.hidden_rows and "visibility:hidden" not in shape.get("style", "").replace(" ", ""):
             caption = " ".join("".join(text for box in shape.iter("{*}textbox") for text in box.itertext()).split())
-            tick = TICKS[_setting(data, "Checked") == 1] if kind in ("Checkbox", "Radio") else ""
             controls.append(Drawing(row, [tick + caption + _chosen(data, sheet, sheets)]))
             captions.add(caption)
     # Some programs write a control as a plain shape too.
     kept = (each for each in sheet.drawings if each.kind != "text" or each.table or _line(each) not in captions)
     sheet.drawings = [*kept, *controls]
+
+
+def _settings_of_controls(part: Part) -> Iterator[Element]:
+    for drawing in part.related("vmlDrawing"):
+        source = _BREAK.sub(b" ", drawing.content) or b"<xml/>"
+        if (root := etree.fromstring(source, etree.XMLParser(recover=True, **SAFE_PARSING))) is not None:
+            yield from (data for data in root.iterfind(".//{*}shape/{*}ClientData") if data.get("ObjectType") != "Note")
+
+
+def _ticks(part: Part, boxes: list[Element]) -> list[str]:
+    """The tick of each check box and option button. LibreOffice notes it only in a part of its own, in that order."""
+    states = [_setting(data, "Checked") == 1 for data in boxes]
+    apart = [each.root for each in part.related("ctrlProp") if each.root.get("objectType", "").title() in _TICKABLE]
+    if not any(states) and len(apart) == len(boxes):
+        states = [root.get("checked") == "Checked" for root in apart]
+    return [TICKS[state] for state in states]
 
 
 def _chosen(data: Element, sheet: Sheet, sheets: dict[str, Sheet]) -> str:
