@@ -93,8 +93,10 @@ class TableSearch:
             (is_grid,), (right,) = judge.is_grid.chances(features), judge.table_right.chances(features)
             table.confidence = confidence = confidence_of(is_grid * right)
             is_table = is_grid > LIKELY and judge.is_table.chances(features)[0] > LIKELY
-            # A form in doubt is as well read line by line, and so are two rows, and a till's receipt.
-            if confidence > _FAIR or (is_table and table.cells[-1].row > 1 and is_wide):
+            # A form in doubt is as well read line by line, and so are two rows or columns, and a till's receipt.
+            if confidence > _FAIR or (
+                is_table and is_wide and min(features[0]["rows"], features[0]["fullest_row"]) > 2
+            ):
                 cells = sum(
                     count for count in Counter(each.row for each in table.cells if each.words).values() if count > 1
                 )

@@ -92,7 +92,7 @@ def test_a_doubtful_table_goes_as_a_crop_and_the_reading_that_holds_is_kept(serv
 @pytest.mark.parametrize(("kind", "status"), [("image", "ok"), ("text", "partial")])
 def test_a_doubtful_order_asks_mineru_for_the_layout_alone(server, kind, status):
     server.answer = lambda request: f"<|box_start|>1 1 999 999<|box_end|><|ref_start|>{kind}<|ref_end|><|rotate_up|>"
-    parsed = parse_file(labels_pdf(), pipeline="v2.5", server_url=server.url)
+    parsed = parse_file(labels_pdf(), pipeline="v2.5", server_url=server.url, min_confidence=0.8)
     assert (parsed.status, parsed.pages[0].route_reason, len(server.requests)) == (status, "doubtful_order", 1)
     assert sorted(re.findall(r"p\d+", parsed.markdown)) == sorted(f"p{number}" for number in range(500))
 

@@ -36,7 +36,7 @@ _OF_READINGS = _Question(
     """widest_gap with_gaps figures_across figures_down two_amounts two_labels captions rules_between_lines break_off
     strongest_outside numbers_in_line left_in_line right_in_line left_inside rules_run_on labels_in_lower_case
     in_columns_above in_columns_below numbers_above numbers_below phrases_above phrases_below spanning_numbers
-    columns_that_alternate uneven_space first_row_words last_row_words""",
+    columns_that_alternate unruled_rows uneven_space first_row_words last_row_words""",
     """origin horizontal_rules vertical_rules header_rows first_row_filled last_row_filled lone_rows colons
     share_in_line indent_above indent_below drawn_in_order""",
 )

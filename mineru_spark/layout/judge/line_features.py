@@ -63,11 +63,11 @@ class _Shape:
 
 
 def line_pair_features(lines: list[Line], graphics: Graphics) -> list[Features]:
-    """The features of each line with the next. There are none unless two lines have gaps."""
+    """The features of each line with the next. There are none unless a line has a gap."""
     width = max(1.0, max((line.x1 for line in lines), default=0) - min((line.x0 for line in lines), default=0))
     shapes = [_Shape(line, width) for line in lines]
     rows = [at for at, shape in enumerate(shapes) if shape.gaps]
-    if len(rows) < 2:
+    if not rows or len(lines) < 2:
         return []
     steps = [max(1.0, b.base - a.base) for a, b in pairwise(lines)]
     ruled = _ruled_shares(lines, graphics, width)

@@ -18,7 +18,9 @@ from mineru_spark.words.parts import PageContent
 _ORIGINS = ("lines", "grid", "boxes", "line items", "given")
 _FIGURE = re.compile(r"[-−($€£]*\d[\d.,/:]*[)%]*")
 _AMOUNT = re.compile(r"[$€£] ?\(?\d[\d.,]*|\d[.,]\d\d\b")
-_SIGNS = "$€£()•/-"
+_SIGNS = "$€£()•/-:"
+# Of the words. Tables have a sign or a Greek letter too, but a formula has more.
+_FORMULA = 0.3
 # In ems: a line further above or below a table than this tells nothing about it.
 _NEAR = 5
 
@@ -40,7 +42,7 @@ class _Text:
                 is_alone = not at or words[at - 1].x1 > before.x0 or words[at - 1].text in _SIGNS
                 self.lines, self.down = self.lines + 1, self.down + (are_figures and is_alone)
             elif not is_space:
-                self.gap = max(self.gap, (word.x0 - before.x1) / word.size)
+                self.gap = max(self.gap, (word.x0 - before.x1) / word.size / (2 if word.monospace else 1))
                 self.across += are_figures and len(word.text) != 3
 
 
@@ -91,7 +93,7 @@ def _of_cells(texts: list[_Text]) -> dict[str, float]:
         "lower_case": sum(each.text[0].islower() for each in texts) / count,
         "break_off": sum(breaks_off(each.text) for each in several) / count,
         "monospace": sum([word.monospace for word in words]) / len(words),
-        "math": sum([word.math for word in words]) / len(words),
+        "math": sum([word.math for word in words]) > _FORMULA * len(words),
         "drawn_in_order": in_order / len(words) if in_order else -1,
     }
 
@@ -150,6 +152,8 @@ def _of_drawing(table: Region, texts: list[_Text], page: PageContent) -> dict[st
     across = [r for r in graphics.horizontal_rules if y0 - em < r.at < y1 + em and r.start < x1 and r.end > x0]
     down = [r for r in graphics.vertical_rules if x0 - em < r.at < x1 + em and r.start < y1 and r.end > y0]
     drawings = [d for d in graphics.drawings if d.rect[0] < x1 and d.rect[2] > x0 and d.rect[1] < y1 and d.rect[3] > y0]
+    tops = {each.cell.row: each.top for each in texts}.values()
+    bands = len({sum(r.at < top for r in across) for top in tops})
     wrapped = [each for each in texts if each.lines > 1]
     ruled_down = (t.top + 2 < r.at < t.bottom and r.start < t.x0 - 2 and t.x1 < r.end for t in wrapped for r in across)
     return {
@@ -160,6 +164,7 @@ def _of_drawing(table: Region, texts: list[_Text], page: PageContent) -> dict[st
         "rules_at_ends": sum(
             any(abs(r.at - y) < em and 0.9 < (r.end - r.start) / (x1 - x0 + 1) < 1.6 for r in across) for y in (y0, y1)
         ),
+        "unruled_rows": 1 - bands / len(tops) if bands > max(2, len(tops) / 2) else 0,
         "rules_between_lines": sum(ruled_down) / len(texts),
         "rules_run_on": max((max(y0 - r.start, r.end - y1) for r in down if x0 + em < r.at < x1 - em), default=0) / em,
         "curves": sum(d.curves for d in drawings if max(d.width, d.height) > 3 * em) / (x1 - x0 + y1 - y0 + 1),

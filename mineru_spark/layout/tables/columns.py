@@ -64,6 +64,8 @@ def _stands_apart(piece: list[Word], word: Word) -> bool:
     """Whether a word may be in another cell than the piece before it."""
     before = piece[-1]
     gap = (word.x0 - before.x1) / max(before.size, word.size)
+    if ":" in (word.text, before.text):  # colons that are set under each other still end their labels
+        return before.text == ":"
     if gap > 0.3 and word.text in "$€£¥":
         return word.text != "€" or gap > _OCR_PIECE_GAP
     if re.fullmatch(r"\(\w\)", word.text) and before.text[-1].isdigit():  # a note's mark

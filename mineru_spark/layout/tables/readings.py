@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress, pairwise
 
+from mineru_spark.core.boosted_trees import LIKELY
 from mineru_spark.layout.judge.column_features import column_features
 from mineru_spark.layout.judge.judge import Judge
 from mineru_spark.layout.judge.row_features import row_features
@@ -72,9 +73,14 @@ def _bounds(rows: list[list[Line]], vertical: list[Rule], judge: Judge) -> list[
 
 def _row_starts(grid: Grid, judge: Judge) -> list[tuple[tuple[bool, ...], float]]:
     """Each likely choice of the lines that begin rows, with its certainty. A label under a label always does."""
-    chances = judge.row_starts.chances(row_features(grid.lines, grid.crossed, grid.is_boxed))
-    labels = [{each.first for each in line.entries if each.text.endswith(":")} for line in grid.lines]
-    return _choices([1.0 if a & b else each for each, (a, b) in zip(chances, pairwise(labels), strict=True)], _ROW_CUTS)
+    features = row_features(grid.lines, grid.crossed, grid.is_boxed)
+    labels = pairwise({each.first for each in line.entries if each.text.endswith(":")} for line in grid.lines)
+    chances = [1.0 if a & b else each for each, (a, b) in zip(judge.row_starts.chances(features), labels, strict=True)]
+    choices = dict(_choices(chances, _ROW_CUTS))
+    ruled = tuple(each["ruled_entries"] > 0 for each in features)
+    if sum(ruled) > max(1, sum(next(iter(choices))) / 2):  # perhaps every row is ruled
+        choices.setdefault(ruled, LIKELY)
+    return list(choices.items())
 
 
 def _choices(chances: list[float], cuts: tuple[float, ...]) -> list[tuple[tuple[bool, ...], float]]:
