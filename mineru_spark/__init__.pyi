@@ -7,8 +7,10 @@ from .core.errors import OutputBusyError as OutputBusyError
 from .core.errors import UsageError as UsageError
 from .core.options import Options as Options
 from .engine.checkpoints import prepare_pipeline as prepare_pipeline
+from .spark.api.correct import correct as correct
 from .spark.api.estimate import estimate as estimate
 from .spark.api.export import export as export
+from .spark.api.extract import extract as extract
 from .spark.api.forget import forget as forget
 from .spark.api.frames import assemble_documents as assemble_documents
 from .spark.api.frames import explode_blocks as explode_blocks

@@ -97,7 +97,10 @@ def _label_fits(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, f
         yield "heading", trust * 0.6 * meaning.fit(heading.text)
     if candidate.before.count(" ") > 2 * _WORDS_IN_A_LABEL:
         near, far = _concepts_near(candidate.before, candidate.after)
-        yield "sentence", 0.4 * meaning.share_in(near) + 0.25 * meaning.share_in(far) + 0.1 * bool(near & meaning.described)
+        yield (
+            "sentence",
+            0.4 * meaning.share_in(near) + 0.25 * meaning.share_in(far) + 0.1 * bool(near & meaning.described),
+        )
 
 
 @lru_cache(maxsize=1 << 14)
@@ -169,7 +172,10 @@ def _of_number(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, fl
 def _of_date(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, float]]:
     for concept, own, other in (("start", "starts range", "ends range"), ("end", "ends range", "starts range")):
         if meaning.is_about(concept):
-            yield from (("right end of range", own in candidate.traits), ("wrong end of range", other in candidate.traits))
+            yield from (
+                ("right end of range", own in candidate.traits),
+                ("wrong end of range", other in candidate.traits),
+            )
     if meaning.named <= {"date", "invoice", "receipt", "issue", "order", "statement", "contract", "effective"}:
         yield "first of its type", 4.5 * ("printed 0" in candidate.traits)
         yield "wrong end of range", "starts range" in candidate.traits or "ends range" in candidate.traits

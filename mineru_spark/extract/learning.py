@@ -14,7 +14,7 @@ from scipy import optimize, sparse, special
 from mineru_spark.extract.candidates import Candidate
 from mineru_spark.extract.cues import NO_VALUE, WEIGHTS, cues_of
 from mineru_spark.extract.meaning import meaning_of
-from mineru_spark.extract.ranking import UNCHECKED, Ranker, items_of, log_odds, ranked
+from mineru_spark.extract.ranking import UNCHECKED, Ranker, log_odds, ranked
 from mineru_spark.extract.schema import SchemaField
 from mineru_spark.extract.typed import is_alike, is_same, key_of
 
@@ -59,12 +59,13 @@ def learn(field: SchemaField, examples: Sequence[Example]) -> tuple[Ranker, list
     problem = _Problem(field, examples)
     chances, are_right = [0.0] * len(examples), [False] * len(examples)
     ranker = problem.ranker(problem.fit_all())
+    ranker.end_odds = _end_odds([len(each.value) for each in examples]) if field.is_list else []
     for fold in range(min(FOLDS, len(examples))):
         scores = problem.matrix @ problem.fit_without(fold)
         for at in range(fold, len(examples), FOLDS):
             own = scores[problem.starts[at] : problem.starts[at + 1]].tolist()
             choices = ranked(examples[at].pool, own[1:], own[0], field)
-            chosen = items_of(choices) if field.is_list else choices[:1]
+            chosen = ranker.items_of(choices) if field.is_list else choices[:1]
             values = [each.candidate.value for each in chosen if each.candidate]
             chances[at] = min(each.chance for each in chosen)
             are_right[at] = is_same(values if field.is_list else next(iter(values), None), examples[at].value, field)
@@ -161,6 +162,13 @@ class _Problem:
         moved = np.round(weights - self._start, 3).tolist()
         traits = {name: moved[at] for name, at in self._traits.items() if abs(moved[at]) >= _LEAST_WEIGHT}
         return Ranker(traits, {name: moved[1 + at] for name, at in _CUES.items()}, NO_VALUE + moved[0])
+
+
+def _end_odds(lengths: list[int]) -> list[float]:
+    """For each count of items, the odds that a list ends there, beside its odds of ending at any count."""
+    usual = (len(lengths) + 1) / (sum(lengths) + 1)
+    ends = ((lengths.count(count), sum(each > count for each in lengths)) for count in range(max(lengths) + 2))
+    return [round((ended + usual) / (went_on + 1) / usual, 3) for ended, went_on in ends]
 
 
 def _calibration(chances: list[float], are_right: list[bool]) -> tuple[float, float]:

@@ -38,7 +38,9 @@ class Meaning:
             groups.append(RIVALS[0] - {"gross"})
         if field.type == "date":
             groups.append(RIVALS[-1] - {"issue"})
-        self._rivals = frozenset(excluded).union(*groups, ["original"]) - self.concepts - self._standing_for(self.concepts)
+        self._rivals = (
+            frozenset(excluded).union(*groups, ["original"]) - self.concepts - self._standing_for(self.concepts)
+        )
         self._fit: dict[str, float] = {}
 
     @staticmethod

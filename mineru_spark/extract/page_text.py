@@ -36,9 +36,15 @@ class StoredDocument:
     blocks: list[Block] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
-    # The text of each XML file inside it, or its own if it is one.
+    # The text of each XML file inside it.
     xml: list[str] = field(default_factory=list)
     error: Error | None = None
+
+    @property
+    def all_xml(self) -> list[str]:
+        """The XML files inside it, and its own text if it is one."""
+        own = {page.page_index for page in self.pages if page.route_reason == FormatReason.XML}
+        return self.xml + [block.content for block in self.blocks if block.page_index in own and block.content]
 
 
 @dataclass(slots=True, eq=False)
@@ -86,6 +92,11 @@ class DocumentText:
     """The lines and passages of a document, and how it writes numbers and dates."""
 
     def __init__(self, document: StoredDocument) -> None:
+        # Spark gives a document's rows in any order.
+        document.pages.sort(key=lambda page: page.page_index)
+        document.blocks.sort(key=lambda block: (block.page_index, block.block_index))
+        document.cells.sort(key=lambda cell: (cell.page_index, cell.table_id or "", cell.row_index, cell.column_index))
+        document.fields.sort(key=lambda each: (each.page_index, each.field_index))
         self.document, self.lines, self.passages = document, list[Line](), list[Passage]()
         blocks, cells = defaultdict(list), defaultdict(list)
         for block in document.blocks:

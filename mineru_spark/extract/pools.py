@@ -54,7 +54,9 @@ class Pools:
             by_line.setdefault(each.line, []).append(each)
         for stored in (each for each in self.text.document.fields if each.value and each.checked is None):
             own, value = candidate_of_field(self.text, stored), bare(stored.value or "")
-            near = (each for line in self.text.lines_in(stored.page_index, stored.bbox) for each in by_line.get(line, ()))
+            near = (
+                each for line in self.text.lines_in(stored.page_index, stored.bbox) for each in by_line.get(line, ())
+            )
             inside = [each for each in near if (text := bare(each.text)) and text in value]
             for each in inside:
                 each.label = stored.label or stored.name or ""
@@ -104,7 +106,9 @@ def _own_traits(candidate: Candidate, kind: object) -> Iterator[str]:
     within = f"{_plain(line.text[:start][-24:])} _ {_plain(last.text[end:][:12])}"
     yield from (f"within {within}", f"left of {_plain_line(line.left)} | {within}")
     yield f"under {_plain_line(line.above)} | {within}"
-    yield from (f"label {_plain(candidate.label)}", f"label {_plain(candidate.label)} | {within}") * bool(candidate.label)
+    yield from (f"label {_plain(candidate.label)}", f"label {_plain(candidate.label)} | {within}") * bool(
+        candidate.label
+    )
     if last is not line:
         yield from (f"stack over {each}" for each in _tokens(last.below.text if last.below else "")[:2])
 
@@ -113,7 +117,11 @@ def _line_traits(line: Line, text: DocumentText) -> Iterator[str]:
     page = min(line.page_index - text.lines[0].page_index, 2)
     block, left, above = line.piece.block, line.left, line.above
     yield from (f"page {page}", f"is last page {line.page_index == text.lines[-1].page_index}")
-    yield from (f"at {page} {int(line.x * 10)} {int(line.y * 25)}", f"x {int(line.x * 6)}", f"y {page} {int(line.y * 8)}")
+    yield from (
+        f"at {page} {int(line.x * 10)} {int(line.y * 25)}",
+        f"x {int(line.x * 6)}",
+        f"y {page} {int(line.y * 8)}",
+    )
     yield from (f"line {_bucket(line.number)}", f"share {10 * line.number // len(text.lines)}", f"in {block.type}")
     yield from (f"bold {line.piece.span.bold}", f"size {round(4 * min(line.size, 2.5))}")
     if is_figure(line) and line.below and is_figure(line.below):

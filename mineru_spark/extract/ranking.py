@@ -26,6 +26,8 @@ class Ranker:
     # The slope and the offset that turn the log odds of a choice into those of its being right.
     calibration: tuple[float, float] = UNCHECKED
     examples: int = 0
+    # Of a list: how much likelier than elsewhere it is to end after so many items.
+    end_odds: list[float] = field(default_factory=list)
 
     def scores(self, pool: list[Candidate], wanted: SchemaField) -> list[float]:
         meaning, weight_of = meaning_of(wanted), self.traits.get
@@ -40,6 +42,24 @@ class Ranker:
         """The chance that a choice is right, from its share among the choices."""
         slope, offset = self.calibration
         return round(1 / (1 + math.exp(-slope * log_odds(chance) - offset)), 3)
+
+    def items_of(self, choices: list["Choice"]) -> list["Choice"]:
+        """A list's items in reading order: the values that are likelier than its end, which is the last choice.
+
+        A value that overlaps a likelier one is another cut of the same text.
+        """
+        none = next(each.chance for each in choices if not each.candidate)
+        taken, passed, end = list[Choice](), 0.0, none
+        for choice in choices[:_MOST_ITEMS]:
+            if not choice.candidate or any(_overlap(choice.candidate, each.candidate) for each in taken):
+                continue
+            end = none * (self.end_odds[min(len(taken), len(self.end_odds) - 1)] if self.end_odds else 1)
+            if choice.chance > end and not passed:
+                taken.append(Choice(choice.candidate, choice.chance / (choice.chance + end)))
+            else:
+                passed += choice.chance
+        taken.sort(key=lambda each: (each.candidate.line.number, each.candidate.parts[0][1]) if each.candidate else ())
+        return [*taken, Choice(None, end / (end + passed) if passed else 1.0)]
 
 
 @dataclass
@@ -70,25 +90,6 @@ def ranked(pool: list[Candidate], scores: list[float], no_value: float, wanted: 
     total = sum(odds.values()) + (none := math.exp(no_value - top))
     choices = [Choice(None, none / total), *(Choice(best[key], share / total) for key, share in odds.items())]
     return sorted(choices, key=lambda each: -each.chance)
-
-
-def items_of(choices: list[Choice]) -> list[Choice]:
-    """A list's items in reading order: the values that are likelier than none. The last choice is that of no more.
-
-    A value that overlaps a likelier one is another cut of the same text.
-    """
-    none = next(each.chance for each in choices if not each.candidate)
-    taken: list[Choice] = []
-    passed = 0.0
-    for choice in choices[:_MOST_ITEMS]:
-        if not choice.candidate or any(_overlap(choice.candidate, each.candidate) for each in taken):
-            continue
-        if choice.chance > none:
-            taken.append(Choice(choice.candidate, choice.chance / (choice.chance + none)))
-        else:
-            passed += choice.chance
-    taken.sort(key=lambda each: (each.candidate.line.number, each.candidate.parts[0][1]) if each.candidate else ())
-    return [*taken, Choice(None, none / (none + passed or 1))]
 
 
 def _overlap(one: Candidate, other: Candidate | None) -> bool:

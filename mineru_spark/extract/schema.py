@@ -42,12 +42,12 @@ class SchemaField:
 Schema = tuple[SchemaField, ...]
 
 
-def load_schema(given: Any) -> Schema:
+def load_schema(given: Any, *, reads_files: bool = True) -> Schema:
     """Reads a JSON Schema (a dict, its text or its file), a Pydantic model, a Spark schema, DDL, or a shipped name.
 
     Raises UsageError, which names the field, for a schema that cannot be served.
     """
-    root = _as_json_schema(given)
+    root = _as_json_schema(given, reads_files)
     top = _resolved(root, root, "The schema")
     if not isinstance(top.get("properties"), Mapping) or not top["properties"]:
         raise UsageError("The schema must be an object with at least one field under `properties`.")
@@ -61,7 +61,7 @@ def load_schema(given: Any) -> Schema:
     return tuple(fields)
 
 
-def _as_json_schema(given: Any) -> Mapping[str, Any]:
+def _as_json_schema(given: Any, reads_files: bool = False) -> Mapping[str, Any]:
     if hasattr(given, "model_json_schema"):
         return given.model_json_schema(by_alias=False)
     if hasattr(given, "jsonValue"):
@@ -76,7 +76,7 @@ def _as_json_schema(given: Any) -> Mapping[str, Any]:
         return _parsed(resources.files(__package__).joinpath(f"schemas/{text}.json").read_bytes(), text)
     if text.startswith("{"):
         return _parsed(text, "The schema")
-    if os.path.isfile(path := os.path.expanduser(text)):
+    if reads_files and os.path.isfile(path := os.path.expanduser(text)):
         return _parsed(Path(path).read_bytes(), text)
     if text.lower().endswith(".json") or not re.search(r"[\s:]", text):
         raise UsageError(f"The schema {text!r} is no file, and not one of {', '.join(SHIPPED)}.")
@@ -137,7 +137,9 @@ def _scalar_field(name: str, node: Mapping[str, Any]) -> SchemaField:
             "integer, a date, a boolean, an enum, an object with fields, or a list of those."
         )
     sql_type = node.get("sql_type") or ("decimal(20,2)" if kind == "number" and node.get("multipleOf") == 0.01 else "")
-    if not re.fullmatch(r"[a-z]*(\(\d+,\d+\))?", sql_type):
+    if not re.fullmatch(
+        r"|double|float|real|(?:tiny|small|big)?int|byte|short|integer|long|decimal\(\d+,\d+\)", sql_type
+    ):
         raise UsageError(f"Field {name!r} has the unknown SQL type {sql_type!r}.")
     allowed = tuple(map(str, choices)) if kind != "boolean" else ()
     return SchemaField(name, kind, _description(name, node), allowed, sql_type=sql_type or _SQL_TYPES[kind])

@@ -117,3 +117,19 @@ def _number(text: str, decimal_sign: str | None) -> str:
     if not sign:
         raise ValueError("may have a decimal comma or a thousands separator; write it with a decimal point")
     return exact(number, sign)
+
+
+def typed_whole(given: Any, field: SchemaField, decimal_sign: str | None = None, date_order: str | None = None) -> Any:
+    """A field's whole value, which for a list is a list. Raises ValueError as `typed` does."""
+    if not field.is_list:
+        return typed(given, field, decimal_sign, date_order)
+    if not isinstance(given := [] if given is None else given, list):
+        raise ValueError("is no list")
+    if not field.items:
+        return list(filter(None, (typed(each, field, decimal_sign, date_order) for each in given)))
+    if not all(isinstance(each, dict) for each in given):
+        raise ValueError("is no list of objects")
+    return [
+        {it.name: typed(item[it.name], it, decimal_sign, date_order) for it in field.items if it.name in item}
+        for item in given
+    ]

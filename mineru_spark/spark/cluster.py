@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -40,6 +41,11 @@ def frame_of(spark: SparkSession, rows: list[dict[str, Any]], schema: T.StructTy
     """A DataFrame of these rows. They travel as one JSON text, since `createDataFrame` would start Python workers."""
     listed = F.from_json(F.lit(json.dumps(rows)), T.ArrayType(schema))
     return spark.range(1, numPartitions=1).select(F.inline(listed))
+
+
+def text_column(spark: SparkSession, name: str, values: Iterable[str]) -> DataFrame:
+    """A DataFrame with one text column, which holds these values."""
+    return frame_of(spark, [{name: each} for each in values], T.StructType().add(name, T.StringType()))
 
 
 def try_to_cache(rows: DataFrame) -> bool:

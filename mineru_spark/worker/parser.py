@@ -24,7 +24,7 @@ from mineru_spark.engine.client.remote_endpoint import RemoteEndpoint
 from mineru_spark.engine.devices import task_devices
 from mineru_spark.engine.host.local_endpoint import LocalEndpoint
 from mineru_spark.engine.host.resident import ResidentEngine
-from mineru_spark.formats.finished_pages import FinishedPage
+from mineru_spark.formats.finished_pages import FinishedPage, unpack
 from mineru_spark.formats.freed_memory import return_freed_memory
 from mineru_spark.models.protocol import Ask, ModelProtocol, protocol_for
 from mineru_spark.worker.child_calls import ChildThread, window_content
@@ -62,14 +62,23 @@ class Parser:
 
     async def document(self, job: Job, content: bytes, password: str | None = None, name: str = "") -> Document:
         """Splits, parses and assembles one whole file. The pages of the files inside it follow its own."""
-        files = printed_documents(await self._child.run(split_documents, content, password, job.options, "", name))
+        return (await self.document_and_xml(job, content, password, name))[0]
+
+    async def document_and_xml(
+        self, job: Job, content: bytes, password: str | None = None, name: str = ""
+    ) -> tuple[Document, list[str]]:
+        """The same document, and the text of the XML files that were left out of it, as an e-invoice's is."""
+        every_file = await self._child.run(split_documents, content, password, job.options, "", name)
+        files = printed_documents(every_file)
+        left_out = (each for each in every_file if each.source.file_type == "xml" and each not in files)
+        of_xml = [page for each in left_out for window in each.windows for page in unpack(window.pdf)]
         parsed = await asyncio.gather(*(asyncio.gather(*(self.window(job, w) for w in each.windows)) for each in files))
         documents, offset = {}, 0
         for each, windows in zip(files, parsed, strict=True):
             shift_pages(pages := [page for some in windows for page in some], offset)
             documents[each.doc_id.removeprefix(INNER_MARK)] = assemble(each.source, pages, job.options)
             offset += each.source.page_count
-        return joined(documents)
+        return joined(documents), [block.content or "" for page in of_xml for block in page.blocks]
 
     async def window(self, job: Job, window: Window) -> list[Page]:
         """Parses a window's pages, except those whose turn comes after the job's `seconds_to_start_pages`."""

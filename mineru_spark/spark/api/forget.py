@@ -8,11 +8,10 @@ from warnings import warn
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql import types as T
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
 from mineru_spark.core.records import INNER_MARK
-from mineru_spark.spark.cluster import frame_of
+from mineru_spark.spark.cluster import text_column
 from mineru_spark.spark.files.access import locate
 from mineru_spark.spark.storage.crops import delete_crops
 from mineru_spark.spark.storage.declared import DOCUMENT_TABLES
@@ -143,7 +142,7 @@ def _with_inner_files(output: Output, ids: list[str]) -> list[str]:
     """These ids, and those of all files that have ever been inside them."""
     inner = output.owners.read().where(F.col("owner").contains(INNER_MARK)).select("owner")
     is_inside = F.col("owner").startswith(F.concat("outer", F.lit(INNER_MARK)))
-    inner = inner.join(F.broadcast(_column(output, "outer", ids)), is_inside, "semi")
+    inner = inner.join(F.broadcast(text_column(output.spark, "outer", ids)), is_inside, "semi")
     # A row of the input may have such an id too.
     inputs = _documents(output).where(F.isnull("root_doc_id"))
     return sorted({*ids, *(row[0] for row in inner.join(inputs, "owner", "anti").distinct().collect())})
@@ -152,15 +151,17 @@ def _with_inner_files(output: Output, ids: list[str]) -> list[str]:
 def _among(output: Output, rows: DataFrame, column: str, ids: Collection[str]) -> set[str]:
     """Those of the ids that are in this column."""
     there = rows.select(F.col(column).cast("string").alias("id"))
-    return {row[0] for row in there.join(_column(output, "id", ids), "id", "semi").distinct().collect()}
+    return {row[0] for row in there.join(text_column(output.spark, "id", ids), "id", "semi").distinct().collect()}
 
 
 def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
     """Erase these documents. `page_owners` goes last, so that a repeat after a crash still finds their pages."""
-    done, documents, named = Forgotten(ids), _documents(output), _column(output, "owner", ids)
+    done, documents, named = Forgotten(ids), _documents(output), text_column(output.spark, "owner", ids)
     owned = output.owners.read().join(named, "owner", "semi").distinct().collect()
     contents = {row.content_sha256 for row in owned if row.content_sha256}
-    others = documents.join(named, "owner", "anti").join(_column(output, "content_sha256", contents), "content_sha256")
+    others = documents.join(named, "owner", "anti").join(
+        text_column(output.spark, "content_sha256", contents), "content_sha256"
+    )
     needed = {row[0]: row[1] for row in others.groupBy("content_sha256").agg(F.min("owner")).collect()}
     done.kept_for = {row.owner: needed[row[1]] for row in owned if row[1] in needed}
     rows = documents.join(named, "owner", "semi").collect()
@@ -177,13 +178,16 @@ def _erase(output: Output, ids: list[str], *, ownerless: bool) -> Forgotten:
 
     if rows:
         output.remove(documents.join(named, "owner", "semi").select("doc_id"))
-    drop_from_skipped(output.tables, _column(output, "path", {*ids, *filter(None, paths.values())}))
-    hashes = _column(output, "content_sha256", contents)
+    drop_from_skipped(output.tables, text_column(output.spark, "path", {*ids, *filter(None, paths.values())}))
+    hashes = text_column(output.spark, "content_sha256", contents)
     prefixes = hashes.select(F.substring("content_sha256", 1, 16).alias("content"))
     done.images_erased = delete_crops(output, lambda crops: crops.join(prefixes, "content", "semi"))
     done.results_erased = output.page_results.delete(hashes)
     # After the crops and stored pages, so that no trouble with a table's history keeps them.
-    for table in (table for name in (*DOCUMENT_TABLES, "skipped") if (table := output.table(name)).exists()):
+    output.drop_knowledge_of_removed()
+    tables = [output.table(name) for name in (*DOCUMENT_TABLES, "skipped")]
+    tables += [table for each in output.tables.extractions for table in (each.records, each.citations)]
+    for table in (each for each in tables if each.exists()):
         done.remains += table.erase_history()
         done.history_ended = table.HAS_HISTORY and not done.remains
     output.owners.delete(named)
@@ -213,11 +217,6 @@ def _about_ownerless(count: int) -> str:
         f"The stored pages of {count} replaced or removed files stay, since an earlier release did not record whose "
         "they were. To erase them all, give ownerless=True or --ownerless."
     )
-
-
-def _column(output: Output, name: str, values: Iterable[str]) -> DataFrame:
-    """A DataFrame with one text column, which holds these values."""
-    return frame_of(output.spark, [{name: each} for each in values], T.StructType().add(name, T.StringType()))
 
 
 def _exists(spark: SparkSession, path: object) -> bool:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, is_dataclass, replace
 from functools import lru_cache
+from itertools import tee
 from typing import Any, Unpack
 
 import pandas as pd
@@ -67,6 +68,8 @@ class _Function:
     record: Any
     work: Callable[[udfs.Rows], Iterable[list[Any]]]
     is_table: bool = False
+    # Whether a schema comes between the file and the options. It reaches `work` as a third value of each row.
+    takes_schema: bool = False
 
     def udf(self, name: str) -> Any:
         return udfs.row_udf(name, list[self.record], self.work, lateral=self.is_table)  # type: ignore[name-defined]
@@ -89,11 +92,19 @@ def _functions(defaults: _Defaults) -> dict[str, _Function]:
 
         return work
 
+    def extracting(rows: udfs.Rows) -> Iterator[list[str]]:
+        from mineru_spark.worker.extraction import file_record
+
+        parser, (files, schemas) = udfs.task_parser(defaults.job.options), tee(rows)
+        with_schemas = zip(defaults.with_jobs(row[:2] for row in files), (row[2] for row in schemas), strict=True)
+        return parser.map(lambda row: file_record(parser, *row[0], row[1]), with_schemas)
+
     as_databricks = replace(defaults, translate=ai_parse.as_our_options)
     return {
         "mineru_parse": _Function(Document, parsing(file_values.document)),
         "mineru_markdown": _Function(str | None, parsing(file_values.markdown)),
         "mineru_ai_parse_document": _Function(ai_parse.Parsed, parsing(file_values.ai_parsed, as_databricks)),
+        "mineru_extract": _Function(str | None, extracting, takes_schema=True),
         "mineru_blocks": _Function(Block, parsing(file_values.blocks), is_table=True),
         "mineru_cells": _Function(Cell, parsing(file_values.cells), is_table=True),
         "pdf_info": _Function(file_values.Info, opening(file_values.info)),
@@ -138,12 +149,14 @@ def register(spark: SparkSession, **options: Unpack[Keywords]) -> None:
 def _add_sql_function(spark: SparkSession, name: str, function: _Function) -> None:
     """Register a UDF inside a SQL function, which gives it named arguments and a default."""
     spark.udf.register(f"_{name}", function.udf(name))
-    values = f"_{name}(content, to_json(options))"
+    values = f"_{name}(content, to_json(options){', `schema`' * function.takes_schema})"
     body = f"RETURN get({values}, 0)"
     if function.is_table:
         columns = ", ".join(f"{field.name} {field.dataType.simpleString()}" for field in spark_type(function.record))
         body = f"RETURNS TABLE ({columns}) RETURN SELECT inline({values})"
-    parameters = "content BINARY, options MAP<STRING, STRING> DEFAULT NULL"
+    parameters = (
+        f"content BINARY, {'`schema` STRING, ' * function.takes_schema}options MAP<STRING, STRING> DEFAULT NULL"
+    )
     spark.sql(f"CREATE OR REPLACE TEMPORARY FUNCTION {name}({parameters}) {body}")
 
 
@@ -153,6 +166,7 @@ def _add_python_function(spark: SparkSession, name: str, function: _Function) ->
     A pandas UDF can return neither rows nor a null struct, so such functions take one file at a time.
     """
     record, work, returns = function.record, function.work, spark_type(function.record)
+    takes_schema = function.takes_schema
 
     def values(content: bytes | None, options: Any = None) -> list[Any]:
         return [
@@ -168,7 +182,8 @@ def _add_python_function(spark: SparkSession, name: str, function: _Function) ->
 
     def firsts(batches: Iterator[tuple[pd.Series, ...]]) -> Iterator[pd.Series]:
         columns = (batch if isinstance(batch, tuple) else (batch,) for batch in batches)
-        for found in work(_row(*row) for each in columns for row in zip(*each, strict=True)):
+        rows = (row for each in columns for row in zip(*each, strict=True))
+        for found in work((*_row(row[0], *row[2:]), row[1]) if takes_schema else _row(*row) for row in rows):
             yield pd.Series(found or [None], dtype=object)
 
     if function.is_table:

@@ -87,6 +87,9 @@ class Update:
             self._create_tables()
         self._summary.documents_removed = removal.carry_out(self._output) + self._publisher.removed
         self._sum_up()
+        # Not before, since a renamed file is a new document that needs the corrections of the removed one.
+        if self._options.delete_missing and not self._summary.documents_deferred:
+            self._output.drop_knowledge_of_removed()
 
     def _start_what_can_run(self, pool: JobPool) -> None:
         """Fill the pool's free places.

@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 from mineru_spark.spark.hidden_columns import DOCUMENT
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import DOCUMENT_TABLES, PUBLIC_TABLES
+from mineru_spark.spark.storage.extractions import extractions_in
 from mineru_spark.spark.storage.formats.registry import FORMATS
 from mineru_spark.spark.storage.locking.fence import COMMIT_READY
 from mineru_spark.spark.storage.table import Ids, Location, Table
@@ -48,6 +49,8 @@ class Commit:
         if part_ids or not document_ids:
             parts = (name for name in names if name != "documents")
             _together(self._location, [partial(self._change, name, part_ids, remove_first) for name in parts])
+        if document_ids and DOCUMENT not in self.rows.columns:
+            self._remove_records(document_ids)
         if self.rows.columns != ["doc_id", DOCUMENT]:
             self._change("documents", document_ids, remove_first)
         self.discard()
@@ -72,6 +75,13 @@ class Commit:
             if remove_first:
                 table.replace(ids, rows.limit(0), DOCUMENT_TABLES[name].key)
             table.replace(ids, rows, DOCUMENT_TABLES[name].key)
+
+    def _remove_records(self, ids: Ids) -> None:
+        """Take the documents out of the tables of every extraction."""
+        for extraction in extractions_in(self._location, self._format):
+            for table, key in (each for each in extraction.tables if each[0].exists()):
+                self._location.fence.check()
+                table.replace(ids, table.read().limit(0), key)
 
     def _ids(self) -> tuple[Ids | None, Ids | None]:
         """The documents that change in `documents`, and those that change in the other tables. None for none."""
@@ -108,7 +118,8 @@ def finish_earlier_runs(location: Location, format: str, also_left: Sequence[str
         location.files.delete(ready)
     location.fence.clear_earlier_runs()
     if left:
-        tables = (FORMATS[format](location, name) for name in PUBLIC_TABLES)
+        tables = [FORMATS[format](location, name) for name in PUBLIC_TABLES]
+        tables += [table for each in extractions_in(location, format) for table, _ in each.tables]
         _together(location, [table.abort_open_transactions for table in tables])
     for commit, mode in adopted:
         commit.apply(remove_first=mode == _REMOVE_FIRST)

@@ -17,6 +17,7 @@ from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.storage import migrations, run_tables, staging
 from mineru_spark.spark.storage.commits import Commit
 from mineru_spark.spark.storage.declared import PUBLIC_TABLES, TABLES
+from mineru_spark.spark.storage.extractions import Extraction, contents_ever
 from mineru_spark.spark.storage.formats.parquet import ParquetTable
 from mineru_spark.spark.storage.formats.registry import DEFAULT_IN_CATALOG, DEFAULT_IN_FOLDER, FORMATS
 from mineru_spark.spark.storage.formats.transactional import existing_schema
@@ -112,6 +113,21 @@ class Output:
         """
         return table_frame(self.cells, table_id)
 
+    def records(self, name: str) -> DataFrame:
+        """The table that `extract` wrote under this name. Raises UsageError if there is none."""
+        return self.extraction(name).records.read()
+
+    def citations(self, name: str) -> DataFrame:
+        """The citations of that table's values."""
+        return self.extraction(name).citations.read()
+
+    def extraction(self, name: str) -> Extraction:
+        """An extraction as it is stored. Raises UsageError if none of this name has written its tables."""
+        known = {each.name: each for each in self.tables.extractions}
+        if name not in known or not known[name].records.exists():
+            raise UsageError(f"{self.name} has no extraction {name!r}. It has: {', '.join(known) or 'none'}.")
+        return known[name]
+
     @property
     def runs(self) -> DataFrame:
         return self._read("runs")
@@ -167,12 +183,17 @@ class Output:
     def draft_commit(self, rows: DataFrame) -> Commit:
         return self.tables.draft_commit(rows)
 
-    def materialize(self, rows: DataFrame) -> tuple[DataFrame, Callable[[], None]]:
+    def materialize(self, rows: DataFrame, rows_per_file: int = ROWS_PER_READ) -> tuple[DataFrame, Callable[[], None]]:
         """Compute the rows once, into the output. Returns them, and a function that deletes them."""
-        return staging.materialize(self._location, rows, ROWS_PER_READ)
+        return staging.materialize(self._location, rows, rows_per_file)
 
     def remove(self, doc_ids: DataFrame) -> int:
         return self.tables.remove(doc_ids)
+
+    def drop_knowledge_of_removed(self) -> None:
+        """Drop the corrections, examples, learning and answers that are about files which no document has or had."""
+        for extraction in self.tables.extractions:
+            extraction.keep_only(contents_ever(self.documents, self.owners.read()).select("content_sha256"))
 
     def served_before(self, fingerprint: str, served: str) -> str:
         """What a server said that it served when this fingerprint's pages were first asked of one."""

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.storage.declared import TABLES
@@ -59,7 +60,8 @@ class Table(ABC):
     def __init__(self, location: Location, name: str) -> None:
         self._location, self._spark, self._files = location, location.spark, location.files
         self._name, self._path = name, f"{location.root}/{name}"
-        self._declared = TABLES[name].schema
+        # An extraction's tables have the columns of its schema.
+        self._declared = TABLES[name].schema if name in TABLES else StructType()
 
     @classmethod
     def session_settings(cls) -> dict[str, str]:
@@ -104,6 +106,10 @@ class Table(ABC):
     @abstractmethod
     def replace(self, ids: Ids, rows: DataFrame, key: list[str]) -> None:
         """Make `rows` the only rows of these documents."""
+
+    @abstractmethod
+    def overwrite(self, rows: DataFrame) -> None:
+        """Make these the table's only rows, and their columns its only columns. It is created if need be."""
 
     @abstractmethod
     def rename_column(self, old: str, new: str) -> None: ...

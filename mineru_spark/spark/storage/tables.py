@@ -3,6 +3,7 @@
 from pyspark.sql import DataFrame
 
 from mineru_spark.spark.storage.commits import Commit
+from mineru_spark.spark.storage.extractions import Extraction, extractions_in
 from mineru_spark.spark.storage.formats.registry import FORMATS
 from mineru_spark.spark.storage.owners import Owners
 from mineru_spark.spark.storage.table import Location, Table
@@ -16,6 +17,13 @@ class Tables:
 
     def __getitem__(self, name: str) -> Table:
         return FORMATS[self.format](self.location, name)
+
+    def extraction(self, name: str) -> Extraction:
+        return Extraction(self.location, self.format, name)
+
+    @property
+    def extractions(self) -> list[Extraction]:
+        return extractions_in(self.location, self.format)
 
     def draft_commit(self, rows: DataFrame) -> Commit:
         """Compute a change to the tables, to be applied or discarded."""

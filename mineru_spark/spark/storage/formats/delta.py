@@ -78,8 +78,12 @@ class DeltaTable(TransactionalTable):
     def rename_column(self, old: str, new: str) -> None:
         """By writing the table anew, since ALTER TABLE would need column mapping, which older readers lack."""
         rows, delete = staging.materialize(self._location, self._stored().withColumnRenamed(old, new))
-        self._write(rows, "overwrite", "overwriteSchema")
+        self.overwrite(rows)
         delete()
+
+    def overwrite(self, rows: DataFrame) -> None:
+        self._location.fence.check()
+        self._write(rows, "overwrite", "overwriteSchema")
 
     def _write(self, rows: DataFrame, mode: str, schema_option: str) -> None:
         writer = rows.write.format("delta").mode(mode).option(schema_option, True)

@@ -94,6 +94,10 @@ class IcebergTable(TransactionalTable):
         }
         (rows.withColumns(absent) if absent else rows).writeTo(self._sql_name).append()
 
+    def overwrite(self, rows: DataFrame) -> None:
+        self._location.fence.check()
+        rows.writeTo(self._sql_name).using("iceberg").createOrReplace()
+
     def rename_column(self, old: str, new: str) -> None:
         self._location.fence.check()
         self._spark.sql(f"ALTER TABLE {self._sql_name} RENAME COLUMN {quoted(old)} TO {quoted(new)}").collect()

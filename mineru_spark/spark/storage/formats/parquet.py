@@ -53,6 +53,12 @@ class ParquetTable(Table):
     def append(self, rows: DataFrame) -> None:
         self.append_files(rows)
 
+    def overwrite(self, rows: DataFrame) -> None:
+        self.append_files(rows, in_place_of=self._file_names())
+
+    def _file_names(self) -> list[str]:
+        return [path.rpartition("/")[2] for path, _, _ in self._files.walk(self._path) if path.endswith(".parquet")]
+
     def append_files(self, rows: DataFrame, in_place_of: Collection[str] = ()) -> list[str]:
         """Add the rows as new files, in place of those named. Returns the names of the new files."""
         folder = self._location.fence.new_folder()
@@ -99,8 +105,7 @@ class ParquetTable(Table):
 
     def keep_only(self, rows: DataFrame, by: str) -> None:
         """Make `rows`, which may come from this table, all that it holds."""
-        names = [path.rpartition("/")[2] for path, _, _ in self._files.walk(self._path) if path.endswith(".parquet")]
-        self._repack(rows, names, by)
+        self._repack(rows, self._file_names(), by)
 
     def _repack(self, rows: DataFrame, names: list[str], by: str) -> None:
         """Write the rows into few large files, in place of those named. Rows with the same `by` stay in one file."""

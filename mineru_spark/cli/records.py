@@ -1,0 +1,72 @@
+"""The commands about records: `extract`, `correct` and `review`."""
+
+import warnings
+from typing import Annotated
+
+import typer
+
+import mineru_spark as ms
+from mineru_spark.cli.shared import (
+    AsJson,
+    Conf,
+    ExistingOutput,
+    FilesPath,
+    Format,
+    Remote,
+    app,
+    exit_codes,
+    printable,
+    session,
+)
+
+Name = Annotated[str, typer.Argument(help="The name that was given to extract.")]
+
+
+@app.command()
+def extract(
+    output: ExistingOutput,
+    schema: Annotated[str, typer.Argument(help="A JSON Schema's file, a DDL string, 'invoice' or 'receipt'.")],
+    name: Annotated[str | None, typer.Option(help="The table's name. Default: that of the schema.")] = None,
+    examples: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Right values, as CSV or JSON Lines. Default: the last run's.")
+    ] = None,
+    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="A less sure value needs review.")] = 0.9,
+    where: Annotated[str | None, typer.Option(metavar="SQL", help="Only the documents that meet this.")] = None,
+    as_json: AsJson = False,
+    format: Format = None,
+    files_path: FilesPath = None,
+    remote: Remote = None,
+    conf: Conf = None,
+) -> None:
+    """Write a record for each document, and a citation for each value. A rerun does only what has changed."""
+    with exit_codes():  # a mistake in these need not wait for Spark to start
+        from mineru_spark.extract.given_rows import given_rows, rows_of_file
+        from mineru_spark.extract.schema import load_schema
+
+        given_rows(rows_of_file(examples) if examples else [], load_schema(schema))
+    with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # the printed summary says the same
+        run = ms.open_output(spark, output, files_path=files_path)
+        summary = ms.extract(
+            run, schema, name=name, examples=examples, min_confidence=min_confidence, where=where
+        ).summary
+        print(summary.to_json() if as_json else printable(str(summary)))
+
+
+@app.command()
+def correct(
+    output: ExistingOutput,
+    name: Name,
+    corrections: Annotated[
+        str,
+        typer.Argument(help="CSV or JSON Lines: `doc_id` or `file`, with `field` and `value` or the schema's columns."),
+    ],
+    format: Format = None,
+    files_path: FilesPath = None,
+    remote: Remote = None,
+    conf: Conf = None,
+) -> None:
+    """Store the right values of some documents. They overrule what is extracted, and become examples."""
+    with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)
+        print(ms.correct(ms.open_output(spark, output, files_path=files_path), name, corrections))

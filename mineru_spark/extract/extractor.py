@@ -1,0 +1,94 @@
+"""Extracts one document's values: from the pages, and then from each source that overrules them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from mineru_spark.extract.citing import cite_best, cite_known
+from mineru_spark.extract.corrections import Correction, apply_corrections
+from mineru_spark.extract.learned import Learned
+from mineru_spark.extract.page_text import DocumentText, StoredDocument
+from mineru_spark.extract.pools import Pools
+from mineru_spark.extract.ranking import Ranker
+from mineru_spark.extract.records import Citation, Citations, Values, ValueSource, values_of
+from mineru_spark.extract.schema import Schema
+
+# A value that is less sure than this needs review, unless the user sets another level.
+MIN_CONFIDENCE = 0.9
+
+
+@dataclass
+class Known:
+    """What people have said about one document."""
+
+    content_sha256: str = ""
+    # Its values, if it is an example.
+    example: Values = field(default_factory=dict)
+    # Those of its content, and of the contents that it had before.
+    corrections: list[Correction] = field(default_factory=list)
+
+
+@dataclass
+class Extractor:
+    """A schema with what was learned about it."""
+
+    schema: Schema
+    learned: Learned = field(default_factory=Learned)
+    min_confidence: float = MIN_CONFIDENCE
+
+    def extract(self, document: StoredDocument, known: Known | None = None) -> list[Citation]:
+        """The citations of all values, in the order of the schema."""
+        pools, known = Pools(DocumentText(document)), known or Known()
+        citations = self._from_pages(pools)
+        self._take_example(citations, pools, known.example)
+        apply_corrections(citations, self.schema, pools, known.corrections, known.content_sha256)
+        self._flag_doubts(citations, pools)
+        return [each for of_field in citations.values() for each in of_field]
+
+    def record_of(self, citations: list[Citation]) -> dict[str, Any]:
+        """The values as the schema nests them, still as text."""
+        record: dict[str, Any] = {}
+        for name, value in values_of(self.schema, {each.field: each.value for each in citations}).items():
+            *objects, last = name.split(".")
+            within = record
+            for each in objects:
+                within = within.setdefault(each, {})
+            within[last] = value
+        return record
+
+    def _from_pages(self, pools: Pools) -> Citations:
+        rankers = self.learned.rankers
+        return {
+            each.name: [Citation(each.name)] if each.items else cite_best(each, pools, rankers.get(each.name, Ranker()))
+            for each in self.schema
+        }
+
+    def _take_example(self, citations: Citations, pools: Pools, example: Values) -> None:
+        """Gives an example's document its own values, where it prints them."""
+        for wanted in (each for each in self.schema if each.name in example):
+            given = cite_known(wanted, example[wanted.name], pools, ValueSource.EXAMPLES)
+            is_whole = all(
+                item.keys() >= {each.name for each in wanted.items} for item in _objects(example[wanted.name])
+            )
+            if not all(each.text or not each.value for each in given):
+                for citation in citations[wanted.name]:
+                    citation.flag("Its example has a value that the pages do not show.")
+            elif is_whole:
+                citations[wanted.name] = given
+
+    def _flag_doubts(self, citations: Citations, pools: Pools) -> None:
+        error = pools.text.document.error
+        for wanted in self.schema:
+            for citation in (each for each in citations[wanted.name] if each.source != ValueSource.CORRECTION):
+                is_absent = citation.field == wanted.name and citation.value is None
+                if is_absent and error and pools.text.is_partly_unread and citation.confidence < 1:
+                    citation.confidence = min(citation.confidence, 0.5) if pools.text.lines else 0.0
+                    citation.flag(f"No value was found, but the document has the error {error.code}.")
+                elif is_absent and wanted.is_required:
+                    citation.flag("No value was found, though the schema requires one.")
+                elif citation.confidence < self.min_confidence and not citation.needs_review:
+                    citation.flag("There may be a value." if citation.value is None else "Its confidence is low.")
+
+
+def _objects(value: Any) -> Iterator[dict[str, Any]]:
+    return (each for each in value if isinstance(each, dict)) if isinstance(value, list) else iter(())
