@@ -84,7 +84,7 @@ def _label_fits(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, f
         yield "label in fields", meaning.fit(candidate.label)
     left, skipped = line.left, 0
     while left and not _has_words(left.text) and skipped < 3:
-        left, skipped = left.left, skipped + any(map(str.isdigit, left.text))
+        left, skipped = left.left, skipped + any(map(str.isdigit, _text_of(left)))
     if left:
         yield "label to the left", trust * 0.95 * 0.7**skipped * meaning.fit(_as_label(left.text))
         trust *= 0.6 if _is_label(left.text) and not skipped else 1
@@ -131,7 +131,7 @@ def _as_label(text: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _has_words(text: str) -> bool:
-    return any(len(each) > 3 and each not in ("start", "end") or each == "tax" for each in concepts_of(text))
+    return any((len(each) > 3 and each not in ("start", "end")) or each == "tax" for each in concepts_of(text))
 
 
 @lru_cache(maxsize=1 << 14)

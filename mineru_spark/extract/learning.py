@@ -1,7 +1,7 @@
 """Learns a field's ranker from documents whose right values are known, and checks it by cross-validation.
 
-A ranker is a conditional logit: the candidates of a document and "no value" compete, and any place that prints the right
-value may win. Its weights start from the cues', so one example already helps, and does no harm to other layouts.
+A ranker is a conditional logit: a document's candidates and "no value" compete, and any place that prints the right
+value may win. Its weights start from the cues', so one example already helps, and other layouts keep the cues.
 """
 
 from collections.abc import Sequence

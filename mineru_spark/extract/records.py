@@ -1,6 +1,7 @@
 """What extraction gives for one document: its values, each with its citation."""
 
-from dataclasses import dataclass, field
+import dataclasses
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
 
@@ -48,7 +49,7 @@ class Citation:
     confidence: float = 0.0
     needs_review: bool = False
     reason: str | None = None
-    alternatives: list[Alternative] = field(default_factory=list)
+    alternatives: list[Alternative] = dataclasses.field(default_factory=list)
 
     def flag(self, reason: str) -> None:
         """Sends the value to review. `reason` is a sentence, and is added to those that it has."""
@@ -82,7 +83,7 @@ def paths_of(name: str, value: Any) -> dict[str, str | None]:
     """The reverse of `values_of`, for one field."""
     if not isinstance(value, list) or not value:
         return {name: value or None}
-    paths = {}
+    paths: dict[str, str | None] = {}
     for at, item in enumerate(value):
         parts = {f".{key}": each for key, each in item.items()} if isinstance(item, dict) else {"": item}
         paths |= {f"{name}[{at}]{key}": each for key, each in parts.items()}

@@ -16,7 +16,7 @@ _CURRENCY_OF_SIGN = {"€": "EUR", "£": "GBP", "US$": "USD", "C$": "CAD", "A$":
 _CURRENCY_OF_SIGN |= {"¥": "JPY", "₹": "INR", "zł": "PLN", "Euro": "EUR", "RM": "MYR"}
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|HKD|SGD|MYR|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|TRY|KRW|AED"
 _CURRENCY = re.compile(rf"(?<![^\W\d])(?:{_CODES}|{'|'.join(map(re.escape, _CURRENCY_OF_SIGN))})(?![^\W\d])")
-_COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()
+_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _DURATION = re.compile(
     rf"(?i)\b(?:(?:[a-z]+(?:-[a-z]+)?[ -])?\((?P<figure>\d{{1,3}})\)|(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}))[ -]"
     r"(?:calendar |business |full )?(?P<unit>year|month|week|day|jahr|monat|woche|tag|an|mois|jour|año|mes|día)"
@@ -57,7 +57,7 @@ def choices_in(text: DocumentText, choices: tuple[str, ...]) -> Iterator[Candida
 def _in_passage(passage: Passage) -> Iterator[Candidate]:
     dates = list(date_spans(passage.text))
     for start, end, kind in _stretches(passage):
-        is_date = any(first <= start and end <= last or start <= first < end <= last for first, last in dates)
+        is_date = any((first <= start and end <= last) or start <= first < end <= last for first, last in dates)
         if end > start and not is_date and not _AMOUNT_OR_TIME.fullmatch(passage.text, start, end):
             yield candidate_at(passage, start, end, kind)
     for found in _CURRENCY.finditer(passage.text):

@@ -84,15 +84,13 @@ CONCEPTS = frozenset(_WORDS)
 # These only say what type a value has, so a label may well leave them out.
 GENERIC = frozenset({"number", "date", "name", "amount"})
 # A label with one of a pair may mean the other.
-RELATED = frozenset(
-    frozenset(pair.split("~"))
-    for pair in (
-        "total~amount total~balance total~due amount~balance net~subtotal total~subtotal gross~total contract~order "
-        "order~purchase invoice~receipt description~product name~product name~description company~seller "
-        "company~name date~issue invoice~issue date~period start~period end~period start~effective price~unit "
-        "due~payment seller~start"
-    ).split()
+_RELATED = (
+    "total~amount total~balance total~due amount~balance net~subtotal total~subtotal gross~total contract~order "
+    "order~purchase invoice~receipt description~product name~product name~description company~seller "
+    "company~name date~issue invoice~issue date~period start~period end~period start~effective price~unit "
+    "due~payment seller~start"
 )
+RELATED = frozenset(frozenset(pair.split("~")) for pair in _RELATED.split())
 # A label with one of a group does not mean another of it.
 RIVALS = tuple(
     frozenset(group.split())
@@ -104,10 +102,11 @@ RIVALS = tuple(
         "issue due delivery print revision birth",
     )
 )
-_FILLERS = frozenset(
+_FILLER_WORDS = (
     "a an the of for and or in on at by is it its this that which whose as such s our your der die das des dem den und "
-    "fur ihr ihre unser unsere de d la l les et votre notre el los del y su".split()
+    "fur ihr ihre unser unsere de d la l les et votre notre el los del y su"
 )
+_FILLERS = frozenset(_FILLER_WORDS.split())
 _WORD = re.compile(r"[^\W\d_]+|[#%]|4217")
 _LONGEST_PHRASE = 3
 # In letters. Shorter parts of a German compound would be found in any word.
@@ -162,7 +161,8 @@ def _parts_of_compound(word: str) -> tuple[str, ...]:
     for cut in range(len(word) - 2, _SHORTEST_PART - 1, -1):
         head, tail = word[:cut], word[cut:]
         first = _CONCEPT_OF.get(head) or (_CONCEPT_OF.get(head[:-1]) if head[-1] in "sn" else None)
-        if first and (len(tail) > _SHORTEST_PART or tail == "nr"):
-            if rest := (_CONCEPT_OF[tail],) if tail in _CONCEPT_OF else _parts_of_compound(tail):
-                return (first, *rest)
+        if not first or (len(tail) <= _SHORTEST_PART and tail != "nr"):
+            continue
+        if rest := (_CONCEPT_OF[tail],) if tail in _CONCEPT_OF else _parts_of_compound(tail):
+            return (first, *rest)
     return ()

@@ -83,7 +83,7 @@ def test_the_command_extracts_what_is_new_and_reports_on_its_examples(parsed, tm
     assert (total.text, total.page_index, total.bbox[0] > 0.7) == (f"£{right['total']:,.2f}", 0, True)
     assert json.loads(CliRunner().invoke(app, [*command, "--json"]).output)["documents_written"] == 0
 
-    with pytest.raises(ms.UsageError, match="no document 'y.pdf'"):
+    with pytest.raises(ms.UsageError, match="no document 'y"):
         ms.correct(run, "bills", [{"file": "b.pdf", "total": 1}, {"file": "y.pdf", "total": 1}])
     with pytest.raises(ms.UsageError, match="kept for one of our own"):
         ms.extract(run, SCHEMA, name="pages")

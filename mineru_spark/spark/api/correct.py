@@ -38,7 +38,7 @@ class Corrected:
 
 
 def correct(run: Output, name: str, corrections: Given) -> Corrected:
-    """Store the right values of some documents. They overrule what is extracted, and the next `extract` learns from them.
+    """Store the right values of some documents. They overrule what is extracted, and become examples.
 
     Args:
         run: The result of `parse` or `open_output`.

@@ -103,7 +103,7 @@ class ExtractionRun:
         """The values to learn from, by content. A correction overrules an example."""
         by_time = sorted(self._corrections.items(), key=lambda each: -max(one.made_at for one in each[1]))
         corrected = {sha256: as_example(corrections, self._settings.schema) for sha256, corrections in by_time}
-        names, found = {each.name for each in self._settings.schema}, {}
+        names, found = {each.name for each in self._settings.schema}, dict[str, Values]()
         for sha256 in [*corrected, *sorted(self._examples)]:
             values = {**self._examples.get(sha256, {}), **corrected.get(sha256, {})}
             if values.keys() & names and len(found) < MAX_EXAMPLES:
