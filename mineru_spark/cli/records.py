@@ -1,7 +1,8 @@
 """The commands about records: `extract`, `correct` and `review`."""
 
 import warnings
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
@@ -17,12 +18,22 @@ from mineru_spark.cli.shared import (
     exit_codes,
     printable,
     session,
+    with_option_flags,
 )
+from mineru_spark.core.keywords import ModelKeywords
 
 Name = Annotated[str, typer.Argument(help="The name that was given to extract.")]
 
 
+_MODEL_HELP = {
+    "model": "A language model to ask for the values in doubt: a folder, a hub name, or its name on the server.",
+    "revision": "The model's hub revision. A new value asks again.",
+    "max_in_flight": "Requests that one task has under way at a time.",
+}
+
+
 @app.command()
+@partial(with_option_flags, only=ModelKeywords.__annotations__, helps=_MODEL_HELP)
 def extract(
     output: ExistingOutput,
     schema: Annotated[str, typer.Argument(help="A JSON Schema's file, a DDL string, 'invoice' or 'receipt'.")],
@@ -37,18 +48,22 @@ def extract(
     files_path: FilesPath = None,
     remote: Remote = None,
     conf: Conf = None,
+    **options: Any,
 ) -> None:
     """Write a record for each document, and a citation for each value. A rerun does only what has changed."""
     with exit_codes():  # a mistake in these need not wait for Spark to start
         from mineru_spark.extract.given_rows import given_rows, rows_of_file
         from mineru_spark.extract.schema import load_schema
+        from mineru_spark.worker.language_model import model_options
 
+        options["server_url"] = ",".join(options["server_url"] or ()) or None
+        model_options(options)
         given_rows(rows_of_file(examples) if examples else [], load_schema(schema))
     with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # the printed summary says the same
         run = ms.open_output(spark, output, files_path=files_path)
         summary = ms.extract(
-            run, schema, name=name, examples=examples, min_confidence=min_confidence, where=where
+            run, schema, name=name, examples=examples, min_confidence=min_confidence, where=where, **options
         ).summary
         print(summary.to_json() if as_json else printable(str(summary)))
 

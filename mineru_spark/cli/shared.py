@@ -36,7 +36,9 @@ FileTypes = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 
 
-def with_option_flags(command: Callable[..., None], only: Container[str] = Options.model_fields) -> Callable[..., None]:
+def with_option_flags(
+    command: Callable[..., None], only: Container[str] = Options.model_fields, helps: dict[str, str] | None = None
+) -> Callable[..., None]:
     """Give a command's `**options` one flag for each field of Options, which also checks the values."""
     signature = inspect.signature(command)
     parameters = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
@@ -44,7 +46,7 @@ def with_option_flags(command: Callable[..., None], only: Container[str] = Optio
         kind: Any = bool if field.annotation is bool else list[str] if name == "server_url" else str
         choices = get_args(field.annotation) if str(get_origin(field.annotation)).endswith("Literal") else ()
         flag = typer.Option(
-            help=field.description,
+            help=(helps or {}).get(name, field.description),
             show_default=str(field.default) if field.default else False,
             metavar="|".join(choices) or "VALUE",
         )

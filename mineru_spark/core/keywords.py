@@ -67,3 +67,23 @@ class PrepareKeywords(TypedDict, total=False):
     backend: str | None
     server_url: str | Sequence[str] | None
     engine_python: str | os.PathLike[str] | None
+
+
+class ModelKeywords(TypedDict, total=False):
+    """The options that name the language model of `extract`, and say how to reach or run it."""
+
+    model: str | os.PathLike[str] | None
+    revision: str | None
+    max_tokens: int | None
+    backend: str | None
+    server_url: str | Sequence[str] | None
+    served_model_name: str | None
+    api_key: str | None
+    engine_python: str | os.PathLike[str] | None
+    engine_args: str | Sequence[str] | Mapping[str, object] | None
+    max_in_flight: int | None
+    request_timeout: float | None
+    engine_start_timeout: float | None
+    engine_stall_timeout: float | None
+    engine_idle_timeout: float | None
+    gpu_resource: str | None

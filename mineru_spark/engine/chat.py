@@ -22,10 +22,10 @@ MOST_CREDIBLE_TOKENS = 250_000
 
 @dataclass(frozen=True)
 class Request:
-    """One image and prompt for a model, with its sampling settings."""
+    """A prompt, with an image or without, for a model, with its sampling settings."""
 
     # Bytes are a PDF, which MinerU 4 takes in place of an image.
-    image: Image.Image | bytes
+    image: Image.Image | bytes | None
     prompt: str
     system: str | None = None
     sampling: Mapping[str, Any] = field(default_factory=dict)
@@ -50,6 +50,11 @@ class Reply:
 
 def request_body(request: Request, model: str, *, for_our_engine: bool) -> bytes:
     """The JSON body of a chat request, with the image inlined as a data URL."""
+    system = [{"role": "system", "content": request.system}] if request.system else []
+    if request.image is None:
+        # A text model's chat template takes a string, and no list of parts.
+        conversation = [*system, {"role": "user", "content": request.prompt}]
+        return json.dumps({"messages": conversation, "model": model, **request.sampling}).encode()
     if isinstance(request.image, bytes):
         encoded, media_type = request.image, "application/pdf"
         attachment = {"type": "file", "file": {"file_data": "<image>"}}
@@ -60,7 +65,6 @@ def request_body(request: Request, model: str, *, for_our_engine: bool) -> bytes
         )
         attachment = {"type": "image_url", "image_url": {"url": "<image>"}}
     content = [attachment, *([{"type": "text", "text": request.prompt}] if request.prompt else [])]
-    system = [{"role": "system", "content": request.system}] if request.system else []
     messages = [*system, {"role": "user", "content": content}]
     body = {"messages": messages, "model": model, **request.sampling}
     if request.needs_special_tokens:

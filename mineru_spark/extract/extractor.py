@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from mineru_spark.extract.answers import apply_answers
 from mineru_spark.extract.citing import cite_best, cite_known
 from mineru_spark.extract.corrections import Correction, apply_corrections
 from mineru_spark.extract.learned import Learned
@@ -26,6 +27,8 @@ class Known:
     example: Values = field(default_factory=dict)
     # Those of its content, and of the contents that it had before.
     corrections: list[Correction] = field(default_factory=list)
+    # What a language model quoted, by the field's name.
+    answers: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -42,6 +45,7 @@ class Extractor:
         citations = self._from_pages(pools)
         self._take_example(citations, pools, known.example)
         apply_corrections(citations, self.schema, pools, known.corrections, known.content_sha256)
+        apply_answers(citations, self.schema, pools, known.answers, self.min_confidence)
         self._flag_doubts(citations, pools)
         return [each for of_field in citations.values() for each in of_field]
 

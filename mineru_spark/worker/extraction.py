@@ -8,9 +8,11 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from mineru_spark.extract.answers import may_be_asked
 from mineru_spark.extract.extractor import Extractor, Known
 from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.records import Citation
+from mineru_spark.extract.questions import Question, question_about, question_hashes
+from mineru_spark.extract.records import Citation, split_path
 from mineru_spark.extract.schema import SchemaField, load_schema
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
@@ -24,16 +26,43 @@ class Extracted:
 
     record: str
     citations: list[Citation]
+    # The Question, as JSON, for the doubtful values that the language model has not answered yet.
+    question: str | None = None
 
 
-def extracted(extractor: Extractor, document_json: str, content_sha256: str, known_lines: str) -> Extracted:
-    """`known_lines` has a Known as JSON for each content that the document has or had, and that people spoke of."""
+def extracted(
+    extractor: Extractor,
+    document_json: str,
+    content_sha256: str,
+    known_lines: str,
+    answers_json: str = "",
+    model: str | None = None,
+) -> Extracted:
+    """`known_lines` has a Known as JSON for each content that the document has or had, and that people spoke of.
+
+    `answers_json` lists the stored pairs of a question's hash and its answer. Only those of the `model` count.
+    """
     known = Known(content_sha256)
     for each in map(_adapter(Known).validate_json, filter(None, known_lines.split("\n"))):
         known.corrections += each.corrections
         known.example = each.example if each.content_sha256 == content_sha256 else known.example
-    citations = extractor.extract(_adapter(StoredDocument).validate_json(document_json), known)
-    return Extracted(json.dumps(extractor.record_of(citations)), citations)
+    document = _adapter(StoredDocument).validate_json(document_json)
+    askable = [each for each in extractor.schema if each.name not in known.example]
+    if model and answers_json:
+        stored, hashes = dict(json.loads(answers_json)), question_hashes(model, askable, document)
+        known.answers = {name: json.loads(stored[key]) for name, key in hashes.items() if key in stored}
+    citations = extractor.extract(document, known)
+    result = Extracted(json.dumps(extractor.record_of(citations)), citations)
+    unanswered = [each for each in askable if each.name not in known.answers]
+    if model and (question := question_about(model, _doubts(unanswered, citations), document)):
+        result.question = _adapter(Question).dump_json(question).decode()
+    return result
+
+
+def _doubts(fields: list[SchemaField], citations: list[Citation]) -> dict[SchemaField, list[Citation]]:
+    """Those of the fields that a language model is asked for, each with its citations."""
+    own = {field: [each for each in citations if split_path(each.field)[0] == field.name] for field in fields}
+    return {field: its for field, its in own.items() if may_be_asked(its) and any(each.needs_review for each in its)}
 
 
 async def file_record(parser: Parser, job: Job, content: bytes | None, password: str | None, schema: str) -> list[str]:

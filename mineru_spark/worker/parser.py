@@ -139,16 +139,16 @@ class Parser:
 
     async def _section(self, job: Job, pdf: bytes, first_page: int, indexes: list[int]) -> list[Page]:
         """Reads these pages with a parser package, and charges them the CPU time."""
-        reader = SectionReader(job.options, pdf, first_page, self._child, lambda each: self._client(job).ask(each))
+        reader = SectionReader(job.options, pdf, first_page, self._child, lambda each: self.client(job).ask(each))
         with WORKER_METER.cost() as cost:
             pages = await reader.read(indexes)
         return charge([_record_done(page, job) for page in pages], cost.seconds)
 
     def model(self, job: Job) -> tuple[ModelProtocol, Ask]:
         """Returns the model's protocol and the function that sends requests. No engine is touched before this."""
-        return protocol_for(job.options), self._client(job).ask
+        return protocol_for(job.options), self.client(job).ask
 
-    def _client(self, job: Job) -> ChatClient:
+    def client(self, job: Job) -> ChatClient:
         """Returns the client for a job's engines, which jobs with the same engine settings share."""
         options = job.options
         server = (options.server_url, options.served_model_name, options.api_key)

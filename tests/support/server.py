@@ -18,7 +18,7 @@ from PIL import Image
 @dataclass
 class Asked:
     body: dict
-    image: Image.Image
+    image: Image.Image | None
     prompt: str
     connection: socket.socket
 
@@ -90,9 +90,12 @@ class Handler(BaseHTTPRequestHandler):
             return
         if body["model"] not in script.models:
             return self.send(404, "The model does not exist.")
-        picture, *words = body["messages"][-1]["content"]
-        image = Image.open(io.BytesIO(base64.b64decode(picture.pop("image_url")["url"].partition(",")[2])))
-        request, mark = Asked(body, image, "".join(each["text"] for each in words), self.connection), mark_of(image)
+        if isinstance(content := body["messages"][-1]["content"], str):
+            request, mark = Asked(body, None, content, self.connection), content
+        else:
+            picture, *words = content
+            image = Image.open(io.BytesIO(base64.b64decode(picture.pop("image_url")["url"].partition(",")[2])))
+            request, mark = Asked(body, image, "".join(each["text"] for each in words), self.connection), mark_of(image)
         script.requests.append(request)
         script.open.append(mark)
         script.most_documents = max(script.most_documents, len({each.partition(" page")[0] for each in script.open[:]}))

@@ -138,5 +138,7 @@ async def _is_unavailable(endpoint: Endpoint, request: Request) -> bool:
 
 
 def _probe_request(request: Request) -> Request:
-    """A trivial request, for one token about a small blank image, which any working engine can answer."""
+    """A trivial request, for one token about a few words or a small blank image, which any engine can answer."""
+    if request.image is None:
+        return replace(request, prompt="Hello.", system=request.system and "Be brief.", sampling={"max_tokens": 1})
     return replace(request, image=Image.new("RGB", (448, 56), "white"), sampling={"max_tokens": 1})

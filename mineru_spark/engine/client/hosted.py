@@ -10,14 +10,17 @@ from dataclasses import replace
 from mineru_spark.engine.chat import Request
 
 # What takes the place of a field that a reasoning model refuses. None means that it is left out.
-_REPLACEMENTS = {"max_tokens": "max_completion_tokens", "temperature": None, "seed": None}
+_REPLACEMENTS = {"max_tokens": "max_completion_tokens", "temperature": None, "seed": None, "response_format": None}
 _UNSUPPORTED = re.compile(r"(?i)unsupported|not support|deprecated")
+# Servers that cannot hold an answer to a schema say so in many ways.
+_ABOUT_SCHEMA = re.compile(r"(?i)response.?format|json.?schema|structured.?output|guided|grammar")
 _FILTERED = re.compile(r"(?i)content_filter|content_?policy_?violation")
 
 
 def refused_fields(body: str) -> set[str]:
     """The fields that an error's body calls unsupported, among those that a request can do without."""
-    return {name for name in _REPLACEMENTS if re.search(rf"\b{name}\b", body)} if _UNSUPPORTED.search(body) else set()
+    named = {name for name in _REPLACEMENTS if re.search(rf"\b{name}\b", body) and _UNSUPPORTED.search(body)}
+    return named | {"response_format"} if _ABOUT_SCHEMA.search(body) else named
 
 
 def without_fields(request: Request, refused: Collection[str]) -> Request:

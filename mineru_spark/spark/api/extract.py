@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 from warnings import warn
 
 from pyspark.errors import AnalysisException
@@ -13,10 +13,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
+from mineru_spark.core.keywords import ModelKeywords
 from mineru_spark.extract.extractor import MIN_CONFIDENCE
 from mineru_spark.extract.given_rows import given_rows
 from mineru_spark.extract.records import Values
 from mineru_spark.extract.schema import Schema, load_schema
+from mineru_spark.spark.job.asking import Asking, Usage
 from mineru_spark.spark.job.extraction import ExtractionRun, Settings, Trained
 from mineru_spark.spark.job.given_values import Given, documents_named, rows_of
 from mineru_spark.spark.job.record_types import record_type
@@ -25,13 +27,14 @@ from mineru_spark.spark.schemas import adapter
 from mineru_spark.spark.storage.extractions import checked_name
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.udfs import plain_errors
+from mineru_spark.worker.language_model import model_hash, model_job, model_options
 
 # The printed summary names only so many of the examples' faults.
 _FAULTS_SHOWN = 10
 
 
 @dataclass
-class ExtractSummary:
+class ExtractSummary(Usage):
     """What a run of `extract` did, and what to expect of its values."""
 
     name: str
@@ -54,6 +57,11 @@ class ExtractSummary:
             f"{self.name} has {self.documents} records, of which {self.documents_written} were extracted now. "
             f"{self.documents_to_review} need review."
         ]
+        if self.requests:
+            tokens = f"{self.prompt_tokens} prompt tokens and {self.completion_tokens} completion tokens"
+            lines.append(f"The language model got {self.requests} requests, which took {tokens}.")
+        if self.requests_failed:
+            lines.append(f"{self.requests_failed} failed, and the next run tries them again. {self.request_failure}")
         if self.accuracy:
             lines.append(f"Cross-validated accuracy on {self.examples} examples:")
             lines += [
@@ -96,6 +104,7 @@ def extract(
     examples: Given | None = None,
     min_confidence: float = MIN_CONFIDENCE,
     where: str | None = None,
+    **options: Unpack[ModelKeywords],
 ) -> Extracted:
     """Write the tables NAME and NAME_citations from an output's stored pages. A rerun does only what has changed.
 
@@ -108,17 +117,20 @@ def extract(
             DataFrame, a CSV or JSON Lines file, or a list of dicts. If it is left out, the last run's are kept.
         min_confidence: A value that is less sure than this needs review.
         where: A SQL condition on `documents`. Only the documents that meet it get a record.
+        **options: A language model to ask for the values in doubt: `model`, `server_url`, and the options of `parse`
+            for its engine or server. Without either of those two, no model's answers are used.
 
     Returns:
         An object with `records`, `citations` and `summary`.
 
     Raises:
         UsageError: The schema cannot be served, or an example or an option is wrong.
+        EngineError: The language model cannot be loaded or reached. Its stored answers are kept.
         OutputBusyError: Another run is writing there.
     """
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"min_confidence is a chance from 0 to 1, not {min_confidence}.")
-    settings = Settings(load_schema(schema), min_confidence, where)
+    settings, model = Settings(load_schema(schema), min_confidence, where), model_options(options)
     summary = ExtractSummary(checked_name(name or _default_name(schema)))
     extraction = run.tables.extraction(summary.name)
     columns = {each.name: each.dataType.simpleString() for each in record_type(settings.schema)}
@@ -126,6 +138,8 @@ def extract(
     extraction.records.check_columns(dict.fromkeys(inner, "string") | columns)
     if not run.table("documents").exists():
         raise UsageError(f"{run.name} has no documents yet. Run parse first.")
+    job = model_job(model) if model else None
+    settings.model = model_hash(job.options) if job else None
     with run.writing(), plain_errors():
         run.bring_up_to_date()
         _check_condition(run, where)
@@ -136,7 +150,9 @@ def extract(
             extraction.write("examples", given)
         work = ExtractionRun(run, extraction, settings)
         trained = work.trained()
-        summary.documents_written = work.extract(trained)
+        summary.documents_written = work.extract(trained, Asking(run, extraction, job, summary) if job else None)
+    if summary.requests_failed:
+        warn(f"{summary.requests_failed} requests failed. {summary.request_failure}", RuntimeWarning, stacklevel=2)
     _sum_up(run, trained, summary)
     return Extracted(run, summary)
 

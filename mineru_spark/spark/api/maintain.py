@@ -63,7 +63,8 @@ def maintain(spark: SparkSession, output: str | os.PathLike[str], *, files_path:
             if opened.table(name).exists():
                 done.remains += _tidy(opened.table(name), name, declared.key)
         for extraction in opened.tables.extractions:
-            for table, key in (each for each in extraction.tables if each[0].exists()):
+            tables = [*extraction.tables, (extraction.answers, ["content_sha256"])]
+            for table, key in (each for each in tables if each[0].exists()):
                 done.remains += _tidy(table, extraction.name, key)
         if opened.page_results.exists():
             stored = opened.page_results.read()

@@ -21,6 +21,7 @@ from mineru_spark.extract.records import Values
 from mineru_spark.extract.schema import Schema
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import frame_of, task_slots, text_column
+from mineru_spark.spark.job.asking import Asking, with_answers
 from mineru_spark.spark.job.record_types import record_type
 from mineru_spark.spark.job.stored_documents import gathered, with_records
 from mineru_spark.spark.schemas import adapter, spark_type
@@ -33,6 +34,8 @@ from mineru_spark.worker.extraction import Extracted, extracted
 ROUND_DOCUMENTS = 100_000
 # The driver learns, and holds about a megabyte for each page. Corrected documents come first, the latest first.
 MAX_EXAMPLES = 500
+# Ends the stored key of a document with an open question, which the next run with the model takes up again.
+_UNANSWERED = "?"
 _KNOWN_TYPE = T.StructType().add("content_sha256", "string").add("known", "string")
 
 
@@ -43,6 +46,8 @@ class Settings:
     schema: Schema
     min_confidence: float = MIN_CONFIDENCE
     where: str | None = None
+    # The hash of the language model whose stored answers count.
+    model: str | None = None
 
 
 @dataclass
@@ -84,18 +89,31 @@ class ExtractionRun:
         self._extraction.write("learned", adapter(Trained).dump_python(trained, mode="json"))
         return trained
 
-    def extract(self, trained: Trained) -> int:
-        """Extracts the documents whose rows are missing or out of date, and says how many they were."""
+    def extract(self, trained: Trained, asking: Asking | None = None) -> int:
+        """Extracts the documents whose rows are missing or out of date, and says how many they were.
+
+        Without `asking` no model is called, and only its stored answers are used.
+        """
         self._prepare_tables()
         extractor = Extractor(self._settings.schema, trained.learned, self._settings.min_confidence)
-        written, is_last = 0, False
+        written, is_last, last = 0, False, None
         while not is_last:
             with ExitStack() as staged:
-                wanted = self._staged(self._outstanding(trained).orderBy("doc_id").limit(ROUND_DOCUMENTS), staged)
+                rest = self._outstanding(trained, will_ask=asking is not None)
+                # A document whose request failed is still outstanding, but not for this run.
+                rest = rest if last is None else rest.where(F.col("doc_id") > last)
+                wanted = self._staged(rest.orderBy("doc_id").limit(ROUND_DOCUMENTS), staged)
                 count, first, last = wanted.agg(F.count("*"), F.min("doc_id"), F.max("doc_id")).collect()[0]
                 if count:
                     ids = Ids(wanted.select("doc_id"), first, last)
-                    self._write(ids, self._staged(self._extracted(extractor, wanted, ids, int(count)), staged))
+                    rows = self._staged(self._extracted(extractor, wanted, ids, int(count)), staged)
+                    doubtful = rows.where(F.isnotnull("result.question"))
+                    if asking and (doubts := doubtful.count()):
+                        asking.store_answers(doubtful.select("content_sha256", "result.question"))
+                        asked = Ids(doubtful.select("doc_id"), first, last)
+                        again = self._staged(self._extracted(extractor, asked.rows_in(wanted), asked, doubts), staged)
+                        rows = rows.where(F.isnull("result.question")).union(again)
+                    self._write(ids, rows)
                 written, is_last = written + int(count), count < ROUND_DOCUMENTS
         return written
 
@@ -124,7 +142,7 @@ class ExtractionRun:
             for sha256, document in sorted((sha256_of[row[0]], row[1]) for row in rows):
                 yield sha256, adapter(StoredDocument).validate_json(document), examples[sha256]
 
-    def _outstanding(self, trained: Trained) -> DataFrame:
+    def _outstanding(self, trained: Trained, *, will_ask: bool) -> DataFrame:
         """The documents to extract, with what is `known` of them, and a `key` for all that their rows depend on."""
         rows = self.documents.select("doc_id", content_key().alias("content_sha256"), "parsed_at")
         if known := [self._known(sha256) for sha256 in sorted({*self._examples, *self._corrections})]:
@@ -136,11 +154,13 @@ class ExtractionRun:
             rows = rows.join(listed, "doc_id", "left").fillna("", "known")
         else:
             rows = rows.withColumn("known", F.lit(""))
-        own = F.lit(digest(trained.key, self._settings.min_confidence))
+        own = F.lit(digest(trained.key, self._settings.min_confidence, self._settings.model))
         parts = (own, "content_sha256", F.unix_micros("parsed_at").cast("string"), "known")
         rows = rows.withColumn("key", F.sha2(F.concat_ws("\n", *parts), 256)).drop("parsed_at")
-        done = self._extraction.done
-        return rows.join(done.read(), ["doc_id", "key"], "anti") if done.exists() else rows
+        if not self._extraction.done.exists():
+            return rows
+        key = F.col("key") if will_ask else F.substring_index("key", _UNANSWERED, 1)
+        return rows.join(self._extraction.done.read().withColumn("key", key), ["doc_id", "key"], "anti")
 
     def _known(self, sha256: str) -> dict[str, str]:
         corrections = adapter(list[Correction]).dump_python(self._corrections.get(sha256, []), mode="json")
@@ -148,18 +168,22 @@ class ExtractionRun:
         return {"content_sha256": sha256, "known": json.dumps(known, sort_keys=True)}
 
     def _extracted(self, extractor: Extractor, wanted: DataFrame, ids: Ids, count: int) -> DataFrame:
-        def work(rows: udfs.Rows) -> Iterator[Extracted]:
-            return (extracted(extractor, *row) for row in rows)
+        model = self._settings.model
 
+        def work(rows: udfs.Rows) -> Iterator[Extracted]:
+            return (extracted(extractor, text, sha256, known, answers, model) for text, sha256, known, answers in rows)
+
+        wanted = with_answers(wanted, self._extraction) if model else wanted.withColumn("answers", F.lit(""))
         # Spark would put a few thousand small rows into one task.
         tasks = min(count, 2 * task_slots(self._output.spark))
         rows = wanted.join(gathered(self._output, ids), "doc_id").repartition(tasks, "content_sha256")
-        result = udfs.row_udf("extract", Extracted, work)("document", "content_sha256", "known")
-        return rows.select("doc_id", "key", result.alias("result"))
+        result = udfs.row_udf("extract", Extracted, work)("document", "content_sha256", "known", "answers")
+        return rows.select("doc_id", "content_sha256", "key", result.alias("result"))
 
     def _write(self, ids: Ids, rows: DataFrame) -> None:
         """Replaces these documents' rows. `done` comes last, so that the next run repeats what a killed one began."""
-        changes = (rows.select("doc_id", "key"), *self._table_rows(rows))
+        mark = F.when(F.isnotnull("result.question"), _UNANSWERED).otherwise("")
+        changes = (rows.select("doc_id", F.concat("key", mark).alias("key")), *self._table_rows(rows))
         for (table, key), own in reversed(list(zip(self._extraction.tables, changes, strict=True))):
             self._output.fence.check()
             table.replace(ids, own, key)

@@ -2,7 +2,14 @@
 
 from typing import Any
 
-from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
+from transformers import (
+    MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForImageTextToText,
+    AutoProcessor,
+    AutoTokenizer,
+)
 
 from mineru_spark.engine.backends.chat_server import Completion
 from mineru_spark.engine.backends.transformers.cpu_layers import tune_for_cpu
@@ -11,8 +18,12 @@ from mineru_spark.engine.backends.transformers.sampling import Answer
 
 
 def _load(checkpoint: str, device: str, dtype: Any) -> tuple[Any, Any]:
-    """The model and its processor."""
-    if AutoConfig.from_pretrained(checkpoint).model_type == "qwen2_vl":
+    """The model and its processor, which for a model of text alone is its tokenizer."""
+    config = AutoConfig.from_pretrained(checkpoint)
+    if type(config) not in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+        text_model: Any = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=dtype)
+        return text_model.to(device).eval(), AutoTokenizer.from_pretrained(checkpoint)
+    if config.model_type == "qwen2_vl":
         # MinerU's checkpoint needs its tied weights repaired.
         from mineru_vl_utils.transformers_loading import load_transformers_model, load_transformers_processor
 
@@ -20,6 +31,10 @@ def _load(checkpoint: str, device: str, dtype: Any) -> tuple[Any, Any]:
         return model.eval(), load_transformers_processor(checkpoint)
     model = AutoModelForImageTextToText.from_pretrained(checkpoint, dtype=dtype).to(device)
     return model.eval(), AutoProcessor.from_pretrained(checkpoint)
+
+
+def _as_parts(content: Any) -> Any:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 class TransformersEngine:
@@ -31,9 +46,10 @@ class TransformersEngine:
             tune_for_cpu(model)
         self.answers: list[Answer] = []
         self._batch, self._processor, self._device = RunningBatch(model), processor, model.device
+        self._tokenizer = getattr(processor, "tokenizer", processor)
         self._context = model.config.get_text_config().max_position_embeddings
         ends = model.generation_config.eos_token_id
-        self._end_tokens = {*(ends if isinstance(ends, list) else [ends]), processor.tokenizer.eos_token_id}
+        self._end_tokens = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
 
     def admit(self, completion: Completion) -> None:
         """Reads a request's prompt and adds it to the batch, or refuses it if it is malformed or too long."""
@@ -53,7 +69,16 @@ class TransformersEngine:
         self._choose(len(self.answers) - 1, scores)
 
     def _inputs(self, completion: Completion) -> Any:
-        prompt = self._processor.apply_chat_template(completion.messages, add_generation_prompt=True, tokenize=False)
+        messages = completion.messages
+        if self._processor is self._tokenizer:
+            if completion.images:
+                raise ValueError("This model reads only text, and no images.")
+            return self._tokenizer.apply_chat_template(
+                messages, add_generation_prompt=True, return_dict=True, return_tensors="pt"
+            )
+        if not completion.images:  # the templates of some vision models drop a content that is no list of parts
+            messages = [each | {"content": _as_parts(each["content"])} for each in messages]
+        prompt = self._processor.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
         images = [[image.convert("RGB") for image in completion.images]] if completion.images else None
         sizing = completion.body.get("mm_processor_kwargs", {})
         return self._processor(text=[prompt], images=images, return_tensors="pt", **sizing)
@@ -72,7 +97,7 @@ class TransformersEngine:
             answer.add(token)
         reason = "stop" if ended else "repetition" if answer.completion.loops(answer.tokens) else "length"
         if reason != "length" or len(answer.tokens) >= answer.limit or answer.completion.abandoned:
-            decode = self._processor.tokenizer.decode
+            decode = self._tokenizer.decode
             text = decode(answer.tokens, skip_special_tokens=False, clean_up_tokenization_spaces=False)
             answer.completion.finish(text, reason, answer.prompt_tokens, len(answer.tokens))
             del self.answers[row]
