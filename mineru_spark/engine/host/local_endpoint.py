@@ -46,7 +46,7 @@ class LocalEndpoint(Endpoint):
         self._device, self._cpu_fallback = engine.spec.device, False
 
     async def send(self, request: Request) -> Reply:
-        async with self._detecting_death():
+        async with self._detecting_death(reads_pages=request.image is not None):
             return replace(await self._complete(request, SERVED_NAME), cpu_fallback=self._cpu_fallback)
 
     async def forward(self, body: bytes) -> str:
@@ -55,9 +55,9 @@ class LocalEndpoint(Endpoint):
             return await self._fetch("/chat/completions", body)
 
     @asynccontextmanager
-    async def _detecting_death(self) -> AsyncIterator[None]:
+    async def _detecting_death(self, *, reads_pages: bool = True) -> AsyncIterator[None]:
         """Starts the engine if needed, and turns a failed request into EngineDiedError if the engine has died."""
-        host = await self.running_host()
+        host = await self.running_host(reads_pages=reads_pages)
         try:
             yield
         except RequestError as error:
@@ -86,7 +86,7 @@ class LocalEndpoint(Endpoint):
         await super().close()
         self._engine.detach()
 
-    async def running_host(self) -> int:
+    async def running_host(self, *, reads_pages: bool = True) -> int:
         """Starts the engine's host if needed, and returns its id. Raises EngineError after too many restarts."""
         async with self._lock:
             if self._host is None:
@@ -100,7 +100,7 @@ class LocalEndpoint(Endpoint):
                     _log.warning("The engine of device %s runs on the CPU. See %s", self._device, self._folder.log)
                 with suppress(FileNotFoundError):
                     self._folder.cpu_notice.unlink()
-                    _log.warning(_ON_A_CPU)
+                    _log.warning(_ON_A_CPU if reads_pages else "The model is about to run on a CPU, which is slow.")
             return self._host
 
     async def _has_died(self, host: int) -> bool:
