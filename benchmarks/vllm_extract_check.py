@@ -17,6 +17,7 @@ from typing import Any
 import pandas as pd
 
 import mineru_spark as ms
+from mineru_spark.engine.cpu import cpu_dtype
 from mineru_spark.spark.api.session import command_session
 from tests.support.invoices import invoice_pdf, invoice_values
 from tests.support.pdfs import folder_of
@@ -24,9 +25,12 @@ from tests.support.pdfs import folder_of
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 INVOICES = 4
 START_SECONDS = 900
-# No label on the page is like these names, so the values stay in doubt.
+# They are required, and no label on the page is like their names, so their values stay in doubt.
 FIELDS = {"berth": "The code after Zq", "first_goods": "The first thing that was sold"}
-SCHEMA = {"properties": {name: {"type": "string", "description": text} for name, text in FIELDS.items()}}
+SCHEMA = {
+    "properties": {name: {"type": "string", "description": text} for name, text in FIELDS.items()},
+    "required": list(FIELDS),
+}
 
 
 @contextmanager
@@ -35,7 +39,7 @@ def vllm_server(python: str, key: str, log: Path) -> Iterator[str]:
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    flags = f"--model {MODEL} --host 127.0.0.1 --port {port} --dtype bfloat16 --max-model-len 4096 --enforce-eager"
+    flags = f"--model {MODEL} --host 127.0.0.1 --port {port} --dtype {cpu_dtype()} --max-model-len 4096 --enforce-eager"
     variables = "VLLM_CPU_KVCACHE_SPACE=1 VLLM_CPU_OMP_THREADS_BIND=nobind VLLM_HOST_IP=127.0.0.1 GLOO_SOCKET_IFNAME=lo"
     variables += f" VLLM_ENABLE_V1_MULTIPROCESSING=0 VLLM_NO_USAGE_STATS=1 VLLM_API_KEY={key}"
     environment = os.environ | dict(each.split("=") for each in variables.split())

@@ -61,7 +61,7 @@ def question():
 
 
 def test_only_doubtful_values_of_our_own_are_asked_for_or_changed():
-    schema = "invoice_number STRING, berth STRING, pier STRING, quay STRING"
+    schema = "invoice_number STRING, berth STRING NOT NULL, pier STRING NOT NULL, quay STRING NOT NULL"
     known = Known("sha", {"quay": "K0"}, [Correction("sha", 1, {"pier": "none"})])
     before, question = extract(schema, known=known)
     assert list(question["hashes"]) == question["answer_schema"]["required"] == ["berth"]
@@ -122,10 +122,11 @@ def test_a_page_that_gives_orders_gets_no_sure_value_by_them(lines):
 
 
 def test_agreement_raises_confidence_and_another_value_keeps_ours_and_its_flags():
-    ours = doubtful("total DOUBLE")["total"]
-    agreed = doubtful("total DOUBLE", {"total": ours.text})["total"]
+    two = stored(text_pdf(["Total 250.00", "Total 120.00"]))
+    ours = doubtful("total DOUBLE", document=two)["total"]
+    agreed = doubtful("total DOUBLE", {"total": ours.text}, two)["total"]
     assert agreed.confidence > ours.confidence and replace(agreed, confidence=ours.confidence) == ours
-    document = DOCUMENT.validate_json(stored())
+    ours, document = doubtful("total DOUBLE")["total"], DOCUMENT.validate_json(stored())
     for block in (each for each in document.blocks if ours.text in each.content):
         block.error = Error(Code.TRUNCATED, "Cut.")
     other = doubtful("total DOUBLE", {"total": "12"}, DOCUMENT.dump_json(document).decode())["total"]
