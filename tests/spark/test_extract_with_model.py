@@ -41,7 +41,7 @@ def test_answers_are_paid_for_once_and_failures_are_tried_again(spark, tmp_path,
     ms.correct(run, "records", [{"file": "a.pdf", "berth": a}])
     assert not server.requests and cited()["b.pdf"][1] != "model"
     assert (extract().requests, len(server.requests)) == (1, 1)
-    assert cited()["a.pdf"] == (a, "correction") and cited()["b.pdf"][0] == b
+    assert cited()["a.pdf"] == (a, "correction") and cited()["b.pdf"] == (b, "model")
 
     assert len(list(answers.glob("*.parquet"))) == 2
     ms.maintain(spark, tmp_path / "out")
