@@ -1,17 +1,23 @@
 """Extracts one document's values: from the pages, and then from each source that overrules them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from mineru_spark.extract.checks import check_values
 from mineru_spark.extract.citing import cite_best, cite_known
 from mineru_spark.extract.corrections import Correction, apply_corrections
+from mineru_spark.extract.e_invoices import e_invoice_in
+from mineru_spark.extract.embedded import take_embedded
+from mineru_spark.extract.item_columns import TaughtColumns
+from mineru_spark.extract.items import cite_items
 from mineru_spark.extract.learned import Learned
 from mineru_spark.extract.page_text import DocumentText, StoredDocument
 from mineru_spark.extract.pools import Pools
 from mineru_spark.extract.ranking import Ranker
 from mineru_spark.extract.records import Citation, Citations, Values, ValueSource, values_of
 from mineru_spark.extract.schema import Schema
+from mineru_spark.extract.typed import is_same
 
 # A value that is less sure than this needs review, unless the user sets another level.
 MIN_CONFIDENCE = 0.9
@@ -40,8 +46,11 @@ class Extractor:
         """The citations of all values, in the order of the schema."""
         pools, known = Pools(DocumentText(document)), known or Known()
         citations = self._from_pages(pools)
+        if invoice := e_invoice_in(document.all_xml):
+            take_embedded(citations, self.schema, pools, invoice, self.learned.terms)
         self._take_example(citations, pools, known.example)
         apply_corrections(citations, self.schema, pools, known.corrections, known.content_sha256)
+        check_values(citations, self.schema, pools, invoice)
         self._flag_doubts(citations, pools)
         return [each for of_field in citations.values() for each in of_field]
 
@@ -57,20 +66,33 @@ class Extractor:
         return record
 
     def _from_pages(self, pools: Pools) -> Citations:
-        rankers = self.learned.rankers
+        rankers, columns = self.learned.rankers, self.learned.columns
         return {
-            each.name: [Citation(each.name)] if each.items else cite_best(each, pools, rankers.get(each.name, Ranker()))
+            each.name: cite_items(each, pools, columns.get(each.name, TaughtColumns()))
+            if each.items
+            else cite_best(each, pools, rankers.get(each.name, Ranker()))
             for each in self.schema
         }
 
     def _take_example(self, citations: Citations, pools: Pools, example: Values) -> None:
         """Gives an example's document its own values, where it prints them."""
         for wanted in (each for each in self.schema if each.name in example):
+            own = citations[wanted.name]
+            is_found = is_same(
+                values_of((wanted,), {it.field: it.value for it in own})[wanted.name], example[wanted.name], wanted
+            )
+            if is_found and any(each.source == ValueSource.EMBEDDED for each in own):
+                continue
             given = cite_known(wanted, example[wanted.name], pools, ValueSource.EXAMPLES)
             is_whole = all(
                 item.keys() >= {each.name for each in wanted.items} for item in _objects(example[wanted.name])
             )
-            if not all(each.text or not each.value for each in given):
+            if wanted.items and is_found and is_whole:  # its rows are better places than a search gives
+                citations[wanted.name] = [
+                    replace(it, source=ValueSource.EXAMPLES, confidence=1.0, needs_review=False, reason=None)
+                    for it in own
+                ]
+            elif not all(each.text or not each.value for each in given):
                 for citation in citations[wanted.name]:
                     citation.flag("Its example has a value that the pages do not show.")
             elif is_whole:
