@@ -15,6 +15,7 @@ _MOST_HEADER_LINES = 6
 _ROWS_SAMPLED = 12
 # In lines: a run of words is rather put so far from its column than into one that is taken.
 _SHARING_COST = 6
+_ENDS_IN_FIGURES = re.compile(r"\d[.,]\d\d\W{0,2}$")
 
 
 @dataclass(slots=True)
@@ -104,7 +105,7 @@ def aligned_tables(rows: list[PrintedRow], is_header: IsHeader) -> Iterator[Item
         # One table may hold two small ones between its rows, but not more.
         alike = (band[0] for count, (band, own) in enumerate(later) if count > 2 or own == names[at])
         end = next(alike, len(rows))
-        columns = _columns(rows[first:last], [row for row in rows[last : min(end, last + _ROWS_SAMPLED)]])
+        columns = _columns(rows[first:last], list(rows[last : min(end, last + _ROWS_SAMPLED)]))
         table, last_item = ItemTable([column.header for column in columns], "alignment"), dict[int, _Column]()
         for number in range(last, end):
             table.rows.append(row := _row(rows[number], columns, last_item))
@@ -179,7 +180,9 @@ def _parted(run: Run, columns: list[_Column], size: float) -> list[Run]:
 
 def _row(printed: PrintedRow, columns: list[_Column], last_item: dict[int, _Column]) -> Row:
     """Puts a row's runs in columns. `last_item` has where the last row with figures had its texts, and is updated."""
-    runs = [each for run in printed.runs for each in _parted(run, columns, printed.size) if each.text.strip("$€£|-=_ ")]
+    runs = [run for run in printed.runs if run.text.strip("$€£|-=_ ")]
+    if len(runs) > 1 or (runs and _ENDS_IN_FIGURES.search(runs[0].text)):
+        runs = [each for run in runs for each in _parted(run, columns, printed.size)]
     row, is_item = Row({}, printed.gap), len(runs) > 1 and any(figure_in(run.text) for run in runs)
     for run, nearest in zip(runs, _in_order(runs, columns, printed.size), strict=True):
         at = nearest

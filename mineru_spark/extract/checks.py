@@ -9,13 +9,13 @@ from functools import cached_property
 from itertools import permutations
 
 from mineru_spark.extract.e_invoices import EInvoice
+from mineru_spark.extract.field_terms import kind_of, term_of
 from mineru_spark.extract.item_columns import role_of_field
 from mineru_spark.extract.meaning import meaning_of
 from mineru_spark.extract.pools import Pools
 from mineru_spark.extract.records import Citation, Citations, ValueSource, split_path
 from mineru_spark.extract.schema import Schema, SchemaField
 from mineru_spark.extract.sums import ANY_NUMBER, CENT, CHARGES, PrintedSums, is_explained, multiplies
-from mineru_spark.extract.terms import kind_of, term_of
 
 # The share of a value's doubt that is left when it passes. Wrong amounts hardly add up, another party's IBAN has
 # right digits too, and wrong dates are often in order.

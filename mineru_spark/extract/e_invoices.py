@@ -37,7 +37,7 @@ class EInvoice:
 
     values: dict[str, str] = field(default_factory=dict)
     lines: list[dict[str, str]] = field(default_factory=list)
-    # A credit note's amounts are positive, though its page may print them with a minus.
+    # A credit note's page may print its amounts with the other sign.
     is_credit_note: bool = False
     # What is wrong with the XML, as a sentence.
     fault: str | None = None
@@ -79,6 +79,7 @@ def _read(text: str) -> EInvoice | None:
     # A line with neither is only a note.
     invoice.lines = [line for line in read if line.keys() & {"amount", "quantity"}]
     invoice.is_credit_note = top.tag == "CreditNote" or invoice.values.get("type_code") in _CREDIT_NOTE_CODES
+    invoice.is_credit_note |= invoice.values.get("total", "").startswith("-")
     return invoice
 
 
@@ -106,8 +107,8 @@ def _values(
                 continue
             if value := ", ".join(texts) if term.type == "address" else _typed(texts[0], term.type):
                 values[name] = value
-            else:
-                invoice.fault = f"The invoice's XML has {texts[0]!r:.40} where a {term.type} belongs."
+            elif term.type == "number":  # a date may well be only a week or a month
+                invoice.fault = f"The invoice's XML has {texts[0]!r:.40} where a number belongs."
             break
     return values
 

@@ -1,50 +1,36 @@
 """Takes values from an e-invoice's XML, cites where the pages print them, and flags where the two disagree."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any
 
 from mineru_spark.extract.candidates import Candidate
 from mineru_spark.extract.citing import locate, place
 from mineru_spark.extract.e_invoices import EInvoice
-from mineru_spark.extract.meaning import meaning_of
+from mineru_spark.extract.field_terms import kind_of
 from mineru_spark.extract.pools import Pools
 from mineru_spark.extract.records import Alternative, Citation, Citations, ValueSource, split_path
 from mineru_spark.extract.schema import Schema, SchemaField
-from mineru_spark.extract.terms import LINE_TERMS, TERMS, kind_of, term_of
-from mineru_spark.extract.typed import bare, fits, is_same, key_of
+from mineru_spark.extract.sums import CENT
+from mineru_spark.extract.taught_terms import TaughtTerms, embedded_value, term_in_use
+from mineru_spark.extract.terms import TERMS
+from mineru_spark.extract.typed import bare, is_same, key_of
 
 # The chance that the XML's value is right: if the page prints it too, if it does not, and if it prints another.
 _PRINTED, _NOT_PRINTED, _DISPUTED = 0.995, 0.97, 0.5
 # A reading of the page counts against the XML from this confidence: if the page does not print the XML's value at all,
 # and if it does so under another label.
-_PLAUSIBLE, _SURE = 0.3, 0.8
+_PLAUSIBLE, _SURE = 0.5, 0.8
+# A page that lacks one of these disagrees, however unsure its reading is. It need not print an account at all.
+_ALWAYS_PRINTED = ("number", "date", "total", "iban")
 _DISAGREES = "The invoice's XML and its printed page disagree."
 # Terms that are codes, which a page prints in words or signs.
 _CODED = ("unit", "type_code", "seller_country", "buyer_country", "payment_terms")
-# For each field, or each "list.field", the term that examples showed it to be, or "" for none.
-TaughtTerms = dict[str, str]
-
-
-def embedded_value(wanted: SchemaField, invoice: EInvoice, taught: TaughtTerms) -> Any:
-    """A field's whole value in the XML, or None if it has none."""
-    if not wanted.items:
-        return _value(wanted, invoice.values, _term(wanted, taught))
-    terms = {each.name: _term(each, taught, wanted) for each in wanted.items}
-    # Any list may have a name or an amount, as one of taxes or of payments does.
-    other = meaning_of(wanted).is_about("tax", "payment", "discount", "party", "address", "contact", "bank", "shipping")
-    is_taught = any(taught.get(f"{wanted.name}.{name}") for name in terms)
-    if 2 * sum(map(bool, terms.values())) < len(terms) or (other and not is_taught):
-        return None
-    return [{it.name: _value(it, line, terms[it.name]) for it in wanted.items} for line in invoice.lines] or None
 
 
 def take_embedded(citations: Citations, schema: Schema, pools: Pools, invoice: EInvoice, taught: TaughtTerms) -> None:
     """Replaces the readings of the page by the XML's values."""
     for wanted in schema:
-        value, term = embedded_value(wanted, invoice, taught), _term(wanted, taught)
+        value, term = embedded_value(wanted, invoice, taught), term_in_use(wanted, taught)
         if value and wanted.items:
             citations[wanted.name] = _cite_lines(wanted, value, citations[wanted.name], pools, invoice, taught)
         elif value:
@@ -53,57 +39,6 @@ def take_embedded(citations: Citations, schema: Schema, pools: Pools, invoice: E
             citations[wanted.name][0].flag(f"The invoice's XML has {invoice.values[term]!r:.60}, which it cannot hold.")
         for citation in citations[wanted.name] if invoice.fault else ():
             citation.flag(str(invoice.fault))
-
-
-def learn_terms(wanted: SchemaField, examples: Sequence[tuple[EInvoice, Any]]) -> TaughtTerms:
-    """The terms that the examples show in place of those that the schema's words suggest."""
-    if not wanted.items:
-        pairs = [(invoice.values, value) for invoice, value in examples]
-        return {} if wanted.is_list else _better_term(wanted.name, wanted, pairs, of_line=False)
-    taught: TaughtTerms = {}
-    rows = [
-        pair
-        for invoice, items in examples
-        if items and len(items) == len(invoice.lines)
-        for pair in zip(invoice.lines, items, strict=True)
-    ]
-    for each in wanted.items:
-        pairs = [(line, item[each.name]) for line, item in rows if each.name in item]
-        taught |= _better_term(f"{wanted.name}.{each.name}", each, pairs, of_line=True)
-    return taught
-
-
-def _better_term(
-    key: str, wanted: SchemaField, pairs: list[tuple[dict[str, str], Any]], *, of_line: bool
-) -> TaughtTerms:
-    terms = [name for name, term in (LINE_TERMS if of_line else TERMS).items() if kind_of(term) == kind_of(wanted)]
-    pairs, usual = [(values, value) for values, value in pairs if value], term_of(wanted, of_line=of_line)
-    right = Counter(
-        name for values, value in pairs for name in terms if is_same(_value(wanted, values, name), value, wanted)
-    )
-    wrong = Counter(name for values, _ in pairs for name in terms if name in values) - right
-    if usual and not wrong[usual]:
-        return {}
-    best = max(terms, key=lambda name: (right[name] - wrong[name], name == usual), default="")
-    # One value may be a term's by chance, which counts only where the usual term was shown to be wrong.
-    is_shown = right[best] > wrong[best] and (usual or len({key_of(value, wanted) for _, value in pairs}) > 1)
-    return {key: best if is_shown else ""} if is_shown or usual else {}
-
-
-def _term(wanted: SchemaField, taught: TaughtTerms, of_list: SchemaField | None = None) -> str:
-    key = f"{of_list.name}.{wanted.name}" if of_list else wanted.name
-    if of_list and key not in taught and meaning_of(wanted).named == {"description"}:
-        if any(meaning_of(each).named in ({"name"}, {"name", "product"}) for each in of_list.items):
-            return "details"
-    return taught.get(key, term_of(wanted, of_line=bool(of_list)) or "")
-
-
-def _value(wanted: SchemaField, values: dict[str, str], term: str) -> str | None:
-    if not (value := values.get(term)) or not fits(value, wanted):
-        return None
-    if wanted.type == "integer":
-        return key_of(value, wanted)
-    return next((each for each in wanted.choices if bare(each) == bare(value)), value)
 
 
 def _agrees(read: Citation, value: str, wanted: SchemaField, invoice: EInvoice) -> bool:
@@ -131,27 +66,30 @@ def _find(
 
 
 def _cite(wanted: SchemaField, value: str, read: Citation, pools: Pools, invoice: EInvoice, term: str) -> Citation:
-    if _agrees(read, value, wanted, invoice):
+    if read.value and key_of(read.value, wanted) == key_of(value, wanted):
+        return _confirmed(read, value)
+    # A page sets an address in its own order.
+    street = invoice.values.get(term.replace("_address", "_street"), value) if "_address" in term else value
+    found, agrees = _find(street, wanted, pools, invoice), _agrees(read, street, wanted, invoice)
+    if agrees and not (found and wanted.type == "string"):
         return _confirmed(read, value)
     citation = Citation(read.field, value, source=ValueSource.EMBEDDED, confidence=_NOT_PRINTED)
-    # A page sets an address in its own order.
-    street = invoice.values.get(term.replace("_address", "_street"), value)
-    if found := _find(value, wanted, pools, invoice) or _find(street, wanted, pools, invoice):
+    if found:
         place(citation, found.parts, found.text)
         citation.confidence = _PRINTED
-    if read.value and term not in _CODED:
-        # The page's reading may be another of the XML's values, as the amount due is when the total is wanted.
-        is_other_term = any(
-            _agrees(read, own, wanted, invoice)
-            for name, own in invoice.values.items()
-            if kind_of(TERMS[name]) == kind_of(wanted)
-        )
-        if (
-            read.confidence >= _SURE and not is_other_term
-            if found
-            else read.confidence >= _PLAUSIBLE or not is_other_term
-        ):
-            _dispute(citation, read)
+    if agrees or term in _CODED:
+        return citation
+    # The page's reading may be another of the XML's values, as the amount due is when the total is wanted.
+    own = (each for name, each in invoice.values.items() if kind_of(TERMS[name]) == kind_of(wanted))
+    is_known = any(_agrees(read, each, wanted, invoice) for each in own)
+    if found:
+        is_disputed = read.value and read.confidence >= _SURE and not is_known
+    elif term in _ALWAYS_PRINTED and pools.text.lines and bare(value).strip("0"):
+        is_disputed = read.value or term != "iban"
+    else:
+        is_disputed = read.value and read.confidence >= (_SURE if is_known else _PLAUSIBLE)
+    if is_disputed:
+        _dispute(citation, read)
     return citation
 
 
@@ -178,14 +116,12 @@ def _cite_lines(
     invoice: EInvoice,
     taught: TaughtTerms,
 ) -> list[Citation]:
-    by_path, count = (
-        {each.field: each for each in read},
-        (split_path(read[-1].field)[1] or 0) + (read[-1].field != wanted.name),
-    )
-    is_sure, citations, near = max(each.confidence for each in read) >= _SURE, [], None
+    by_path, last = {each.field: each for each in read}, split_path(read[-1].field)[1]
+    count = 0 if last is None else last + 1
+    is_sure, citations, near = bool(count) and max(each.confidence for each in read) >= _SURE, [], None
     for at, (item, line) in enumerate(zip(items, invoice.lines, strict=True)):
         for each in wanted.items:
-            path, value, term = f"{wanted.name}[{at}].{each.name}", item[each.name], _term(each, taught, wanted)
+            path, value, term = f"{wanted.name}[{at}].{each.name}", item[each.name], term_in_use(each, taught, wanted)
             own = by_path[path] if count == len(items) else None
             citation = Citation(path, value, source=ValueSource.EMBEDDED, confidence=_NOT_PRINTED)
             if not value:
@@ -196,10 +132,12 @@ def _cite_lines(
                     citation.flag(f"The invoice's XML has {line[term]!r:.60}, which it cannot hold.")
             elif own and _agrees(own, value, each, invoice):
                 citation = _confirmed(own, value)
+            elif own and term == "price" and _is_before_discount(own, line):
+                citation.page_index, citation.bbox = own.page_index, own.bbox
             elif term not in _CODED and pools.text.lines:
                 if found := _find(value, each, pools, invoice, near):
                     place(citation, (near := found).parts, found.text)
-                if _is_disputed(term, line, own, bool(found), each, invoice):
+                if _is_disputed(term, line, own, bool(found), each):
                     _dispute(citation, own)
             citations.append(citation)
     if is_sure and count != len(items) and not (count > len(items) and _has_charges(invoice)):
@@ -209,20 +147,27 @@ def _cite_lines(
     return citations
 
 
+def _is_before_discount(read: Citation, line: dict[str, str]) -> bool:
+    """Whether a page's price is the XML's before a discount: its list price, or so many whole per cent more."""
+    if not read.value or not (printed := abs(Decimal(read.value))):
+        return False
+    net = abs(Decimal(line["price"]))
+    is_reduced = net < printed and abs(printed * round(net / printed, 2) - net) <= CENT / 2
+    return printed == Decimal(line.get("list_price", 0)) or (
+        is_reduced and read.confidence >= _SURE and not read.needs_review
+    )
+
+
 def _has_charges(invoice: EInvoice) -> bool:
     """Whether the invoice has charges or discounts of its own, which a page may list among the lines."""
     return any(Decimal(invoice.values.get(name, 0)) for name in ("charges", "discount"))
 
 
-def _is_disputed(
-    term: str, line: dict[str, str], read: Citation | None, is_printed: bool, wanted: SchemaField, invoice: EInvoice
-) -> bool:
+def _is_disputed(term: str, line: dict[str, str], read: Citation | None, is_printed: bool, wanted: SchemaField) -> bool:
     """Whether the page has something else than the XML for a part of a line."""
     if not read or not read.value:
         return term == "amount" and not is_printed and bool(Decimal(line[term]))
-    if term == "price" and "list_price" in line and _agrees(read, line["list_price"], wanted, invoice):
-        return False
     if wanted.type == "string":  # a page adds to a name, and sets its words in another order
         words = [bare(word) for word in line[term].split()]
         return not is_printed and 2 * sum(word in bare(read.value) for word in words) <= len(words)
-    return not is_printed or read.confidence >= _PLAUSIBLE
+    return not is_printed or read.confidence > _PLAUSIBLE

@@ -9,7 +9,7 @@ from mineru_spark.extract.citing import cite_best, cite_known
 from mineru_spark.extract.corrections import Correction, apply_corrections
 from mineru_spark.extract.e_invoices import e_invoice_in
 from mineru_spark.extract.embedded import take_embedded
-from mineru_spark.extract.item_columns import TaughtColumns
+from mineru_spark.extract.item_fields import TaughtColumns
 from mineru_spark.extract.items import cite_items
 from mineru_spark.extract.learned import Learned
 from mineru_spark.extract.page_text import DocumentText, StoredDocument

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mineru_spark.extract.citing import locate
-from mineru_spark.extract.item_columns import Columns, TaughtColumns
+from mineru_spark.extract.item_columns import Columns
+from mineru_spark.extract.item_fields import TaughtColumns
 from mineru_spark.extract.item_tables import figure_in
 from mineru_spark.extract.items import cite_items, item_tables
 from mineru_spark.extract.pools import Pools
@@ -74,7 +75,7 @@ def _votes(wanted: SchemaField, pools: Pools, items: Items) -> dict[tuple[str, s
 
 def _share(right: list[str], wanted: SchemaField, columns: Columns, at: int) -> float:
     """The share of these values that a column has. A text may be there only with its first line."""
-    values = (columns.value(row.entries[at], wanted)[0] for row in columns.table.rows if at in row.entries)
+    values = (columns.reader.value(row.entries[at], wanted)[0] for row in columns.table.rows if at in row.entries)
     own = {key_of(value, wanted) for value in values if value}
     starts = tuple(each for each in own if len(each) > 7) if wanted.type == "string" else ()
     return sum(each in own or each.startswith(starts) for each in right) / max(1, len(right))

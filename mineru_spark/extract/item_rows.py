@@ -43,7 +43,8 @@ class _Sorter:
     def sort(self) -> ItemRows:
         for row in self.columns.table.rows:
             label = self.columns.label_of(row)
-            self.is_broken |= bool(self.found.items) and (row.gap or 0) > _BREAK
+            if (row.gap or 0) > _BREAK:
+                self._interrupt(ends=False)
             if row.is_other_header:
                 self._interrupt(ends=True)
             elif self._is_sum(row, label):
@@ -56,6 +57,13 @@ class _Sorter:
                 self._add(row)
             elif self._has_figures(row) or row.is_across:
                 self.found.passed_over += not self.has_ended and self.columns.amount(row) is not None
+                if (
+                    self.found.items
+                    and not self.is_broken
+                    and self.text in row.entries
+                    and (row.gap or 0) < _WRAP_GAP / 2
+                ):
+                    self.found.unsure_texts.add(len(self.found.items) - 1)
                 self._interrupt(ends=False)
             elif not self.is_broken or row.gap is not None:
                 self.waiting.append(row)
@@ -66,6 +74,8 @@ class _Sorter:
         number, amount = self.columns.number, self.columns.amount(row)
         if not any(figure_in(each.text) or re.search(r"\d[.,]\d\d\b", each.text) for each in row.entries.values()):
             return False
+        if amount is None and self.columns.amounts and number(row, self.columns.column_with("balance")) is not None:
+            return True
         if number(row, self.quantity) is not None and number(row, self.price) is not None:
             return False
         if self.day in row.entries and amount is not None and self.text in row.entries and len(row.entries) > 2:
@@ -84,7 +94,8 @@ class _Sorter:
             is_unread = any(re.search(r"\d", row.entries[at].text) for at in self.columns.amounts if at in row.entries)
             return self.columns.amount(row) is not None or is_counted or (is_unread and row.gap is None)
         if row.gap is None:
-            return len(row.entries) > 1
+            typed = [at for at in self.figures if at in row.entries]
+            return len(row.entries) > 1 and (not typed or any(self.columns.number(row, at) is not None for at in typed))
         keys = [at for at, kind in enumerate(self.columns.kinds) if kind in ("number", "date")]
         is_typed = any(re.match(r"\W?\d", row.entries[at].text) for at in keys if at in row.entries)
         return len(row.entries) > 1 and (is_typed if keys else 0 in row.entries)
@@ -94,6 +105,9 @@ class _Sorter:
         items, number = self.found.items, self.columns.number
         if self.columns.table.found_by == "listing":
             return not self.has_ended
+        factors = [number(row, at) or Decimal(0) for at in self.columns.factors]
+        if factors and all(factors) and multiplies(*factors):
+            return True
         if not items or not (self.is_broken or row.is_across):
             return not self.has_ended and not (row.is_across and len(row.entries) < 3)
         usual = [at for at in self.figures if all(number(each, at) is not None for each in items[-5:])]
@@ -101,8 +115,7 @@ class _Sorter:
             len(each.entries) for each in items[-5:]
         ) - (len(usual) > 2):
             return False
-        factors = [number(row, at) or Decimal(0) for at in self.columns.factors]
-        return not self.has_ended or bool(factors and multiplies(*factors))
+        return not self.has_ended
 
     def _add(self, row: Row) -> None:
         items, lines = self.found.items, self.waiting

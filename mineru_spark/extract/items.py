@@ -1,21 +1,21 @@
 """Reads a list of objects, such as an invoice's lines, from the tables that fit it best."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from decimal import Decimal
-from functools import cached_property, partial
+from functools import partial
 
 from mineru_spark.extract.aligned_tables import aligned_tables, printed_rows
 from mineru_spark.extract.citing import flag_if_misread, place
-from mineru_spark.extract.item_columns import SURE_FIT, Columns, TaughtColumns, names_columns, role_of_field
-from mineru_spark.extract.item_rows import ItemRows, item_rows
+from mineru_spark.extract.item_columns import Columns, role_of_field
+from mineru_spark.extract.item_fields import DEBIT_OR_CREDIT, SURE_FIT, TaughtColumns, columns_of_fields, names_columns
+from mineru_spark.extract.item_readings import Reading, Section
+from mineru_spark.extract.item_rows import item_rows
 from mineru_spark.extract.item_tables import Entry, ItemTable, Row, figure_in, tables_of_cells
 from mineru_spark.extract.listings import listings
 from mineru_spark.extract.page_text import DocumentText
 from mineru_spark.extract.pools import Pools
 from mineru_spark.extract.records import Citation, ValueSource
 from mineru_spark.extract.schema import SchemaField
-from mineru_spark.extract.sums import CENT, PrintedSums, is_explained
+from mineru_spark.extract.sums import PrintedSums
 from mineru_spark.extract.typed import bare
 
 # The chance that a list has all its rows and no others: when its amounts add up to what the document prints, when it is
@@ -23,96 +23,8 @@ from mineru_spark.extract.typed import bare
 _ADDS_UP, _SOUND, _UNPROVEN, _DOUBTFUL = 0.98, 0.93, 0.75, 0.4
 # The chance that a part is right although its column or its lines are in doubt.
 _UNSURE_PART = 0.7
-# No country's tax on sales is a larger share.
-_HIGHEST_TAX = Decimal("0.28")
-# Rules and markup show where a row ends better than alignment does, and a header says more than none.
-_PREFERENCE = {"cells": 0.3, "alignment": 0.1, "listing": -0.9}
-
-
-@dataclass
-class _Section:
-    """The items under one header."""
-
-    columns: Columns
-    fields: dict[str, tuple[int, float]]
-    rows: ItemRows
-
-
-@dataclass
-class _Reading:
-    """The items of the tables that were found in one way and have the same fields."""
-
-    sums: PrintedSums
-    sections: list[_Section] = field(default_factory=list)
-
-    @cached_property
-    def amounts(self) -> list[Decimal | None]:
-        return [each.columns.amount(row) for each in self.sections for row in each.rows.items]
-
-    @property
-    def found_by(self) -> str:
-        return self.sections[0].columns.table.found_by
-
-    @cached_property
-    def fit(self) -> float:
-        return max(sum(min(1, fit) for _, fit in each.fields.values()) for each in self.sections)
-
-    @cached_property
-    def adds_up(self) -> bool | None:
-        """Whether the document's own sums prove that no row is missing or extra. None if it prints none."""
-        if (balances := self._follows_balance()) is not None or not any(self.amounts):
-            return balances
-        own = [
-            abs(amount) for each in self.sections for _, row in each.rows.sums if (amount := each.columns.amount(row))
-        ]
-        total, sums = abs(sum(filter(None, self.amounts), Decimal(0))), self.sums
-        printed = (
-            sums.totals
-            | set(own)
-            | (sums.all - set(map(abs, filter(None, self.amounts))) if len(self.amounts) > 1 else set())
-        )
-        if not sums.totals and not own:
-            return total in printed or None
-        is_printed = any(abs(total - each) <= CENT for each in printed)
-        # A page's subtotal proves nothing of the rows after it, so the largest total must follow from the sum too.
-        rest = max(sums.totals, default=total) - total
-        if is_printed and (rest <= CENT or (rest <= total * _HIGHEST_TAX and rest in sums.all)):
-            return True
-        return bool(sums.totals) and is_explained(rest, [*sums.paid, *sums.charges, *sums.taxes])
-
-    def _follows_balance(self) -> bool | None:
-        """Whether each printed balance is the one before it plus the amounts between them."""
-        balance, moved, steps = None, Decimal(0), []
-        for section in (each for each in self.sections if each.columns.column_with("balance") is not None):
-            columns = section.columns
-            rows = [(count - 0.5, row, False) for count, row in section.rows.sums]
-            for _, row, is_item in sorted(
-                [*rows, *((at, row, True) for at, row in enumerate(section.rows.items))], key=lambda each: each[0]
-            ):
-                moved += (columns.amount(row) or 0) if is_item else 0
-                if (printed := columns.number(row, columns.column_with("balance"))) is not None:
-                    # Some statements begin with the latest, and a card's balance is what is owed.
-                    steps += [] if balance is None else [(abs(printed - balance), abs(moved))]
-                    balance, moved = printed, Decimal(0)
-        amounts = [abs(each or 0) for each in self.amounts]
-        is_reversed = [change for change, _ in steps] == amounts[:-1]
-        return (is_reversed or all(change == own for change, own in steps)) and not moved if steps else None
-
-    @property
-    def score(self) -> float:
-        is_misread = any(
-            row.entries[at].parts[0][0].piece.block.error
-            for row in self.sections[0].rows.items[:1]
-            for at in row.entries
-        )
-        size = min(len(self.amounts), 50) / 100
-        return (
-            self.fit
-            + 2.5 * bool(self.adds_up)
-            + _PREFERENCE[self.found_by]
-            - 0.3 * (is_misread and self.found_by == "cells")
-            + size
-        )
+# An item with nothing in such a column may have it in another.
+_USUALLY_FILLED = ("quantity", "price", "amount")
 
 
 def item_tables(wanted: SchemaField, text: DocumentText, taught: TaughtColumns) -> list[ItemTable]:
@@ -144,23 +56,23 @@ def cite_items(wanted: SchemaField, pools: Pools, taught: TaughtColumns) -> list
     return citations
 
 
-def _readings(wanted: SchemaField, pools: Pools, taught: TaughtColumns) -> list[_Reading]:
+def _readings(wanted: SchemaField, pools: Pools, taught: TaughtColumns) -> list[Reading]:
     sums = PrintedSums(pools)
-    readings: dict[object, _Reading] = defaultdict(lambda: _Reading(sums))
+    readings: dict[object, Reading] = defaultdict(lambda: Reading(sums))
     for table in item_tables(wanted, pools.text, taught):
-        fields = (columns := Columns(table, pools.text)).fields(wanted, taught)
-        if len(columns.amounts) > 1:  # debits and credits make one signed amount
-            fields = {it.name: (-1, SURE_FIT) for it in wanted.items if role_of_field(it) == "amount"} | fields
-        if len(fields) >= min(2, len(wanted.items)) and (rows := item_rows(columns)).items:
-            readings[table.found_by, frozenset(fields)].sections.append(_Section(columns, fields, rows))
+        fields = columns_of_fields(wanted, columns := Columns(table, pools.text), taught)
+        labels = [each for row in columns.sample[:3] for each in row.entries.values() if each.text.endswith(":")]
+        is_form = not any(table.headers) and table.found_by == "cells" and bool(labels)
+        if not is_form and len(fields) >= min(2, len(wanted.items)) and (rows := item_rows(columns)).items:
+            readings[table.found_by, frozenset(fields)].sections.append(Section(columns, fields, rows))
     found = list(readings.values())
     # Tables with the same fields need not be one list, as when a summary follows the items.
     return found + [
-        _Reading(sums, each.sections[:1]) for each in found if len(each.sections) > 1 and each.adds_up is False
+        Reading(sums, each.sections[:1]) for each in found if len(each.sections) > 1 and each.adds_up is False
     ]
 
 
-def _completeness(best: _Reading, readings: list[_Reading], text: DocumentText) -> tuple[float, str | None]:
+def _completeness(best: Reading, readings: list[Reading], text: DocumentText) -> tuple[float, str | None]:
     """The chance that no row is missing or extra, and the reason for a doubt."""
     if best.adds_up:
         return _ADDS_UP, None
@@ -175,7 +87,7 @@ def _completeness(best: _Reading, readings: list[_Reading], text: DocumentText) 
     return _SOUND if best.found_by == "cells" else _UNPROVEN, None
 
 
-def _fill(citation: Citation, wanted: SchemaField, section: _Section, index: int) -> None:
+def _fill(citation: Citation, wanted: SchemaField, section: Section, index: int) -> None:
     """Gives one part of an item its value and place, and the confidence that its column and its text earn."""
     columns, row = section.columns, section.rows.items[index]
     if wanted.name not in section.fields:
@@ -190,9 +102,15 @@ def _fill(citation: Citation, wanted: SchemaField, section: _Section, index: int
     is_unsure_text = columns.kinds[at] == "text" and index in section.rows.unsure_texts
     citation.confidence = _UNSURE_PART if fit < SURE_FIT or is_unsure_text else 1
     if not (entry := _entry(row, at, section, index)):
+        if (
+            at == DEBIT_OR_CREDIT
+            or (columns.roles[at] in _USUALLY_FILLED and columns.table.found_by != "listing")
+            or columns.roles[at] == "description"
+        ):
+            citation.confidence = _UNSURE_PART
         return
-    citation.value, doubt = columns.value(entry, wanted)
-    if at < 0 and citation.value:
+    citation.value, doubt = columns.reader.value(entry, wanted)
+    if at == DEBIT_OR_CREDIT and citation.value:
         citation.value = f"{columns.amount(row):f}"
     if citation.value or bare(entry.text):
         place(citation, entry.parts, entry.text)
@@ -201,10 +119,10 @@ def _fill(citation: Citation, wanted: SchemaField, section: _Section, index: int
             citation.flag(doubt)
 
 
-def _entry(row: Row, at: int, section: _Section, index: int) -> Entry | None:
-    """What a row has in a column, where -1 stands for its debit or credit."""
+def _entry(row: Row, at: int, section: Section, index: int) -> Entry | None:
+    """What a row has in a column."""
     columns = section.columns
-    if at < 0:
+    if at == DEBIT_OR_CREDIT:
         own = [each for each in columns.amounts if each in row.entries]
         return row.entries[max(own, key=lambda each: abs(columns.number(row, each) or 0))] if own else None
     if at == 0 and columns.kinds[0] == "date":  # a statement may print each day once

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from mineru_spark.extract.e_invoices import EInvoice, e_invoice_in
-from mineru_spark.extract.embedded import TaughtTerms, embedded_value, learn_terms
-from mineru_spark.extract.item_columns import TaughtColumns
+from mineru_spark.extract.item_fields import TaughtColumns
 from mineru_spark.extract.item_learning import learn_columns, not_printed
 from mineru_spark.extract.page_text import DocumentText, StoredDocument
 from mineru_spark.extract.pools import Pools
 from mineru_spark.extract.ranking import Ranker
 from mineru_spark.extract.records import Values
 from mineru_spark.extract.schema import Schema
+from mineru_spark.extract.taught_terms import TaughtTerms, embedded_value, learn_terms
 from mineru_spark.extract.typed import is_same
 
 # Raise this when values are found better, so that the next run learns and extracts again.

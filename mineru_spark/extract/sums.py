@@ -16,6 +16,7 @@ CHARGES = frozenset({"discount", "shipping", "rounding", "tip", "commission"})
 _SUMS = frozenset({"total", "subtotal", "carried"})
 # These also begin the names of goods, as in "Tax advice", so they name a sum only if no other word is there.
 _OTHER_SUMS = frozenset({"balance", "net", "gross", "tax", "due", "cash", "change", "paid", "rounding"})
+_NOT_OF_ALL_LINES = frozenset({"quantity", "price", "debit", "credit", "end", "start"})
 _CHARGE_WORDS = re.compile(r"(?i)\b(?:fees?|charges?|surcharges?|handling|delivery|zuschl\w+|abschl\w+|frais|gastos)\b")
 _FIGURE_OR_CURRENCY = re.compile(r"\S*\d\S*|\b(?:EUR|USD|GBP|CHF|RM)\b")
 # More amounts than these could explain any difference.
@@ -49,20 +50,22 @@ class PrintedSums:
     """A document's amounts, by what their labels call them."""
 
     def __init__(self, pools: Pools) -> None:
-        self.all, self.totals = set[Decimal](), set[Decimal]()
+        self.all, self.totals, self.balances = set[Decimal](), set[Decimal](), set[Decimal]()
         self.charges, self.taxes, self.paid = list[Decimal](), list[Decimal](), list[Decimal]()
         for each in (each for each in pools.of(ANY_NUMBER) if "%" not in each.text):
             self.all.add(amount := abs(Decimal(each.value)))
             if not amount or not re.search(r"[$€£¥₹]|[.,]\d\d", each.text + each.before[-2:]):
                 continue
             known = label_concepts(label := _label_of(each))[0]
+            if "balance" in known and "due" not in known and len(self.balances) < _MOST_ADJUSTMENTS:
+                self.balances.add(amount)
             if is_charge_label(label) or (known & CHARGES and len(label) < 40):
                 self.charges.append(amount)
             elif known & {"paid", "original"}:
                 self.paid.append(amount)
             elif "tax" in known and not known & {"net", "gross", "subtotal"}:
                 self.taxes.append(amount)
-            elif known & (_SUMS | {"due", "net", "gross"}) and is_sum_label(label) and "quantity" not in known:
+            elif known & (_SUMS | {"due", "net", "gross"}) and is_sum_label(label) and not known & _NOT_OF_ALL_LINES:
                 self.totals.add(amount)
 
 
