@@ -19,12 +19,13 @@ WEIGHTS = {
     "heading": 0.0,
     "sentence": 0.0,
     "another's label": -4.0,
+    "no cue": -4.0,
     "is a label": -6.0,
     "wrong form": -7.0,
     "right form": 1.5,
     "form says it all": 6.0,
     "cut short": -1.5,
-    "letterhead": 4.0,
+    "letterhead": 6.0,
     "legal form": 2.5,
     "largest": 1.5,
     "is sum": 0.5,
@@ -36,6 +37,7 @@ WEIGHTS = {
     "usual order": 2.0,
     "form field": 3.0,
 }
+_ENOUGH_WITHOUT_A_LABEL = ("form says it all", "letterhead", "first of its type", "largest")
 # The score that a value must beat to be likelier than none.
 NO_VALUE = 4.0
 
@@ -48,6 +50,7 @@ _STREET = re.compile(
     r"|(?:stra(?:ss|ß)e|str|weg|platz|allee)\b"
 )
 _POSTCODE = re.compile(r"(?<![\d-])\d{4,5}(?![\d-])|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
+_BEFORE_REGION = re.compile(r"(?i)\b(?:state|commonwealth|province|republic|laws?) of (?:the )?$")
 _CONTACT = re.compile(r"(?i)@|www\.|\b(?:tel|phone|fax)\b|:")
 _PARTIES = ("seller", "buyer", "company", "party", "agency", "contact", "bank", "name")
 _PATTERNS = ("currency", "iban", "email", "phone", "duration")
@@ -69,6 +72,9 @@ def cues_of(candidate: Candidate, meaning: Meaning) -> dict[str, float]:
         cues.update(of_type[meaning.field.type](candidate, meaning))
     elif meaning.field.type == "string":
         cues["form says it all"], cues["first of its type"] = 0.7, "is first True" in candidate.traits
+    if worst < 0:
+        cues["first of its type"] = 0
+    cues["no cue"] = best <= 0 and not any(map(cues.get, _ENOUGH_WITHOUT_A_LABEL))
     return {name: float(strength) for name, strength in cues.items() if strength}
 
 
@@ -177,7 +183,7 @@ def _of_date(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, floa
                 ("wrong end of range", other in candidate.traits),
             )
     if meaning.named <= {"date", "invoice", "receipt", "issue", "order", "statement", "contract", "effective"}:
-        yield "first of its type", 4.5 * ("printed 0" in candidate.traits)
+        yield "first of its type", 4.5 * ("is first printed" in candidate.traits)
         yield "wrong end of range", "starts range" in candidate.traits or "ends range" in candidate.traits
     yield "usual order", "usual order" in candidate.kinds
 
@@ -194,10 +200,24 @@ def _of_string(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, fl
         is_code = digits > 0 and text.count(" ") < 3 and not re.search(r"[a-z]{3}| [-/] ", text)
         yield "right form" if is_code or meaning.is_about("bic") else "wrong form", 1
         yield "cut short", not is_whole and "part" not in kinds
+    elif meaning.concepts & {"region", "law"} and not meaning.is_about("address"):
+        yield "form says it all", 0.6 * bool(_BEFORE_REGION.search(candidate.before)) * ("start of name" not in kinds)
+        yield (
+            "cut short",
+            "start of name" in kinds or 2 * bool(_BEFORE_REGION.search(text + " ") or " of " in text[:16]),
+        )
+    elif meaning.is_about("party"):
+        yield (
+            "form says it all",
+            0.7 * ("is defined" in candidate.traits) + 0.4 * ("follows between" in candidate.traits),
+        )
+        yield from (("cut short", 3 * ("name" not in kinds)), ("wrong form", " " not in text))
     elif meaning.is_about("address"):
         yield "form says it all", 0.5 * bool(_STREET.search(candidate.line.text)) + 0.5 * bool(_POSTCODE.search(text))
         yield "wrong form", bool(_CONTACT.search(text) or _LEGAL_FORM.search(candidate.line.text))
         yield "right form", min(len(candidate.parts), 4) / 2
+        if meaning.concepts & {"seller", "company"} and candidate.line.number < _LINES_IN_A_LETTERHEAD:
+            yield "letterhead", 0.3
         yield "cut short", 2 * (not is_whole and "stack" not in kinds)
     else:
         yield "cut short", not is_whole or "currency" in kinds
@@ -205,4 +225,6 @@ def _of_string(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, fl
             yield "wrong form", letters < 3 or digits > letters / 3 or bool(_LEGAL_FORM.fullmatch(text))
             yield "legal form", bool(_LEGAL_FORM.search(text)) and len(candidate.parts) == 1 and " " in text
     if meaning.concepts & {"seller", "company"} and not meaning.is_about("number", "tax_id") and is_whole:
-        yield "letterhead", max(0, 1 - candidate.line.number / _LINES_IN_A_LETTERHEAD)
+        is_other = len(candidate.parts) > 1 or _STREET.search(text) or not (" " in text or candidate.line.size > 1.2)
+        if not is_other and not meaning.is_about("address"):
+            yield "letterhead", max(0, 1 - candidate.line.number / _LINES_IN_A_LETTERHEAD)

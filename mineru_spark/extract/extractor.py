@@ -10,8 +10,9 @@ from mineru_spark.extract.learned import Learned
 from mineru_spark.extract.page_text import DocumentText, StoredDocument
 from mineru_spark.extract.pools import Pools
 from mineru_spark.extract.ranking import Ranker
-from mineru_spark.extract.records import Citation, Citations, Values, ValueSource, values_of
+from mineru_spark.extract.records import Citation, Citations, Values, ValueSource, split_path, values_of
 from mineru_spark.extract.schema import Schema
+from mineru_spark.extract.typed import fits
 
 # A value that is less sure than this needs review, unless the user sets another level.
 MIN_CONFIDENCE = 0.9
@@ -43,6 +44,7 @@ class Extractor:
         self._take_example(citations, pools, known.example)
         apply_corrections(citations, self.schema, pools, known.corrections, known.content_sha256)
         self._flag_doubts(citations, pools)
+        _drop_what_does_not_fit(citations, self.schema)
         return [each for of_field in citations.values() for each in of_field]
 
     def record_of(self, citations: list[Citation]) -> dict[str, Any]:
@@ -88,6 +90,16 @@ class Extractor:
                     citation.flag("No value was found, though the schema requires one.")
                 elif citation.confidence < self.min_confidence and not citation.needs_review:
                     citation.flag("There may be a value." if citation.value is None else "Its confidence is low.")
+
+
+def _drop_what_does_not_fit(citations: Citations, schema: Schema) -> None:
+    """Makes null of each value that its column would round or refuse, and sends it to review."""
+    for wanted in schema:
+        for citation in citations[wanted.name]:
+            own = next((each for each in wanted.items if each.name == split_path(citation.field)[2]), wanted)
+            if citation.value is not None and not fits(citation.value, own):
+                citation.flag(f"The value {citation.value} does not fit the field's type.")
+                citation.value, citation.confidence = None, 0.0
 
 
 def _objects(value: Any) -> Iterator[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
@@ -17,6 +18,11 @@ from mineru_spark.extract.typed import bare, fits
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s]")
 _RANGE_SIGN = r"\s*(?:[-–—]|to|thru|through|until|bis|au|al|hasta)\s*"
 _STARTS_RANGE, _ENDS_RANGE = re.compile(rf"(?i){_RANGE_SIGN}\w{{0,9}} ?\d"), re.compile(rf"(?i)\d{_RANGE_SIGN}$")
+# A contract names a party after "between", and then says what it is, or what it will be called.
+_BETWEEN = re.compile(r"(?i)\b(?:between|among|zwischen|entre):? (?:the )?$|[”\"]\)[,;]? (?:and|und|et|y) (?:the )?$")
+_DEFINITION = re.compile(
+    r",? (?:\((?:the |hereinafter |“|\")(?!.{0,12}(?:Agreement|Date))|an? (?:\w+ ){0,3}(?:corp|company|limited|indiv|partner))"
+)
 # Only the largest amounts are tried as sums of two others.
 _LARGEST_AMOUNTS = 12
 
@@ -29,13 +35,14 @@ class Pools:
         self._of_line: dict[Line, list[str]] = {}
 
     def of(self, field: SchemaField) -> list[Candidate]:
-        """The candidates that this field's column can hold."""
+        """The candidates of this field's type."""
         kind = field.choices if field.choices and field.type == "string" else field.type.replace("integer", "number")
         if kind not in self._found:
             self._found[kind] = found = self._search(kind)
             self._add_traits(found, kind)
         pool = self._found[kind]
-        return [each for each in pool if fits(each.value, field)] if kind == "number" else pool
+        is_narrow = kind == "number" and (field.type == "integer" or field.choices)
+        return [each for each in pool if fits(each.value, field)] if is_narrow else pool
 
     def _search(self, kind: str | tuple[str, ...]) -> list[Candidate]:
         if isinstance(kind, tuple):
@@ -74,8 +81,13 @@ class Pools:
         for each, key in zip(pool, keys, strict=True):
             if each.traits:
                 continue
-            each.traits = [*_own_traits(each, kind), *self._line_traits(each.line), *ranks.get(key, ())]
+            each.traits = [
+                *map(sys.intern, _own_traits(each, kind)),
+                *self._line_traits(each.line),
+                *ranks.get(key, ()),
+            ]
             each.traits += [f"repeats {_bucket(repeats[key])}", f"is first {key not in seen}"]
+            each.traits += ["is first printed"] * (each.parts == pool[0].parts)
             seen.add(key)
 
     def _line_traits(self, line: Line) -> list[str]:
@@ -96,6 +108,9 @@ def _own_traits(candidate: Candidate, kind: object) -> Iterator[str]:
         words = _tokens(text)
         yield from (f"is {bare(candidate.value)[:40]}", f"words {min(len(words), 12)}")
         yield from (f"starts {words[0]}", f"ends {words[-1]}", f"last word {_last_word(words)}") if words else ()
+        if "name" in candidate.kinds or candidate.after.startswith((" (", ", a")):
+            yield from ["is defined"] * bool(_DEFINITION.match(candidate.after))
+            yield from ["follows between"] * bool(_BETWEEN.search(candidate.before))
         yield from (f"has {each}" for each in set(words[:16]))
     before, after = _tokens(candidate.before), _tokens(candidate.after)
     yield from (f"before {' '.join(before[-count:])}" for count in (1, 2, 3))

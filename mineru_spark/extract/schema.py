@@ -20,6 +20,8 @@ _TAKEN_NAMES = ("doc_id", "needs_review")
 # Deeper than this, a schema refers to itself.
 _MAX_DEPTH = 8
 _MAX_FIELDS = 200
+# Spark's own limit.
+_MAX_PRECISION = 38
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ def _scalar_field(name: str, node: Mapping[str, Any]) -> SchemaField:
         kind = "date"
     elif kind == "string" and node.get("format") in ("date-time", "time", "binary"):
         kind = node["format"]
-    if kind not in _SQL_TYPES:
+    if not isinstance(kind, str) or kind not in _SQL_TYPES:
         raise UsageError(
             f"Field {name!r} has {f'the type {kind}' if kind else 'no type'}. It must be a string, a number, an "
             "integer, a date, a boolean, an enum, an object with fields, or a list of those."
@@ -141,6 +143,11 @@ def _scalar_field(name: str, node: Mapping[str, Any]) -> SchemaField:
         r"|double|float|real|(?:tiny|small|big)?int|byte|short|integer|long|decimal\(\d+,\d+\)", sql_type
     ):
         raise UsageError(f"Field {name!r} has the unknown SQL type {sql_type!r}.")
+    precision, scale = map(int, re.findall(r"\d+", sql_type) or (1, 0))
+    if not scale <= precision <= _MAX_PRECISION:
+        raise UsageError(f"Field {name!r} has the type {sql_type}, but a decimal has at most {_MAX_PRECISION} digits.")
+    if kind in ("number", "integer") and not all(type(each) in (int, float) for each in choices):
+        raise UsageError(f"Field {name!r} is a number, but its enum has other values.")
     allowed = tuple(map(str, choices)) if kind != "boolean" else ()
     return SchemaField(name, kind, _description(name, node), allowed, sql_type=sql_type or _SQL_TYPES[kind])
 

@@ -29,8 +29,9 @@ _PATTERNS = {
     "code": re.compile(r"(?<![\w$€£.,/-])(?=[\w/.-]*\d)\w[\w/.-]+\w(?![\w,])"),
 }
 _SEPARATOR = re.compile(r"\s*(?::(?!\d\d|//)|#|[|●•·()]| [-–/] )\s*")
-_CAPITALISED = r"[^\W\da-z_][\w’'&-]*\.?(?:\w\.?)*"
-_NAME = re.compile(rf"(?<![\w’'-]){_CAPITALISED}(?:,? (?:(?:&|of|de|von|van|du) )?{_CAPITALISED})*")
+# A dot belongs to a name in an initial or a short abbreviation. After a longer word it ends the sentence.
+_CAPITALISED = r"(?:(?:[A-Z]\.)+(?!\w)|(?:Corp|CORP|[A-Z][A-Za-z]{1,2})\.(?!\w)|[^\W\da-z_][\w’'&-]*(?:\.\w+)*)"
+_NAME = re.compile(rf"(?<![\w’'-]){_CAPITALISED}(?:,? (?:(?:&|of|de|von|van|du|\d+) )?{_CAPITALISED})*")
 _AMOUNT_OR_TIME = re.compile(r"[\W\d]*[.,:]\d\d?\W*(?:[apAP][mM]?|\w{3})?|\W*\d{0,2}\W*|[$€£].*")
 
 

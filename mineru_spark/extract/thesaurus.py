@@ -87,7 +87,7 @@ GENERIC = frozenset({"number", "date", "name", "amount"})
 _RELATED = (
     "total~amount total~balance total~due amount~balance net~subtotal total~subtotal gross~total contract~order "
     "order~purchase invoice~receipt description~product name~product name~description company~seller "
-    "company~name date~issue invoice~issue date~period start~period end~period start~effective price~unit "
+    "date~issue invoice~issue date~period start~period end~period start~effective price~unit "
     "due~payment seller~start"
 )
 RELATED = frozenset(frozenset(pair.split("~")) for pair in _RELATED.split())
