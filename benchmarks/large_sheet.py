@@ -1,6 +1,7 @@
 """What a long sheet costs, from the file to its rows of `cells`: `python -m benchmarks.large_sheet [--kind csv]`.
 
 It reads 20,000 and 200,000 rows of ten columns, each in a new process, and exits with 1 if a target is missed.
+With `--spark` it gives the long one to `mineru-spark parse` instead.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
 import psutil
 
 MOST_CPU_SECONDS, MOST_MB, MOST_GROWTH = 60, 1024, 12
@@ -68,23 +70,53 @@ def write(path: Path, count: int) -> None:
 
 def cost_of(path: Path, count: int) -> tuple[float, float]:
     """The CPU seconds, and the most MB held at once, of a process that reads the file and of its child together."""
-    process, peak = psutil.Popen([sys.executable, "-c", _READ, path], stdout=subprocess.PIPE, text=True), 0
+    process = psutil.Popen([sys.executable, "-c", _READ, path], stdout=subprocess.PIPE, text=True)
+    peak = _peak_mb(process)
+    seconds, cells, total = map(float, process.stdout.read().split())
+    _check(path, count, cells, total)
+    return seconds, peak
+
+
+def cost_on_spark(path: Path, count: int, conf: list[str]) -> tuple[float, float]:
+    """The seconds that the command takes, and the most MB that it holds at once, with its JVM and workers."""
+    output, started = path.with_name("out"), time.monotonic()
+    command = ["parse", path, output, "--mode", "text", "--file-types", "all", *(f"--conf={each}" for each in conf)]
+    peak = _peak_mb(psutil.Popen([sys.executable, "-m", "mineru_spark", *command]))
+    seconds = time.monotonic() - started
+    cells = pd.read_parquet(output / "cells", columns=["table_id", "column_index", "number"])
+    in_first_table = cells[cells.table_id == cells.table_id.min()]
+    _check(path, count, len(in_first_table), cells.number[cells.column_index == len(COLUMNS) - 1].sum())
+    return seconds, peak
+
+
+def _peak_mb(process: psutil.Popen) -> float:
+    """Waits for a process, and returns the most that it and its children held at once."""
+    peak = 0
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
         time.sleep(_SECONDS_BETWEEN_LOOKS)
-    seconds, cells, total = map(float, process.stdout.read().split())
+    return peak / (1 << 20)
+
+
+def _check(path: Path, count: int, cells: float, total: float) -> None:
     if cells != (count + 1) * len(COLUMNS) or abs(total - sum(row[-1] for row in bookings(count))) > 0.01:
         raise RuntimeError(f"{path} was misread, so its cost would mean nothing.")
-    return seconds, peak / (1 << 20)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kind", choices=["xlsx", "csv"], default="xlsx")
     parser.add_argument("--rows", type=int, default=200_000)
+    parser.add_argument("--spark", action="store_true")
+    parser.add_argument("--conf", action="append", default=[], help="a setting of Spark, as KEY=VALUE")
     given, costs = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder:
+        if given.spark:
+            write(path := Path(folder, f"ledger.{given.kind}"), given.rows)
+            seconds, peak = cost_on_spark(path, given.rows, given.conf)
+            print(f"{given.rows:,} rows on Spark: {seconds:.0f} seconds, {peak:.0f} MB")
+            return 0
         for count in (given.rows // 10, given.rows):
             write(path := Path(folder, f"{count}.{given.kind}"), count)
             costs.append(cost_of(path, count))

@@ -12,9 +12,8 @@ from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import task_heap_mb
 from mineru_spark.spark.hidden_columns import PREFIX, ROOT_ID, SOURCE, SPLIT, WINDOWS
 from mineru_spark.spark.schemas import named
+from mineru_spark.worker.heap_limit import HEAP_PER_FILE_BYTE
 
-# Spark copies a row at each step, into buffers of twice its size. Measured: a heap of 20 times a file is too small.
-HEAP_PER_FILE_BYTE = 25
 # Begins the keys of the column metadata in which `read_pdfs` notes where the files came from.
 _NOTES = "mineru_spark_"
 # Many tables have columns of these names. The caller's then keeps the name, and ours gets a prefix.
@@ -89,6 +88,7 @@ class Inputs:
             F.col("path") if isinstance(self._types.get("path"), T.StringType) else F.lit(""),
             F.col("doc_id"),
             has_text_id,
+            task_heap_mb(rows.sparkSession),
         )
         each = rows.select(*self.kept, *more, documents.alias(SPLIT)).withColumn(SPLIT, F.explode(SPLIT))
         is_inner = F.isnotnull(f"{SPLIT}.source.parent_id")

@@ -1,4 +1,4 @@
-"""Long lists on the driver, compressed to about ten bytes a row, so that millions of files fit."""
+"""Long lists, compressed to about ten bytes a row, so that millions of files or cells fit in memory."""
 
 import pyarrow as pa
 import pyarrow.parquet as pq

@@ -17,10 +17,13 @@ from mineru_spark.core import errors
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Document, Figure, Page, Source, Window
 from mineru_spark.engine.devices import accelerator_addresses
+from mineru_spark.spark import long_lists
+from mineru_spark.spark.cluster import AMPLE_HEAP_MB
 from mineru_spark.spark.schemas import adapter, batches_of, spark_type
 from mineru_spark.worker import file_steps as file_steps
 from mineru_spark.worker import page_rows
 from mineru_spark.worker.child_calls import window_content
+from mineru_spark.worker.heap_limit import within_heap
 from mineru_spark.worker.inner_files import SplitDocument, split_documents, without_inner_documents
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.pages.finished import with_own_blocks
@@ -52,14 +55,21 @@ def task_parser(options: Options) -> Parser:
 
 
 def split(
-    options: Options, content: Column, password: Column, size: Column, name: Column, doc_id: Column, has_text_id: bool
+    options: Options,
+    content: Column,
+    password: Column,
+    size: Column,
+    name: Column,
+    doc_id: Column,
+    has_text_id: bool,
+    heap_mb: int = AMPLE_HEAP_MB,
 ) -> Column:
     """A column that splits each file, and each file inside it, into windows: small files of consecutive pages."""
 
     def work(rows: Rows) -> Iterator[list[SplitDocument]]:
         for data, secret, length, path, outer_id in rows:
             documents = split_documents(data, secret, options, outer_id, path, int(length))
-            yield documents if has_text_id else [without_inner_documents(documents)]
+            yield list(within_heap(documents if has_text_id else [without_inner_documents(documents)], heap_mb))
 
     texts = (F.coalesce(each.cast("string"), F.lit("")) for each in (name, doc_id))
     return row_udf("split_file", list[SplitDocument], work)(content, password, size, *texts)
@@ -102,10 +112,12 @@ def assemble_document(
     earlier: Column | None = None,
     own: Column | None = None,
     check_count: bool = True,
+    rows_per_slice: dict[str, int] | None = None,
 ) -> Column:
     """A column that assembles each file's pages into a Document.
 
     Blocks that are among the `earlier` ones keep their ids. Where `own` has a window, the blocks come from that.
+    With `rows_per_slice`, the result is a SlicedDocument.
     """
 
     def work(rows: Rows) -> Iterator[Document]:
@@ -115,11 +127,13 @@ def assemble_document(
                 parsed = list(map(with_own_blocks, parsed, window_content(own_window, options).finished))
             if not check_count:
                 known = dataclasses.replace(known, pages_wanted=len(parsed))
-            yield document.assemble(known, parsed, options, adapter(list[Block]).validate_json(earlier_json))
+            whole = document.assemble(known, parsed, options, adapter(list[Block]).validate_json(earlier_json))
+            yield long_lists.sliced(whole, rows_per_slice) if rows_per_slice else whole
 
     blocks = F.lit("[]") if earlier is None else _or_empty(F.to_json(earlier))
     window = F.lit(None).cast("binary") if own is None else own
-    return row_udf("assemble_document", Document, work)(F.to_json(source), _or_empty(F.to_json(pages)), blocks, window)
+    hint = long_lists.SlicedDocument if rows_per_slice else Document
+    return row_udf("assemble_document", hint, work)(F.to_json(source), _or_empty(F.to_json(pages)), blocks, window)
 
 
 def _or_empty(json_list: Column) -> Column:

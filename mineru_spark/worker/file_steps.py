@@ -15,6 +15,8 @@ from mineru_spark.worker.cpu_time import child_cost
 # Splitting a file may take this many pages' time.
 SPLIT_TIME_IN_PAGES = 5
 PREVIEW_DPI = 110
+# Ends the message for a file whose own size is over the limit. A later run tells by it what a larger heap would mend.
+GROWS_WITH_HEAP = "Its default grows with Spark's heap."
 
 
 def split_file(
@@ -38,8 +40,8 @@ def split_file(
     try:
         size = len(content) if content else size or 0
         if size > options.max_file_mb << 20:
-            limit = f"max_file_mb is {options.max_file_mb}. Its default grows with Spark's heap"
-            raise InputError(Code.TOO_LARGE, f"The file has {size >> 20} MB; {limit}.")
+            limit = f"max_file_mb is {options.max_file_mb}. {GROWS_WITH_HEAP}"
+            raise InputError(Code.TOO_LARGE, f"The file has {size >> 20} MB; {limit}")
         if is_unread:
             raise InputError(Code.UNREADABLE, "The file is listed, but an executor could not read it.")
         if not content:

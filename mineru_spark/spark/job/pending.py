@@ -25,6 +25,7 @@ from mineru_spark.spark.job.snapshot import packs_of
 from mineru_spark.spark.packs import unpack
 from mineru_spark.spark.storage.declared import TABLES
 from mineru_spark.spark.storage.output import Output
+from mineru_spark.worker.file_steps import GROWS_WITH_HEAP
 
 # A round's size on a small cluster. It grows with the task slots, up to a limit, as the driver holds its ids.
 ROUND_DOCUMENTS = 5000
@@ -115,7 +116,8 @@ class Pending:
             marked = self._to_refresh().distinct().withColumn("outdated", F.lit(True))
             documents, again = documents.join(marked, "doc_id", "left"), again | F.isnotnull("outdated")
         # The size limit follows the heap, which may have grown since a file was refused.
-        was_unread = F.isnull("content_sha256") | (F.col("status") == Status.STALE.value)
+        is_stale = F.col("status") == Status.STALE.value
+        was_unread = F.isnull("content_sha256") | (is_stale & F.col("error.message").endswith(GROWS_WITH_HEAP))
         is_outer = F.isnull("root_doc_id")
         refused = F.col("error.code").eqNullSafe(Code.TOO_LARGE.value) & was_unread & is_outer
         # To try an inner file again, the input file that holds it is opened again.

@@ -28,6 +28,7 @@ from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.results import PAGES_PER_FILE, has_transient_error, windows_of
 from mineru_spark.spark.job.round import Round, is_fault_of_the_run
 from mineru_spark.spark.job.stale import has_failed, keeping_good_rows
+from mineru_spark.spark.long_lists import ROWS_PER_SLICE, SLICES
 from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, DOCUMENT_TABLES
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.table import Ids
@@ -68,7 +69,8 @@ class Publisher:
         tasks = max(1, min(slots, expected), round.pages // PAGES_PER_FILE)
         commit = self.output.draft_commit(self._documents(files, round, tasks))
         # Assembly has checked each document's pages; this checks the documents, before anything is committed.
-        found, failed = commit.rows.agg(F.count("*"), F.count_if(has_failed())).collect()[0]
+        is_long = F.size(f"{DOCUMENT}.{SLICES}.table") > 0
+        found, failed, long = commit.rows.agg(F.count("*"), F.count_if(has_failed()), F.count_if(is_long)).collect()[0]
         if found != expected:
             commit.discard()
             raise LedgerError(f"{expected} documents went in and {found} came out. Did the input change meanwhile?")
@@ -79,7 +81,7 @@ class Publisher:
                 first_draft.discard()
         images_failed = self._save_figures(files, commit.rows, tasks) if self.options.images else 0
         self._remove_former_members(round, left_out)
-        commit.apply(all_new=round.round_input.all_new)
+        commit.apply(all_new=round.round_input.all_new, may_have_slices=bool(long))
         return Published(expected, len(unopened), images_failed, deferred)
 
     def _remove_former_members(self, round: Round, left_out: set[Any]) -> None:
@@ -130,7 +132,9 @@ class Publisher:
                 ours.groupBy("doc_id").agg(F.collect_list(block).alias(EARLIER_BLOCKS)), "doc_id", "left"
             )
             earlier = F.col(EARLIER_BLOCKS)
-        assembled = udfs.assemble_document(self.options, F.col(SOURCE), pages, earlier=earlier, own=F.col(OWN_WINDOW))
+        assembled = udfs.assemble_document(
+            self.options, F.col(SOURCE), pages, earlier=earlier, own=F.col(OWN_WINDOW), rows_per_slice=ROWS_PER_SLICE
+        )
         built = joined.coalesce(tasks).withColumn(DOCUMENT, assembled)
         document = F.col(DOCUMENT)
         rows = built.withColumns(
@@ -144,7 +148,7 @@ class Publisher:
             }
         ).drop(SOURCE, ROOT_ID, WANTED_PAGES, OWN_WINDOW, STORED_SHA256, PAGES, EARLIER_BLOCKS)
         parts = (each.build(document, self.run_id).alias(name) for name, each in DOCUMENT_TABLES.items() if each.build)
-        return rows.withColumn(DOCUMENT, F.struct(*parts))
+        return rows.withColumn(DOCUMENT, F.struct(*parts, document[SLICES].alias(SLICES)))
 
     def _save_figures(self, files: DataFrame, documents: DataFrame, tasks: int) -> int:
         """Cut and save the crops, and return how many failed.

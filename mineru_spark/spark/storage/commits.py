@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.spark.hidden_columns import DOCUMENT
+from mineru_spark.spark.long_lists import ROWS_PER_SLICE, SLICES, rows_of_slices
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import DOCUMENT_TABLES, PUBLIC_TABLES
 from mineru_spark.spark.storage.formats.registry import FORMATS
@@ -26,7 +27,7 @@ class Commit:
 
     Rows of `documents`, each with its rows of the other tables in the column DOCUMENT, replace those documents; where
     DOCUMENT is null, only `documents` changes. Rows of just an id and DOCUMENT change only the tables in DOCUMENT. Ids
-    alone remove those documents.
+    alone remove those documents. DOCUMENT may hold the rows of long lists in SLICES.
     """
 
     def __init__(self, location: Location, format: str, folder: str, rows: DataFrame) -> None:
@@ -39,15 +40,19 @@ class Commit:
         staging.write_parquet(location, rows, f"{folder}/rows")
         return cls(location, format, folder, staging.read_parquet(location, f"{folder}/rows", rows.schema))
 
-    def apply(self, *, all_new: bool = False, remove_first: bool = False) -> None:
-        """Change the tables. `all_new` says that none has any of the ids, so that the rows can be appended."""
+    def apply(self, *, all_new: bool = False, remove_first: bool = False, may_have_slices: bool = True) -> None:
+        """Change the tables. `all_new` says that none has any of the ids, so that the rows can be appended.
+
+        A caller who knows that no row has slices saves the Python workers that would look for them.
+        """
         self._mark_ready(_REMOVE_FIRST if remove_first else b"")
         is_append = all_new and FORMATS[self._format].APPENDS_CAN_BE_ABORTED
         document_ids, part_ids = (None, None) if is_append else self._ids()
         names = self.rows.select(f"{DOCUMENT}.*").columns if DOCUMENT in self.rows.columns else DOCUMENT_TABLES
         if part_ids or not document_ids:
-            parts = (name for name in names if name != "documents")
-            _together(self._location, [partial(self._change, name, part_ids, remove_first) for name in parts])
+            parts = (name for name in names if name not in ("documents", SLICES))
+            change = partial(self._change, with_slices=may_have_slices and SLICES in names)
+            _together(self._location, [partial(change, name, part_ids, remove_first) for name in parts])
         if self.rows.columns != ["doc_id", DOCUMENT]:
             self._change("documents", document_ids, remove_first)
         self.discard()
@@ -61,12 +66,14 @@ class Commit:
         """Record that the rows are whole, so that the next run finishes this commit if this one cannot."""
         self._location.fence.write(f"{self._folder}/{COMMIT_READY}", mode)
 
-    def _change(self, name: str, ids: Ids | None, remove_first: bool) -> None:
+    def _change(self, name: str, ids: Ids | None, remove_first: bool, with_slices: bool = False) -> None:
         """Apply the commit to one table. With no `ids`, its rows are appended."""
         table = FORMATS[self._format](self._location, name)
         if DOCUMENT in self.rows.columns or table.exists():
             self._location.fence.check()
             rows = self._rows_of(table, name)
+            if with_slices and name in ROWS_PER_SLICE:
+                rows = rows.union(rows_of_slices(self.rows, F.col(DOCUMENT)[SLICES], name, rows.schema))
             if ids is None:
                 return table.append(rows)
             if remove_first:
