@@ -48,7 +48,9 @@ def skipped(run):
     return {short(row.path): row.reason for row in run.skipped.collect()}
 
 
-@pytest.mark.parametrize("format", ["parquet", "delta"])
+@pytest.mark.parametrize(
+    "format", [pytest.param("parquet", marks=pytest.mark.long), pytest.param("delta", marks=pytest.mark.slow)]
+)
 def test_an_inbox_from_its_first_run_to_its_removal(spark, rerun, folder, tmp_path, format):
     nested = zipped([("a.pdf", ONE), ("a.pdf", TWO), ("../bad.pdf", b"no PDF"), ("tool.exe", b"MZ\0\0")])
     inbox = {"first.eml": mail(files={"all.zip": nested}), "second.eml": mail("Again.", {"ATT00001.bin": ONE})}
@@ -81,6 +83,7 @@ def test_an_inbox_from_its_first_run_to_its_removal(spark, rerun, folder, tmp_pa
     assert "Document 2" not in str(run.page_results.read().collect())
 
 
+@pytest.mark.long
 def test_a_failed_member_is_tried_again_and_a_damaged_container_keeps_its_members(spark, rerun, server, tmp_path):
     server.answer = lambda request: Status(400) if mark_of(request.image) == "Document 2 page 0" else granite(request)
     archive = zipped({"a.pdf": ONE, "b.pdf": TWO, "note.ics": "BEGIN:VCALENDAR"})
@@ -95,6 +98,7 @@ def test_a_failed_member_is_tried_again_and_a_damaged_container_keeps_its_member
     assert statuses(run) == {"x.zip": "stale", "x.zip!/a.pdf": "ok", "x.zip!/b.pdf": "ok"}
 
 
+@pytest.mark.slow
 def test_a_budget_writes_a_container_whole_or_not_at_all(spark, rerun, model, folder, tmp_path, monkeypatch):
     monkeypatch.setattr(pending, "ROUND_DOCUMENTS", 1)
     run, first = rerun({"a.pdf": THREE, "x.tar": tarred({"b.pdf": TWO, "c.pdf": ONE})}, max_pages=3)
@@ -106,6 +110,7 @@ def test_a_budget_writes_a_container_whole_or_not_at_all(spark, rerun, model, fo
     assert_ledger_balances(run, 4)
 
 
+@pytest.mark.long
 def test_a_stream_reads_inner_files(spark, folder, tmp_path):
     folder_of(folder, {"x.zip": zipped({"a.txt": "Seven crates."})})
     stream = ms.read_pdfs(spark, folder, file_types="all", streaming=True)
