@@ -17,7 +17,6 @@ from mineru_spark.core import errors
 from mineru_spark.core.options import Options
 from mineru_spark.core.records import Block, Document, Figure, Page, Source, Window
 from mineru_spark.engine.devices import accelerator_addresses
-from mineru_spark.spark import long_lists
 from mineru_spark.spark.cluster import AMPLE_HEAP_MB
 from mineru_spark.spark.schemas import adapter, batches_of, spark_type
 from mineru_spark.worker import file_steps as file_steps
@@ -112,12 +111,13 @@ def assemble_document(
     earlier: Column | None = None,
     own: Column | None = None,
     check_count: bool = True,
-    rows_per_slice: dict[str, int] | None = None,
+    finish: Callable[[Document], Document] = lambda whole: whole,
+    hint: type[Document] = Document,
 ) -> Column:
     """A column that assembles each file's pages into a Document.
 
     Blocks that are among the `earlier` ones keep their ids. Where `own` has a window, the blocks come from that.
-    With `rows_per_slice`, the result is a SlicedDocument.
+    `finish` turns the Document into the result, which is a `hint`.
     """
 
     def work(rows: Rows) -> Iterator[Document]:
@@ -127,12 +127,10 @@ def assemble_document(
                 parsed = list(map(with_own_blocks, parsed, window_content(own_window, options).finished))
             if not check_count:
                 known = dataclasses.replace(known, pages_wanted=len(parsed))
-            whole = document.assemble(known, parsed, options, adapter(list[Block]).validate_json(earlier_json))
-            yield long_lists.sliced(whole, rows_per_slice) if rows_per_slice else whole
+            yield finish(document.assemble(known, parsed, options, adapter(list[Block]).validate_json(earlier_json)))
 
     blocks = F.lit("[]") if earlier is None else _or_empty(F.to_json(earlier))
     window = F.lit(None).cast("binary") if own is None else own
-    hint = long_lists.SlicedDocument if rows_per_slice else Document
     return row_udf("assemble_document", hint, work)(F.to_json(source), _or_empty(F.to_json(pages)), blocks, window)
 
 

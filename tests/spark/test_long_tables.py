@@ -3,7 +3,7 @@
 import pytest
 
 import mineru_spark as ms
-from mineru_spark.spark import long_lists
+from mineru_spark.spark.storage import long_lists
 from mineru_spark.spark.storage.commits import Commit
 from tests.support.containers import zipped
 from tests.support.pdfs import ROOT, folder_of

@@ -1,6 +1,7 @@
 """From a round's stored pages to its rows in the tables."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -28,8 +29,8 @@ from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.results import PAGES_PER_FILE, has_transient_error, windows_of
 from mineru_spark.spark.job.round import Round, is_fault_of_the_run
 from mineru_spark.spark.job.stale import has_failed, keeping_good_rows
-from mineru_spark.spark.long_lists import ROWS_PER_SLICE, SLICES
 from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, DOCUMENT_TABLES
+from mineru_spark.spark.storage.long_lists import ROWS_PER_SLICE, SLICES, SlicedDocument, sliced
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.table import Ids
 
@@ -132,8 +133,15 @@ class Publisher:
                 ours.groupBy("doc_id").agg(F.collect_list(block).alias(EARLIER_BLOCKS)), "doc_id", "left"
             )
             earlier = F.col(EARLIER_BLOCKS)
+        slicing = partial(sliced, rows_per_slice=ROWS_PER_SLICE)
         assembled = udfs.assemble_document(
-            self.options, F.col(SOURCE), pages, earlier=earlier, own=F.col(OWN_WINDOW), rows_per_slice=ROWS_PER_SLICE
+            self.options,
+            F.col(SOURCE),
+            pages,
+            earlier=earlier,
+            own=F.col(OWN_WINDOW),
+            finish=slicing,
+            hint=SlicedDocument,
         )
         built = joined.coalesce(tasks).withColumn(DOCUMENT, assembled)
         document = F.col(DOCUMENT)

@@ -9,11 +9,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.spark.hidden_columns import DOCUMENT
-from mineru_spark.spark.long_lists import ROWS_PER_SLICE, SLICES, rows_of_slices
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import DOCUMENT_TABLES, PUBLIC_TABLES
 from mineru_spark.spark.storage.formats.registry import FORMATS
 from mineru_spark.spark.storage.locking.fence import COMMIT_READY
+from mineru_spark.spark.storage.long_lists import ROWS_PER_SLICE, SLICES, rows_of_slices
 from mineru_spark.spark.storage.table import Ids, Location, Table
 from mineru_spark.spark.versions import inheriting
 
