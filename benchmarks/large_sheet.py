@@ -94,7 +94,9 @@ def _peak_mb(process: psutil.Popen) -> float:
     peak = 0
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+            # A child that has not yet started its own program reports its parent's memory.
+            held = {each.memory_info()[:2] for each in (process, *process.children(recursive=True))}
+            peak = max(peak, sum(resident for resident, _ in held))
         time.sleep(_SECONDS_BETWEEN_LOOKS)
     return peak / (1 << 20)
 
