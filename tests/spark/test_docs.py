@@ -23,8 +23,16 @@ from tests.support.pdfs import EXAMPLES, ROOT, folder_of, text_pdf
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LONG = ("chunks.md", "files.md", "jobs.md", "ocr.md", "reruns.md", "storage.md", "streams.md", "upkeep.md")
+SLOW = ("extract.md", "inbox.md")
 # These install, serve, download or submit, so they are not run here.
-NOT_RUN = ("scripts/", "pip install", "mineru-spark serve", "mineru-spark prepare", "spark-submit")
+NOT_RUN = (
+    "scripts/",
+    "pip install",
+    "mineru-spark serve",
+    "mineru-spark prepare",
+    "mineru-spark review",
+    "spark-submit",
+)
 
 
 class HadoopFilesHere(access.HadoopFiles):
@@ -60,13 +68,17 @@ def run_command(line, monkeypatch):
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, id=page.name, marks=[pytest.mark.long] * (page.name in LONG))
+        pytest.param(
+            page,
+            id=page.name,
+            marks=[pytest.mark.long] * (page.name in LONG) + [pytest.mark.slow] * (page.name in SLOW),
+        )
         for page in PAGES
         if examples(page)
     ],
 )
 def test_examples_run(spark, server, page, tmp_path, monkeypatch):
-    shutil.copytree(EXAMPLES, tmp_path / "examples/pdfs")
+    shutil.copytree(EXAMPLES.parent, tmp_path / "examples")
     folder_of(tmp_path / "corpus/dpbench", {"page.pdf": text_pdf(), "page.md": b"The harbour authority"})
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINERU_VL_SERVER", server.url)
@@ -88,7 +100,11 @@ def test_examples_run(spark, server, page, tmp_path, monkeypatch):
             pytest.fail(f"No way to run {language!r}.")
 
 
-SHOWN = {"sql-tour": ["P-102"], "chunks": ["Best answer: ### 3.1 Next steps", "mineru-preview"]}
+SHOWN = {
+    "sql-tour": ["P-102"],
+    "invoices": ["4 records", "PO-1207"],
+    "chunks": ["Best answer: ### 3.1 Next steps", "mineru-preview"],
+}
 
 
 @pytest.mark.long

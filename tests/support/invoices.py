@@ -47,8 +47,8 @@ def invoice_pdf(seed, **changed):
             "Invoice No:": values["invoice_number"],
             "Date:": f"{values['invoice_date']:%d %B %Y}",
             "Due date:": f"{values['due_date']:%d %B %Y}",
-            "Zq:": values["berth"],
-            "Xw:": f"K{seed + 100}7",
+            "Quay:": values["berth"],
+            "Gate:": f"K{seed + 100}7",
         }
         for at, (label, value) in enumerate(pairs.items()):
             canvas.drawString(350, 740 - 15 * at, label)
