@@ -169,5 +169,9 @@ def _is_disputed(term: str, line: dict[str, str], read: Citation | None, is_prin
         return term == "amount" and not is_printed and bool(Decimal(line[term]))
     if wanted.type == "string":  # a page adds to a name, and sets its words in another order
         words = [bare(word) for word in line[term].split()]
-        return not is_printed and 2 * sum(word in bare(read.value) for word in words) <= len(words)
-    return not is_printed or read.confidence > _PLAUSIBLE
+        return (
+            not is_printed
+            and bare(read.value) not in bare(line[term])
+            and 2 * sum(word in bare(read.value) for word in words) <= len(words)
+        )
+    return not is_printed or read.confidence >= _SURE

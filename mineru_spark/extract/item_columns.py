@@ -17,7 +17,8 @@ from mineru_spark.extract.typed import bare
 _ROLES = {
     "debit": "debit", "credit": "credit", "balance": "balance", "date": "date period", "quantity": "quantity",
     "discount": "discount", "tax": "tax", "price": "price", "amount": "amount total net gross subtotal",
-    "description": "description", "code": "number", "unit": "unit", "text": "product name", "position": "line", "delivered": "delivery",
+    "description": "description", "code": "number", "unit": "unit", "text": "product name", "position": "line",
+    "delivered": "delivery",
 }  # fmt: skip
 _FLOWS = {"debit": -1, "credit": 1}
 NUMERIC_ROLES = frozenset({"debit", "credit", "balance", "quantity", "discount", "tax", "price", "amount"})

@@ -90,5 +90,6 @@ class Reading:
         """Above all, a reading should add up and have the fields. Then a longer one is better."""
         entries = self.sections[0].rows.items[0].entries.values()
         is_in_doubt = self.found_by == "cells" and any(each.parts[0][0].piece.block.error for each in entries)
-        preference = 0 if is_in_doubt else _PREFERENCE[self.found_by]
+        has_header = any(self.sections[0].columns.table.headers)
+        preference = _PREFERENCE["listing"] if not has_header else 0 if is_in_doubt else _PREFERENCE[self.found_by]
         return self.fit + _FOR_ADDING_UP * bool(self.adds_up) + preference + min(len(self.amounts), 50) / 200

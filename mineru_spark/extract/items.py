@@ -42,12 +42,22 @@ def cite_items(wanted: SchemaField, pools: Pools, taught: TaughtColumns) -> list
         return [Citation(wanted.name, source=source, confidence=_DOUBTFUL if has_figures else _SOUND)]
     best = max(readings, key=lambda each: each.score)
     chance, reason = _completeness(best, readings, pools.text)
+    # Where a table has more columns than a listing knows, they end up in the listing's text.
+    rivals = (
+        it.columns.table.headers
+        for each in readings
+        if each.found_by != "listing" and each.fit >= 0.7 * best.fit
+        for it in each.sections
+    )
+    is_guessed = best.found_by == "listing" and any(sum(map(bool, headers)) > 2 for headers in rivals)
     citations, count = [], 0
     for section in best.sections:
         for at in range(len(section.rows.items)):
             for each in wanted.items:
                 citation = Citation(f"{wanted.name}[{count}].{each.name}", source=source, confidence=1.0)
-                _fill(citation, each, section, at)
+                _fill(citation, each, section, at, is_proven=bool(best.adds_up))
+                if is_guessed and role_of_field(each) != "amount":
+                    citation.confidence = min(citation.confidence, _UNSURE_PART)
                 citation.confidence = round(min(citation.confidence, chance, taught.trust), 3)
                 if reason:
                     citation.flag(reason)
@@ -87,7 +97,7 @@ def _completeness(best: Reading, readings: list[Reading], text: DocumentText) ->
     return _SOUND if best.found_by == "cells" else _UNPROVEN, None
 
 
-def _fill(citation: Citation, wanted: SchemaField, section: Section, index: int) -> None:
+def _fill(citation: Citation, wanted: SchemaField, section: Section, index: int, *, is_proven: bool) -> None:
     """Gives one part of an item its value and place, and the confidence that its column and its text earn."""
     columns, row = section.columns, section.rows.items[index]
     if wanted.name not in section.fields:
@@ -100,7 +110,8 @@ def _fill(citation: Citation, wanted: SchemaField, section: Section, index: int)
         return
     at, fit = section.fields[wanted.name]
     is_unsure_text = columns.kinds[at] == "text" and index in section.rows.unsure_texts
-    citation.confidence = _UNSURE_PART if fit < SURE_FIT or is_unsure_text else 1
+    is_sure_column = fit >= SURE_FIT or (is_proven and at in columns.amounts and role_of_field(wanted) == "amount")
+    citation.confidence = 1 if is_sure_column and not is_unsure_text else _UNSURE_PART
     if not (entry := _entry(row, at, section, index)):
         if (
             at == DEBIT_OR_CREDIT

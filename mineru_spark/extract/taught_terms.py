@@ -66,9 +66,9 @@ def _better_term(
 def term_in_use(wanted: SchemaField, taught: TaughtTerms, of_list: SchemaField | None = None) -> str:
     """The name of the term that a field takes its value from, or "" for none."""
     key = f"{of_list.name}.{wanted.name}" if of_list else wanted.name
-    if of_list and key not in taught and meaning_of(wanted).named == {"description"}:
-        if any(meaning_of(each).named in ({"name"}, {"name", "product"}) for each in of_list.items):
-            return "details"
+    has_name = of_list and any(meaning_of(each).named in ({"name"}, {"name", "product"}) for each in of_list.items)
+    if has_name and meaning_of(wanted).named == {"description"}:
+        return taught.get(key, "details")
     return taught.get(key, term_of(wanted, of_line=bool(of_list)) or "")
 
 

@@ -121,7 +121,8 @@ TERMS = {
     "delivery_note": Term(
         "string",
         "delivery number; delivery note number; delivery note",
-        "*/Delivery/DespatchAdviceReferencedDocument/IssuerAssignedID | */Delivery/DeliveryNoteReferencedDocument/*[self::ID or self::IssuerAssignedID]",
+        "*/Delivery/DespatchAdviceReferencedDocument/IssuerAssignedID | "
+        "*/Delivery/DeliveryNoteReferencedDocument/*[self::ID or self::IssuerAssignedID]",
         "DespatchDocumentReference/ID",
     ),
     "original": _reference(
@@ -143,7 +144,8 @@ TERMS = {
         "string",
         "iban; iban number; seller iban; bank iban; bank account iban; payment iban",
         f"{_PAYMENT}/PayeePartyCreditorFinancialAccount/IBANID",
-        "PaymentMeans/PayeeFinancialAccount/ID[translate(substring(normalize-space(), 1, 2), '0123456789', '') = substring(normalize-space(), 1, 2)]",
+        "PaymentMeans/PayeeFinancialAccount/ID[translate(substring(normalize-space(), 1, 2), '0123456789', '') "
+        "= substring(normalize-space(), 1, 2)]",
     ),
     "bic": Term(
         "string",
@@ -223,7 +225,8 @@ LINE_TERMS = {
     ),
     "amount": Term(
         "number",
-        "amount; total; net; net total; line amount; line total; line net; line net total; subtotal; total price; extended price; product total",
+        "amount; total; net; net total; line amount; line total; line net; line net total; subtotal; total "
+        "price; extended price; product total",
         "Settlement/Sums/LineTotalAmount",
         "LineExtensionAmount",
     ),

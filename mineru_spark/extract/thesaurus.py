@@ -20,7 +20,8 @@ _WORDS = {
     "tax": "tax vat gst hst sst sales_tax mwst ust steuer umsatzsteuer mehrwertsteuer tva taxe iva impuesto",
     "tax_id": "tax_id vat_id vat_number vat_no vat_reg tax_number tax_no gst_id gst_no gst_reg ein tin abn ust_id "
     "ust_idnr ust_id_nr ustid uid steuernummer tva_intracommunautaire n_tva numero_de_tva nif cif rfc",
-    "due": "due payable to_pay please_pay owed until_payment pay_by fallig falligkeit zahlbar zu_zahlen zahlbetrag echeance "
+    "due": "due payable to_pay please_pay owed until_payment pay_by fallig falligkeit zahlbar zu_zahlen "
+    "zahlbetrag echeance "
     "a_payer vencimiento a_pagar",
     "balance": "balance outstanding saldo kontostand solde offen pendiente",
     "carried": "carried forward brought c_f b_f ubertrag vortrag a_reporter suma_y_sigue",
@@ -52,7 +53,8 @@ _WORDS = {
     "account": "account acct konto compte cuenta",
     "policy": "policy police versicherungsschein poliza",
     "payment": "payment remit zahlung paiement reglement pago",
-    "delivery": "delivery delivered shipped ship despatch geliefert livre entregado lieferung liefer lieferschein livraison entrega albaran",
+    "delivery": "delivery delivered shipped ship despatch geliefert livre entregado lieferung liefer "
+    "lieferschein livraison entrega albaran",
     "issue": "issue issued sale transaction ausstellung ausgestellt emission emise emision expedicion",
     "print": "print printed gedruckt druck imprime impreso",
     "revision": "revision rev revised version amended modified geandert",
@@ -94,7 +96,7 @@ GENERIC = frozenset({"number", "date", "name", "amount"})
 _RELATED = (
     "total~amount total~balance total~due amount~balance net~subtotal total~subtotal gross~total contract~order "
     "order~purchase invoice~receipt description~product name~product name~description company~seller "
-    "company~name date~issue invoice~issue date~period start~period end~period start~effective price~unit "
+    "date~issue invoice~issue date~period start~period end~period start~effective price~unit "
     "due~payment seller~start"
 )
 RELATED = frozenset(frozenset(pair.split("~")) for pair in _RELATED.split())
