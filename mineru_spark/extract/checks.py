@@ -158,7 +158,7 @@ class _Checker:
     @cached_property
     def _rows_with(self) -> dict[Decimal, list[Decimal]]:
         """For each number, all those on the lines that print it."""
-        rows, found = defaultdict(list), defaultdict(list)
+        rows, found = defaultdict(list), defaultdict[Decimal, list[Decimal]](list)
         for each in self.pools.of(ANY_NUMBER):
             line = each.line
             while line.left:

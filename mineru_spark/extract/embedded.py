@@ -83,14 +83,20 @@ def _cite(wanted: SchemaField, value: str, read: Citation, pools: Pools, invoice
     own = (each for name, each in invoice.values.items() if kind_of(TERMS[name]) == kind_of(wanted))
     is_known = any(_agrees(read, each, wanted, invoice) for each in own)
     if found:
-        is_disputed = read.value and read.confidence >= _SURE and not is_known
+        is_disputed = bool(read.value) and read.confidence >= _SURE and not is_known
     elif term in _ALWAYS_PRINTED and pools.text.lines and bare(value).strip("0"):
-        is_disputed = read.value or term != "iban"
+        is_disputed = term != "iban" or _has_other_iban(value, read, pools)
     else:
-        is_disputed = read.value and read.confidence >= (_SURE if is_known else _PLAUSIBLE)
+        is_disputed = bool(read.value) and read.confidence >= (_SURE if is_known else _PLAUSIBLE)
     if is_disputed:
         _dispute(citation, read)
     return citation
+
+
+def _has_other_iban(iban: str, read: Citation, pools: Pools) -> bool:
+    """Whether the pages give an account, and not this one. Its groups of digits may lie in several cells."""
+    printed = " ".join(line.text for line in pools.text.lines)
+    return bool(read.value or "IBAN" in printed) and bare(iban) not in bare(printed)
 
 
 def _confirmed(read: Citation, value: str) -> Citation:

@@ -59,7 +59,7 @@ def _votes(wanted: SchemaField, pools: Pools, items: Items) -> dict[tuple[str, s
     """For each field and each column of the table that has the example's values: 1 if they are in it, else -1."""
     best: tuple[float, dict[tuple[str, str], int]] = (0, {})
     for table in item_tables(wanted, pools.text, _trying_headers(wanted, pools, items)):
-        columns, votes, score = Columns(table, pools.text), {}, 0.0
+        columns, votes, score = Columns(table, pools.text), dict[tuple[str, str], int](), 0.0
         for each in (each for each in wanted.items if any(each.name in item for item in items)):
             right = [key_of(value, each) for item in items if (value := item.get(each.name))]
             shares = [_share(right, each, columns, at) for at in range(len(table.headers))]

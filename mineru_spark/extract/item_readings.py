@@ -69,7 +69,7 @@ class Reading:
 
     def _follows_balance(self) -> bool | None:
         """Whether each printed balance is the one before it plus the amounts between them."""
-        balance, moved, steps = None, Decimal(0), []
+        balance, moved, steps = None, Decimal(0), list[tuple[Decimal, Decimal]]()
         for section in (each for each in self.sections if each.columns.column_with("balance") is not None):
             columns = section.columns
             rows = [(count - 0.5, row, False) for count, row in section.rows.sums]

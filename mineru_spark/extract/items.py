@@ -1,8 +1,11 @@
 """Reads a list of objects, such as an invoice's lines, from the tables that fit it best."""
 
+import re
 from collections import defaultdict
+from decimal import Decimal
 from functools import partial
 
+from mineru_spark.core.labels import BlockSource
 from mineru_spark.extract.aligned_tables import aligned_tables, printed_rows
 from mineru_spark.extract.citing import flag_if_misread, place
 from mineru_spark.extract.item_columns import Columns, role_of_field
@@ -113,9 +116,10 @@ def _fill(citation: Citation, wanted: SchemaField, section: Section, index: int,
     is_sure_column = fit >= SURE_FIT or (is_proven and at in columns.amounts and role_of_field(wanted) == "amount")
     citation.confidence = 1 if is_sure_column and not is_unsure_text else _UNSURE_PART
     if not (entry := _entry(row, at, section, index)):
+        has_figures = any(figure_in(word) for word in columns.label_of(row).split() if word[-1].isdigit())
         if (
             at == DEBIT_OR_CREDIT
-            or (columns.roles[at] in _USUALLY_FILLED and columns.table.found_by != "listing")
+            or (columns.roles[at] in _USUALLY_FILLED and (columns.table.found_by != "listing" or has_figures))
             or columns.roles[at] == "description"
         ):
             citation.confidence = _UNSURE_PART
@@ -126,8 +130,18 @@ def _fill(citation: Citation, wanted: SchemaField, section: Section, index: int,
     if citation.value or bare(entry.text):
         place(citation, entry.parts, entry.text)
         flag_if_misread(citation, entry.parts)
+        if wanted.type == "string" and _may_be_miscut(entry, columns.table):
+            citation.confidence = _UNSURE_PART
         if doubt := doubt if citation.value else f"Its column has {entry.text!r:.60}, which the field cannot hold.":
             citation.flag(doubt)
+
+
+def _may_be_miscut(entry: Entry, table: ItemTable) -> bool:
+    """Whether a text may be misread, or hold too much or too little. No sum shows that."""
+    if entry.parts[0][0].piece.block.source == BlockSource.OCR:
+        return True
+    is_words = 2 * sum(map(str.isalpha, entry.text)) > len(entry.text) and not re.search(r"\d[.,]\d\d", entry.text)
+    return table.found_by == "listing" and not is_words
 
 
 def _entry(row: Row, at: int, section: Section, index: int) -> Entry | None:
@@ -135,7 +149,7 @@ def _entry(row: Row, at: int, section: Section, index: int) -> Entry | None:
     columns = section.columns
     if at == DEBIT_OR_CREDIT:
         own = [each for each in columns.amounts if each in row.entries]
-        return row.entries[max(own, key=lambda each: abs(columns.number(row, each) or 0))] if own else None
+        return row.entries[max(own, key=lambda each: abs(columns.number(row, each) or Decimal(0)))] if own else None
     if at == 0 and columns.kinds[0] == "date":  # a statement may print each day once
         earlier = (section.rows.items[each] for each in range(index, -1, -1))
         return next((each.entries[at] for each in earlier if at in each.entries), None)

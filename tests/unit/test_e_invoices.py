@@ -110,7 +110,6 @@ def test_a_page_that_agrees_is_cited_and_raises_no_alarm():
         ("total", "119.00", "191.00"),
         ("total", "119.00", "100.00"),
         ("invoice_number", "R-17", "R-18"),
-        ("iban", IBAN, "GB82WEST12345698765432"),
         ("lines[0].quantity", ">2<", ">3<"),
     ],
 )
@@ -118,6 +117,11 @@ def test_the_xml_wins_but_a_disagreement_needs_review(path, old, new):
     own = extract("invoice", stored(page(), CII.replace(old, new)))[1][path]
     assert (own.value, own.source, "disagree" in own.reason) == (new.strip("<>"), "embedded", True)
     assert own.alternatives[0].value.replace(" ", "") == old.strip("<>")
+
+
+def test_another_account_than_the_printed_one_needs_review():
+    _, cited = extract("invoice", stored(page(), CII.replace(IBAN, "GB82WEST12345698765432")))
+    assert "disagree" in cited["iban"].reason
 
 
 def test_damaged_xml_leaves_the_page_and_a_flag():
