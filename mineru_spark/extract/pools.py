@@ -21,7 +21,8 @@ _STARTS_RANGE, _ENDS_RANGE = re.compile(rf"(?i){_RANGE_SIGN}\w{{0,9}} ?\d"), re.
 # A contract names a party after "between", and then says what it is, or what it will be called.
 _BETWEEN = re.compile(r"(?i)\b(?:between|among|zwischen|entre):? (?:the )?$|[”\"]\)[,;]? (?:and|und|et|y) (?:the )?$")
 _DEFINITION = re.compile(
-    r",? (?:\((?:the |hereinafter |“|\")(?!.{0,12}(?:Agreement|Date))|an? (?:\w+ ){0,3}(?:corp|company|limited|indiv|partner))"
+    r",? (?:\((?:the |hereinafter |“|\")(?!.{0,12}(?:Agreement|Date))"
+    r"|an? (?:\w+ ){0,3}(?:corp|company|limited|indiv|partner))"
 )
 # Only the largest amounts are tried as sums of two others.
 _LARGEST_AMOUNTS = 12

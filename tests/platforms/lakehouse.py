@@ -10,6 +10,8 @@ from pyiceberg.table import StaticTable
 from pyspark.sql import functions as F
 
 import mineru_spark as ms
+from tests.support.containers import mail
+from tests.support.invoices import invoice_pdf, invoice_values
 from tests.support.pdfs import EXAMPLES, folder_of, marked_markdown, marked_pdf
 from tests.support.running import assert_ledger_balances
 
@@ -105,3 +107,26 @@ def test_iceberg_tables(spark, warehouse, server, model, tmp_path):
 def test_a_spark_without_an_iceberg_runtime_says_so(spark):
     with pytest.raises(ms.UsageError, match=r"has no runtime for Spark 4\.\d\.\d, only for 3\.5"):
         ms.parse(ms.read_pdfs(spark, EXAMPLES), "ice.reports", format="iceberg")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["iceberg" if HAS_ICEBERG else "parquet", pytest.param("delta", marks=NEEDS_DELTA)])
+def test_records_from_a_mails_attachments(spark, bucket, tmp_path, format):
+    inbox = folder_of(tmp_path / "in", {"a.eml": mail(files={"1.pdf": invoice_pdf(1)}), "2.pdf": invoice_pdf(2)})
+    output = "ice.records" if format == "iceberg" else f"s3a://lake/records-{format}"
+    run = ms.parse(ms.read_pdfs(spark, inbox, file_types="all"), output, mode="text", format=format)
+    examples = [{"file": "2.pdf", "total": invoice_values(2)["total"]}]
+    ms.extract(run, "total DOUBLE", name="bills")
+    ms.extract(run, "invoice", name="bills", examples=examples, where="metadata IS NULL")
+    ms.correct(run, "bills", [{"file": "2.pdf", "field": "lines[0].description", "value": "Tar"}])
+    corrected, attached = run.records("bills").orderBy("doc_id").collect()
+    assert (attached.total, len(attached.lines)) == (invoice_values(1)["total"], 3)
+    assert (corrected.lines[0].description, len(corrected.lines)) == ("Tar", 3)
+
+    (inbox / "2.pdf").unlink()
+    ms.forget(spark, output, corrected.doc_id)
+    assert [row.doc_id for row in run.citations("bills").select("doc_id").distinct().collect()] == [attached.doc_id]
+    assert not run.extraction("bills").corrections()
+    ms.register(spark, mode="text")
+    spark.createDataFrame([(invoice_pdf(1),)], "content binary").createOrReplaceTempView("bill")
+    assert attached.invoice_number in spark.sql("SELECT mineru_extract(content, 'invoice') FROM bill").first()[0]

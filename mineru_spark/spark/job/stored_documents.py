@@ -22,9 +22,7 @@ _COLUMNS = {
 def with_records(output: Output) -> DataFrame:
     """The rows of `documents` that get a record: all but sound archives, and the XML that an e-invoice carries."""
     documents = output.documents.where("page_count > 0 OR status != 'ok'")
-    pdfs = output.pages.where(~F.split("route_reason", ",")[0].isin([each.value for each in FormatReason]))
-    carried = _xml_inside(output).join(pdfs.select(F.col("doc_id").alias("holder")), "holder", "semi")
-    return documents.join(carried.select("doc_id"), "doc_id", "anti")
+    return documents.join(_xml_inside(output).select("doc_id"), "doc_id", "anti")
 
 
 def gathered(output: Output, ids: Ids) -> DataFrame:
@@ -45,9 +43,11 @@ def gathered(output: Output, ids: Ids) -> DataFrame:
 
 
 def _xml_inside(output: Output) -> DataFrame:
-    """The `doc_id` of each XML file that lies inside another file, and the id of that `holder`."""
+    """The `doc_id` of each XML file that lies inside a PDF, and the id of that `holder`."""
     xml = output.pages.where(F.col("route_reason") == FormatReason.XML.value).select("doc_id")
     inner = output.documents.where(F.isnotnull("root_doc_id")).join(xml, "doc_id", "semi")
     # Ours yields its name to a column of the caller's.
     parent = "mineru_parent_id" if "mineru_parent_id" in inner.columns else "parent_id"
-    return inner.select("doc_id", F.col(parent).cast(inner.schema["doc_id"].dataType).alias("holder"))
+    inner = inner.select("doc_id", F.col(parent).cast(inner.schema["doc_id"].dataType).alias("holder"))
+    pdfs = output.pages.where(~F.split("route_reason", ",")[0].isin([each.value for each in FormatReason]))
+    return inner.join(pdfs.select(F.col("doc_id").alias("holder")), "holder", "semi")
