@@ -22,6 +22,7 @@ _ROLES = {
 }  # fmt: skip
 _FLOWS = {"debit": -1, "credit": 1}
 NUMERIC_ROLES = frozenset({"debit", "credit", "balance", "quantity", "discount", "tax", "price", "amount"})
+_FIRST_POSITIONS = (["1", "2"], ["10", "20"])
 _ROWS_SAMPLED, _MOST_FACTORS = 12, 8
 
 
@@ -110,13 +111,10 @@ class Columns:
         role, kind, texts = role_of(self.table.headers[at]), self.kinds[at], self._texts(at)
         if kind == "date":
             return "date"
-        if (
-            kind == "number"
-            and at == 0
-            and role in ("code", "text")
-            and texts[0].strip(".0") == "1"
-            and len(texts[0]) < 4
-        ):
+        counts_up = any(
+            [each.strip(".").lstrip("0") for each in texts[:2]] == first[: len(texts)] for first in _FIRST_POSITIONS
+        )
+        if kind == "number" and role in ("code", "text") and counts_up:
             return "position"
         if kind == "number" and role == "unit":
             return "quantity"

@@ -42,6 +42,20 @@ class Reading:
         return self.sections[0].columns.table.found_by
 
     @cached_property
+    def blocks(self) -> set[str | None]:
+        rows = (row for each in self.sections for row in each.rows.items)
+        return {entry.parts[0][0].piece.block.block_id for row in rows for entry in row.entries.values()}
+
+    @property
+    def is_plain_table(self) -> bool:
+        """Whether it is a stored table and no form, whose items all begin in one column, unlike nested rows."""
+        first = self.sections[0].columns
+        # A statement may print each day once.
+        starts = {max(min(row.entries), first.kinds[0] == "date") for each in self.sections for row in each.rows.items}
+        is_form = any(header.endswith(":") for header in first.table.headers)
+        return self.found_by == "cells" and len(starts) == 1 and not is_form
+
+    @cached_property
     def fit(self) -> float:
         return max(sum(min(1, fit) for _, fit in each.fields.values()) for each in self.sections)
 

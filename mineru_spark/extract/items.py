@@ -97,7 +97,8 @@ def _completeness(best: Reading, readings: list[Reading], text: DocumentText) ->
     is_rivalled = any(each.found_by == best.found_by or len(each.amounts) != len(best.amounts) for each in others)
     if is_rivalled or text.is_partly_unread or any(each.rows.passed_over for each in best.sections):
         return _DOUBTFUL, "Rows may be missing or extra, and no sum is printed to check them by."
-    return _SOUND if best.found_by == "cells" else _UNPROVEN, None
+    is_shared = any(each.found_by == "cells" and each.blocks & best.blocks for each in readings if each is not best)
+    return _SOUND if best.is_plain_table and not is_shared else _UNPROVEN, None
 
 
 def _fill(citation: Citation, wanted: SchemaField, section: Section, index: int, *, is_proven: bool) -> None:

@@ -125,6 +125,13 @@ def test_a_sheet_gives_every_row_whatever_the_order_of_its_columns(figures, orde
     assert (rows_of(record), doubted(cited)) == (items, [])
 
 
+def test_rows_inside_an_item_are_doubted_where_no_sum_is_printed():
+    schema, rows = "lines array<struct<description: string, amount: double>>", [["Pos", "Description", "Amount"]]
+    rows += [["1", "Refit", "90.00"], ["2", "Survey", "40.00"]]
+    assert not doubted(extract(schema, stored(workbook(A=rows)))[1])
+    assert doubted(extract(schema, stored(workbook(A=[*rows, [None, "Hull", "15.00"]])))[1])
+
+
 def test_a_page_with_no_figures_has_no_items():
     record, cited = extract(LINES, stored(rows_pdf([("Thank you for your letter.",)])))
     assert (record, doubted(cited)) == ({"lines": []}, [])
