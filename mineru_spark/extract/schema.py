@@ -133,7 +133,7 @@ def _scalar_field(name: str, node: Mapping[str, Any]) -> SchemaField:
         kind = "date"
     elif kind == "string" and node.get("format") in ("date-time", "time", "binary"):
         kind = node["format"]
-    if not isinstance(kind, str) or kind not in _SQL_TYPES:
+    if str(kind) not in _SQL_TYPES:
         raise UsageError(
             f"Field {name!r} has {f'the type {kind}' if kind else 'no type'}. It must be a string, a number, an "
             "integer, a date, a boolean, an enum, an object with fields, or a list of those."

@@ -22,7 +22,7 @@ _WORDS = {
     "ust_idnr ust_id_nr ustid uid steuernummer tva_intracommunautaire n_tva numero_de_tva nif cif rfc",
     "due": "due payable to_pay please_pay owed until_payment pay_by fallig falligkeit zahlbar zu_zahlen "
     "zahlbetrag echeance "
-    "a_payer vencimiento a_pagar",
+    "a_payer net_a_payer vencimiento a_pagar",
     "balance": "balance outstanding saldo kontostand solde offen pendiente",
     "carried": "carried forward brought c_f b_f ubertrag vortrag a_reporter suma_y_sigue",
     "debit": "debit withdrawal withdrawn paid_out money_out payments_out soll belastung ausgang cargo debe",
