@@ -4,6 +4,7 @@ from typing import Any
 
 from mineru_spark.core.errors import Code
 from mineru_spark.extract.candidates import Candidate
+from mineru_spark.extract.meaning import meaning_of
 from mineru_spark.extract.page_text import Part, box_of, find_text
 from mineru_spark.extract.pools import Pools
 from mineru_spark.extract.ranking import Choice, Ranker, ranked
@@ -14,6 +15,9 @@ from mineru_spark.extract.typed import is_alike, key_of
 _ALTERNATIVES = 3
 # A value with a smaller share of the odds is not worth a reviewer's glance.
 _LEAST_CHANCE = 0.002
+# A label with no value may be an empty field, or have a value that was not recognised.
+_ABSENT_BESIDE_ITS_LABEL = 0.6
+_LONGEST_LABEL = 100
 
 
 def cite_best(wanted: SchemaField, pools: Pools, ranker: Ranker) -> list[Citation]:
@@ -24,6 +28,8 @@ def cite_best(wanted: SchemaField, pools: Pools, ranker: Ranker) -> list[Citatio
     # A list is right only if all its items are, and none is missing.
     confidence = ranker.confidence(min(each.chance for each in chosen))
     found = [each.candidate for each in chosen if each.candidate]
+    if not found and not ranker.examples and _has_label_of(wanted, pools):
+        confidence = min(confidence, _ABSENT_BESIDE_ITS_LABEL)
     others = [each for each in choices if each.candidate not in found and each.chance >= _LEAST_CHANCE]
     alternatives = [each for choice in others[: _ALTERNATIVES + 1] if (each := _alternative(choice, confidence))]
     source = ValueSource.EXAMPLES if ranker.examples else ValueSource.SCHEMA
@@ -78,6 +84,12 @@ def flag_if_misread(citation: Citation, parts: list[Part]) -> None:
     for error in (line.piece.block.error for line, _, _ in parts):
         if error and error.code != Code.UNREAD_PICTURE:
             citation.flag(f"Its block has the error {error.code}.")
+
+
+def _has_label_of(wanted: SchemaField, pools: Pools) -> bool:
+    """Whether some line, or its start before a colon, names the field in full."""
+    fit = meaning_of(wanted).fit
+    return any(fit(line.text.partition(":")[0]) >= 1 for line in pools.text.lines if len(line.text) < _LONGEST_LABEL)
 
 
 def _alternative(choice: Choice, confidence_of_best: float) -> Alternative | None:

@@ -194,8 +194,9 @@ def _of_string(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, fl
     letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
     yield "is a label", _is_label(text) or ":" in text
     if pattern := next((each for each in _PATTERNS if each in meaning.named), None):
+        wrong = 1 if "labelled" in kinds else 2
         # A contract has many durations, of which only the words around one say that it is meant.
-        yield ("form says it all", 0.5 if pattern == "duration" else 1) if pattern in kinds else ("wrong form", 2)
+        yield ("form says it all", 0.5 if pattern == "duration" else 1) if pattern in kinds else ("wrong form", wrong)
         return
     is_whole = not kinds.isdisjoint(("line", "labelled", "after colon", "after label", "name", "form"))
     if meaning.is_about("number", "tax_id", "bic"):

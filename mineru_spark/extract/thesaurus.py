@@ -6,7 +6,7 @@ from functools import lru_cache
 
 # Each concept's words and phrases, without accents. A phrase has "_" between its words.
 _WORDS = {
-    "number": "number no nr num nbr nro # id identifier identification ref reference code nummer numero codigo "
+    "number": "number n no nr num nbr nro # id identifier identification ref reference code nummer numero codigo "
     "referencia kennung zeichen",
     "date": "date dated day as_of datum tag fecha dia vom le",
     "name": "name named nom nombre razon_social raison_sociale",
@@ -64,6 +64,7 @@ _WORDS = {
     "end": "end ending to last until through thru closing expiry expiration expire ende bis ablauf fin au jusqu hasta",
     "period": "period dates schedule zeitraum periode periodo",
     "duration": "term duration how_long lasts laufzeit dauer duree duracion plazo",
+    "terms": "terms conditions bedingungen konditionen modalites condiciones",
     "birth": "birth born dob geburt geboren naissance nacimiento",
     "seller": "seller vendor supplier merchant shop store issuer sender provider sold_by remit_to bill_from verkaufer "
     "lieferant rechnungssteller absender handler vendeur fournisseur emetteur vendedor proveedor emisor",
@@ -125,7 +126,7 @@ _SHORTEST_PART, _LONG_PART = 3, 6
 @lru_cache(maxsize=1 << 15)
 def words_of(text: str) -> tuple[str, ...]:
     """A text's words in lower case and without accents. "dueDate" and "due_date" have two."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"\b[Nn]\.?[°º]", " no ", text))
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", re.sub(r"\b[Nn]\.?[°º]", " no ", text))
     plain = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
     return tuple(_WORD.findall(plain.casefold()))
 
