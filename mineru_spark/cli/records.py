@@ -70,3 +70,24 @@ def correct(
     with session(remote, conf, output, {"format": format}, files_path) as spark, warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         print(ms.correct(ms.open_output(spark, output, files_path=files_path), name, corrections))
+
+
+@app.command()
+def review(
+    output: ExistingOutput,
+    name: Name,
+    port: Annotated[int, typer.Option(min=0, max=65535, show_default="any free one", help="The page's port.")] = 0,
+    format: Format = None,
+    files_path: FilesPath = None,
+    remote: Remote = None,
+    conf: Conf = None,
+) -> None:
+    """Check the least sure values in a browser on this machine. Each decision is stored at once, as a correction."""
+
+    def announce(url: str) -> None:
+        print(f"Open {url}\nEnd with the page's Finish button, or with Ctrl-C.", flush=True)
+
+    with session(remote, conf, output, {"format": format}, files_path) as spark:
+        from mineru_spark.spark.api.review import review as serve_review
+
+        print(serve_review(ms.open_output(spark, output, files_path=files_path), name, port, announce))
