@@ -177,7 +177,9 @@ def _paths_in(wanted: SchemaField, index: int) -> list[str]:
 
 def _new_row(wanted: SchemaField, alternatives: list[Alternative]) -> list[Citation]:
     reason = "The item is new, and this value was not given yet."
-    return [Citation(path, needs_review=True, reason=reason, alternatives=alternatives) for path in _paths_in(wanted, 0)]
+    return [
+        Citation(path, needs_review=True, reason=reason, alternatives=alternatives) for path in _paths_in(wanted, 0)
+    ]
 
 
 def _rows_of(wanted: SchemaField, citations: list[Citation]) -> Rows:

@@ -33,7 +33,9 @@ Result = TypeVar("Result")
 _log = logging.getLogger(__name__)
 # The seconds to wait before each new try of a read. A commit replaces its files within a few.
 _PAUSES = (0.2, 1, 2, 4)
-_SETTLED_TYPE = T.StructType().add("content", "string").add("name", "string").add("unchecked", T.ArrayType(T.StringType()))
+_SETTLED_TYPE = (
+    T.StructType().add("content", "string").add("name", "string").add("unchecked", T.ArrayType(T.StringType()))
+)
 
 
 @dataclass
@@ -105,7 +107,9 @@ class OutputStore:
         contents = self._run.documents.select("doc_id", content_key().alias("content"))
         values = self._extraction.citations.read().withColumn("name", F.substring_index("field", "[", 1))
         values = values.join(contents, "doc_id")
-        values = values.join(F.broadcast(frame_of(self._run.spark, settled, _SETTLED_TYPE)), ["content", "name"], "left")
+        values = values.join(
+            F.broadcast(frame_of(self._run.spark, settled, _SETTLED_TYPE)), ["content", "name"], "left"
+        )
         undecided = values.where("unchecked IS NULL OR array_contains(unchecked, field)")
         # Of a file's copies, one that needs review stands for all.
         order = F.struct((~(F.col("needs_review") | F.isnotnull("unchecked"))).alias("is_sure"), "confidence", "doc_id")
