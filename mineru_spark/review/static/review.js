@@ -111,6 +111,7 @@ const valueActions = {
   remove: () => (selected.isNew ? leaveDraft() : selected.index !== undefined && decide("remove")),
   add,
   async acceptDocument() {
+    if (!editor.hidden || page.isChoosing()) throw new Error("Save the value that you began, or cancel it with Esc.");
     show(await send("accept_document", { path: "" }), selected.path);
     await actions.next();
   },
@@ -208,7 +209,8 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
 document.addEventListener("click", (event) => {
   const name = event.target.closest("[data-do]")?.dataset.do;
-  if (name) run(() => act(name));
+  // The second half of a double click would accept the next document unseen.
+  if (name && !(event.detail > 1 && name.startsWith("accept"))) run(() => act(name));
 });
 editor.addEventListener("submit", (event) => {
   event.preventDefault();
