@@ -85,7 +85,8 @@ def _label_fits(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, f
     # A value's own label hides those around its line.
     trust = 0.4 if _has_words(inline) else 1.0
     if inline:
-        yield "label in line", meaning.fit(inline)
+        is_prose = line.text.count(" ") > 2 * _WORDS_IN_A_LABEL and inline[-1].isalpha() and "name" in candidate.kinds
+        yield "label in line", meaning.fit(inline) * (0.5 if is_prose else 1)
     if candidate.label:
         yield "label in fields", meaning.fit(candidate.label)
     left, skipped = line.left, 0
@@ -193,7 +194,8 @@ def _of_string(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, fl
     letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
     yield "is a label", _is_label(text) or ":" in text
     if pattern := next((each for each in _PATTERNS if each in meaning.named), None):
-        yield "form says it all" if pattern in kinds else "wrong form", 0.5 if pattern == "duration" else 1
+        # A contract has many durations, of which only the words around one say that it is meant.
+        yield ("form says it all", 0.5 if pattern == "duration" else 1) if pattern in kinds else ("wrong form", 2)
         return
     is_whole = not kinds.isdisjoint(("line", "labelled", "after colon", "after label", "name", "form"))
     if meaning.is_about("number", "tax_id", "bic"):
@@ -207,11 +209,12 @@ def _of_string(candidate: Candidate, meaning: Meaning) -> Iterator[tuple[str, fl
             "start of name" in kinds or 2 * bool(_BEFORE_REGION.search(text + " ") or " of " in text[:16]),
         )
     elif meaning.is_about("party"):
+        is_party = not {"is defined", "follows between"}.isdisjoint(candidate.traits) or "line" in kinds
         yield (
             "form says it all",
             0.7 * ("is defined" in candidate.traits) + 0.4 * ("follows between" in candidate.traits),
         )
-        yield from (("cut short", 3 * ("name" not in kinds)), ("wrong form", " " not in text))
+        yield from (("cut short", 3 * ("name" not in kinds)), ("wrong form", " " not in text or not is_party))
     elif meaning.is_about("address"):
         yield "form says it all", 0.5 * bool(_STREET.search(candidate.line.text)) + 0.5 * bool(_POSTCODE.search(text))
         yield "wrong form", bool(_CONTACT.search(text) or _LEGAL_FORM.search(candidate.line.text))
