@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from mineru_spark.extract.records import Alternative
+from mineru_spark.extract.records import Alternative, Citation
 from tests.support.invoices import invoice_pdf, invoice_values
 from tests.support.pdfs import drawn
 from tests.support.reviewing import MemoryStore, reviewing
@@ -106,7 +106,7 @@ def test_items_are_added_edited_and_removed_with_words_of_any_page(visit):
 
     schema = "lines ARRAY<STRUCT<what: STRING, amount: DECIMAL(12,2)>>, tags ARRAY<STRING>"
     store = MemoryStore({"a.pdf": drawn(draw, pages=2)}, schema, doubts=("lines",))
-    store.records[0].citations = []
+    store.records[0].citations = [Citation("lines", needs_review=True), Citation("tags")]
     page = visit(store)
     page.get_by_role("button", name="Add item").click()
     word(page, "kurz").click()
