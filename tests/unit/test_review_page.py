@@ -144,6 +144,7 @@ def test_markup_in_a_document_its_id_and_a_field_stays_text(visit):
     page = visit(store)
     expect(page.locator("#page .marked")).to_have_text("5.00")
     page.get_by_text("<b>x</b>").click()
+    press(page, "e", ["given up"])
     word(page, "<img").click()
     word(page, "onerror=alert(1)>").click(modifiers=["Shift"])
     press(page, "Enter")

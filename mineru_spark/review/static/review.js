@@ -212,6 +212,8 @@ document.addEventListener("click", (event) => {
   // The second half of a double click would accept the next document unseen.
   if (name && !(event.detail > 1 && name.startsWith("accept"))) run(() => act(name));
 });
+// Enter must use the clicked words, and not what the editor held.
+byId("page").addEventListener("click", () => page.isChoosing() && closeEditor());
 editor.addEventListener("submit", (event) => {
   event.preventDefault();
   run(saveTyped);
