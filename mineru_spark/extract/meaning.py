@@ -44,6 +44,8 @@ class Meaning:
             groups.append(RIVALS[0] - {"gross"})
         if field.type == "string" and "number" not in self.concepts and self.concepts & {"company", *RIVALS[2]}:
             groups.append(frozenset({"number", "tax_id", "address"}))
+        if field.type == "number" and self.named & {"net", "subtotal", "tax"}:
+            groups.append(frozenset({"due", "balance"}))
         if field.type == "date":
             groups.append(RIVALS[-1] - {"issue"})
         self._rivals = (
@@ -64,6 +66,8 @@ class Meaning:
     def _fit_of(self, label: frozenset[str]) -> float:
         if label & {"gross", "net"} and label & {"total", "amount"}:  # as in "Total inclusive of VAT"
             label -= {"tax"}
+        if "subtotal" in label and "net" in self.named:
+            label = label - {"subtotal"} | self.named & {"net", "total", "amount"}
         if not (share := self.share_in(label)):
             return -0.5 if label & self._rivals else 0.0
         # "Invoice total" and "contract date" say no more than "total" and "date".
