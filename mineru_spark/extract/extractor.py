@@ -1,18 +1,24 @@
 """Extracts one document's values: from the pages, and then from each source that overrules them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mineru_spark.extract.answers import apply_answers
+from mineru_spark.extract.checks import check_values
 from mineru_spark.extract.citing import cite_best, cite_known
 from mineru_spark.extract.corrections import Correction, apply_corrections
+from mineru_spark.extract.e_invoices import e_invoice_in
+from mineru_spark.extract.embedded import take_embedded
+from mineru_spark.extract.item_fields import TaughtColumns
+from mineru_spark.extract.items import cite_items
 from mineru_spark.extract.learned import Learned
 from mineru_spark.extract.page_text import DocumentText, StoredDocument
 from mineru_spark.extract.pools import Pools
 from mineru_spark.extract.ranking import Ranker
-from mineru_spark.extract.records import Citation, Citations, Values, ValueSource, values_of
+from mineru_spark.extract.records import Citation, Citations, Values, ValueSource, split_path, values_of
 from mineru_spark.extract.schema import Schema
+from mineru_spark.extract.typed import fits, is_same
 
 # A value that is less sure than this needs review, unless the user sets another level.
 MIN_CONFIDENCE = 0.9
@@ -43,10 +49,14 @@ class Extractor:
         """The citations of all values, in the order of the schema."""
         pools, known = Pools(DocumentText(document)), known or Known()
         citations = self._from_pages(pools)
+        if invoice := e_invoice_in(document.all_xml):
+            take_embedded(citations, self.schema, pools, invoice, self.learned.terms)
         self._take_example(citations, pools, known.example)
         apply_corrections(citations, self.schema, pools, known.corrections, known.content_sha256)
+        check_values(citations, self.schema, pools, invoice)
         apply_answers(citations, self.schema, pools, known.answers, self.min_confidence)
         self._flag_doubts(citations, pools)
+        _drop_what_does_not_fit(citations, self.schema)
         return [each for of_field in citations.values() for each in of_field]
 
     def record_of(self, citations: list[Citation]) -> dict[str, Any]:
@@ -61,20 +71,33 @@ class Extractor:
         return record
 
     def _from_pages(self, pools: Pools) -> Citations:
-        rankers = self.learned.rankers
+        rankers, columns = self.learned.rankers, self.learned.columns
         return {
-            each.name: [Citation(each.name)] if each.items else cite_best(each, pools, rankers.get(each.name, Ranker()))
+            each.name: cite_items(each, pools, columns.get(each.name, TaughtColumns()))
+            if each.items
+            else cite_best(each, pools, rankers.get(each.name, Ranker()))
             for each in self.schema
         }
 
     def _take_example(self, citations: Citations, pools: Pools, example: Values) -> None:
         """Gives an example's document its own values, where it prints them."""
         for wanted in (each for each in self.schema if each.name in example):
+            own = citations[wanted.name]
+            is_found = is_same(
+                values_of((wanted,), {it.field: it.value for it in own})[wanted.name], example[wanted.name], wanted
+            )
+            if is_found and any(each.source == ValueSource.EMBEDDED for each in own):
+                continue
             given = cite_known(wanted, example[wanted.name], pools, ValueSource.EXAMPLES)
             is_whole = all(
                 item.keys() >= {each.name for each in wanted.items} for item in _objects(example[wanted.name])
             )
-            if not all(each.text or not each.value for each in given):
+            if wanted.items and is_found and is_whole:  # its rows are better places than a search gives
+                citations[wanted.name] = [
+                    replace(it, source=ValueSource.EXAMPLES, confidence=1.0, needs_review=False, reason=None)
+                    for it in own
+                ]
+            elif not all(each.text or not each.value for each in given):
                 for citation in citations[wanted.name]:
                     citation.flag("Its example has a value that the pages do not show.")
             elif is_whole:
@@ -92,6 +115,16 @@ class Extractor:
                     citation.flag("No value was found, though the schema requires one.")
                 elif citation.confidence < self.min_confidence and not citation.needs_review:
                     citation.flag("There may be a value." if citation.value is None else "Its confidence is low.")
+
+
+def _drop_what_does_not_fit(citations: Citations, schema: Schema) -> None:
+    """Makes null of each value that its column would round or refuse, and sends it to review."""
+    for wanted in schema:
+        for citation in citations[wanted.name]:
+            own = next((each for each in wanted.items if each.name == split_path(citation.field)[2]), wanted)
+            if citation.value is not None and not fits(citation.value, own):
+                citation.flag(f"The value {citation.value} does not fit the field's type.")
+                citation.value, citation.confidence = None, 0.0
 
 
 def _objects(value: Any) -> Iterator[dict[str, Any]]:

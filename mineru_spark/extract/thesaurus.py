@@ -6,7 +6,7 @@ from functools import lru_cache
 
 # Each concept's words and phrases, without accents. A phrase has "_" between its words.
 _WORDS = {
-    "number": "number no nr num nbr nro # id identifier identification ref reference code nummer numero codigo "
+    "number": "number n no nr num nbr nro # id identifier identification ref reference code nummer numero codigo "
     "referencia kennung zeichen",
     "date": "date dated day as_of datum tag fecha dia vom le",
     "name": "name named nom nombre razon_social raison_sociale",
@@ -20,22 +20,27 @@ _WORDS = {
     "tax": "tax vat gst hst sst sales_tax mwst ust steuer umsatzsteuer mehrwertsteuer tva taxe iva impuesto",
     "tax_id": "tax_id vat_id vat_number vat_no vat_reg tax_number tax_no gst_id gst_no gst_reg ein tin abn ust_id "
     "ust_idnr ust_id_nr ustid uid steuernummer tva_intracommunautaire n_tva numero_de_tva nif cif rfc",
-    "due": "due payable to_pay owed until_payment pay_by fallig falligkeit zahlbar zu_zahlen zahlbetrag echeance "
-    "a_payer vencimiento a_pagar",
-    "balance": "balance outstanding saldo solde offen pendiente",
+    "due": "due payable to_pay please_pay owed until_payment pay_by fallig falligkeit zahlbar zu_zahlen "
+    "zahlbetrag echeance "
+    "a_payer net_a_payer vencimiento a_pagar",
+    "balance": "balance outstanding saldo kontostand solde offen pendiente",
+    "carried": "carried forward brought c_f b_f ubertrag vortrag a_reporter suma_y_sigue",
+    "debit": "debit withdrawal withdrawn paid_out money_out payments_out soll belastung ausgang cargo debe",
+    "credit": "credit paid_in money_in payments_in haben eingang abono haber",
     "paid": "paid prepaid deposit received bezahlt anzahlung paye acompte pagado anticipo",
     "cash": "cash tendered tender bar gegeben especes efectivo",
     "change": "change ruckgeld rendu cambio",
     "rounding": "rounding round_off rundung arrondi redondeo",
-    "discount": "discount disc rebate saving allowance rabatt skonto nachlass abschlag remise descuento",
+    "discount": "discount disc rebate saving allowance rabatt skonto nachlass abschlag remise descuento dto",
     "commission": "commission comm provision comision",
     "shipping": "shipping freight postage carriage fracht versand porto frais_de_port portes envio",
     "tip": "tip gratuity trinkgeld pourboire propina",
     "price": "price rate unit_cost preis prix precio tarif tarifa pu",
-    "unit": "unit each uom einzel einheit unitaire unite unitario unidad",
+    "unit": "unit each uom mengeneinheit einzel einheit unitaire unite unitario unidad",
     "percent": "percent percentage % prozent satz taux porcentaje",
     "quantity": "quantity qty count units hours pcs menge anzahl stuck qte quantite cantidad cant unidades",
-    "description": "description details particulars bezeichnung beschreibung designation libelle descripcion concepto",
+    "description": "description details particulars narrative memo verwendungszweck buchungstext "
+    "bezeichnung beschreibung designation libelle descripcion concepto",
     "product": "product item article goods service sku part produkt artikel leistung produit producto articulo",
     "line": "line row position pos ligne linea",
     "invoice": "invoice inv bill credit_note rechnung gutschrift beleg facture avoir factura",
@@ -48,16 +53,18 @@ _WORDS = {
     "account": "account acct konto compte cuenta",
     "policy": "policy police versicherungsschein poliza",
     "payment": "payment remit zahlung paiement reglement pago",
-    "delivery": "delivery delivered shipped ship despatch lieferung liefer lieferschein livraison entrega albaran",
+    "delivery": "delivery delivered shipped ship despatch geliefert livre entregado lieferung liefer "
+    "lieferschein livraison entrega albaran",
     "issue": "issue issued sale transaction ausstellung ausgestellt emission emise emision expedicion",
     "print": "print printed gedruckt druck imprime impreso",
     "revision": "revision rev revised version amended modified geandert",
-    "original": "original previous prior alt alternate ursprung vorherig precedent anterior",
+    "original": "original previous prior alt alternate ursprung vorherig alter ancien precedent anterior",
     "effective": "effective entered_into made commencing wirksam vigueur vigor",
     "start": "start begin beginning from first since opening beginn anfang von ab debut du depuis inicio desde",
     "end": "end ending to last until through thru closing expiry expiration expire ende bis ablauf fin au jusqu hasta",
     "period": "period dates schedule zeitraum periode periodo",
     "duration": "term duration how_long lasts laufzeit dauer duree duracion plazo",
+    "terms": "terms conditions bedingungen konditionen modalites condiciones",
     "birth": "birth born dob geburt geboren naissance nacimiento",
     "seller": "seller vendor supplier merchant shop store issuer sender provider sold_by remit_to bill_from verkaufer "
     "lieferant rechnungssteller absender handler vendeur fournisseur emetteur vendedor proveedor emisor",
@@ -69,6 +76,9 @@ _WORDS = {
     "contact": "contact attention attn ansprechpartner contacto",
     "bank": "bank banque banco",
     "address": "address addr anschrift adresse direccion domicilio",
+    "street": "street strasse rue calle",
+    "city": "city town ort stadt ville ciudad",
+    "postcode": "postcode postal_code post_code zip zip_code plz postleitzahl code_postal codigo_postal",
     "region": "state country province land pays etat pais estado",
     "law": "law jurisdiction govern governed governing recht gerichtsstand droit juridiction ley jurisdiccion",
     "currency": "currency iso_4217 wahrung devise monnaie moneda divisa",
@@ -87,7 +97,7 @@ GENERIC = frozenset({"number", "date", "name", "amount"})
 _RELATED = (
     "total~amount total~balance total~due amount~balance net~subtotal total~subtotal gross~total contract~order "
     "order~purchase invoice~receipt description~product name~product name~description company~seller "
-    "company~name date~issue invoice~issue date~period start~period end~period start~effective price~unit "
+    "date~issue invoice~issue date~period start~period end~period start~effective price~unit "
     "due~payment seller~start"
 )
 RELATED = frozenset(frozenset(pair.split("~")) for pair in _RELATED.split())
@@ -116,7 +126,7 @@ _SHORTEST_PART, _LONG_PART = 3, 6
 @lru_cache(maxsize=1 << 15)
 def words_of(text: str) -> tuple[str, ...]:
     """A text's words in lower case and without accents. "dueDate" and "due_date" have two."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"\b[Nn]\.?[°º]", " no ", text))
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", re.sub(r"\b[Nn]\.?[°º]", " no ", text))
     plain = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
     return tuple(_WORD.findall(plain.casefold()))
 

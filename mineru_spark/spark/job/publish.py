@@ -1,6 +1,7 @@
 """From a round's stored pages to its rows in the tables."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -29,6 +30,7 @@ from mineru_spark.spark.job.results import PAGES_PER_FILE, has_transient_error, 
 from mineru_spark.spark.job.round import Round, is_fault_of_the_run
 from mineru_spark.spark.job.stale import has_failed, keeping_good_rows
 from mineru_spark.spark.storage.declared import DOCUMENT_COLUMNS, DOCUMENT_TABLES
+from mineru_spark.spark.storage.long_lists import ROWS_PER_SLICE, SLICES, SlicedDocument, sliced
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.table import Ids
 
@@ -68,7 +70,8 @@ class Publisher:
         tasks = max(1, min(slots, expected), round.pages // PAGES_PER_FILE)
         commit = self.output.draft_commit(self._documents(files, round, tasks))
         # Assembly has checked each document's pages; this checks the documents, before anything is committed.
-        found, failed = commit.rows.agg(F.count("*"), F.count_if(has_failed())).collect()[0]
+        is_long = F.size(f"{DOCUMENT}.{SLICES}.table") > 0
+        found, failed, long = commit.rows.agg(F.count("*"), F.count_if(has_failed()), F.count_if(is_long)).collect()[0]
         if found != expected:
             commit.discard()
             raise LedgerError(f"{expected} documents went in and {found} came out. Did the input change meanwhile?")
@@ -79,7 +82,7 @@ class Publisher:
                 first_draft.discard()
         images_failed = self._save_figures(files, commit.rows, tasks) if self.options.images else 0
         self._remove_former_members(round, left_out)
-        commit.apply(all_new=round.round_input.all_new)
+        commit.apply(all_new=round.round_input.all_new, may_have_slices=bool(long))
         return Published(expected, len(unopened), images_failed, deferred)
 
     def _remove_former_members(self, round: Round, left_out: set[Any]) -> None:
@@ -130,7 +133,16 @@ class Publisher:
                 ours.groupBy("doc_id").agg(F.collect_list(block).alias(EARLIER_BLOCKS)), "doc_id", "left"
             )
             earlier = F.col(EARLIER_BLOCKS)
-        assembled = udfs.assemble_document(self.options, F.col(SOURCE), pages, earlier=earlier, own=F.col(OWN_WINDOW))
+        slicing = partial(sliced, rows_per_slice=ROWS_PER_SLICE)
+        assembled = udfs.assemble_document(
+            self.options,
+            F.col(SOURCE),
+            pages,
+            earlier=earlier,
+            own=F.col(OWN_WINDOW),
+            finish=slicing,
+            hint=SlicedDocument,
+        )
         built = joined.coalesce(tasks).withColumn(DOCUMENT, assembled)
         document = F.col(DOCUMENT)
         rows = built.withColumns(
@@ -144,7 +156,7 @@ class Publisher:
             }
         ).drop(SOURCE, ROOT_ID, WANTED_PAGES, OWN_WINDOW, STORED_SHA256, PAGES, EARLIER_BLOCKS)
         parts = (each.build(document, self.run_id).alias(name) for name, each in DOCUMENT_TABLES.items() if each.build)
-        return rows.withColumn(DOCUMENT, F.struct(*parts))
+        return rows.withColumn(DOCUMENT, F.struct(*parts, document[SLICES].alias(SLICES)))
 
     def _save_figures(self, files: DataFrame, documents: DataFrame, tasks: int) -> int:
         """Cut and save the crops, and return how many failed.
