@@ -26,10 +26,12 @@ def test_answers_are_paid_for_once_and_failures_are_tried_again(spark, tmp_path,
         return json.dumps({"berth": "".join(re.findall(r"Zq:\s+(\w+)", request.prompt))})
 
     def extract():
-        return ms.extract(run, "berth STRING", server_url=server.url, api_key=KEY, min_confidence=1).summary
+        schema = "berth STRING, total DOUBLE"
+        return ms.extract(run, schema, server_url=server.url, api_key=KEY, min_confidence=1).summary
 
     def cited():
-        return {Path(row.doc_id).name: (row.value, row.source) for row in run.citations("records").collect()}
+        rows = run.citations("records").where("field = 'berth'").collect()
+        return {Path(row.doc_id).name: (row.value, row.source) for row in rows}
 
     server.answer = lambda request: Status(400, body=f"No, {KEY}.") if b in request.prompt else point(request)
     with pytest.warns(RuntimeWarning, match="1 requests failed"):
@@ -38,15 +40,15 @@ def test_answers_are_paid_for_once_and_failures_are_tried_again(spark, tmp_path,
     assert KEY not in summary.to_json()
 
     server.answer, server.requests = point, []
-    ms.correct(run, "records", [{"file": "a.pdf", "berth": a}])
-    assert not server.requests and cited()["b.pdf"][1] != "model"
+    ms.correct(run, "records", [{"file": "a.pdf", "total": "5.55"}])
+    assert not server.requests and cited()["a.pdf"] == (a, "model") and cited()["b.pdf"][1] != "model"
     assert (extract().requests, len(server.requests)) == (1, 1)
-    assert cited()["a.pdf"] == (a, "correction") and cited()["b.pdf"] == (b, "model")
+    assert cited() == {"a.pdf": (a, "model"), "copy.pdf": (a, "model"), "b.pdf": (b, "model")}
 
     assert len(list(answers.glob("*.parquet"))) == 2
     ms.maintain(spark, tmp_path / "out")
     assert len(list(answers.glob("*.parquet"))) == 1
     (tmp_path / "in/b.pdf").unlink()
     ms.forget(spark, tmp_path / "out", str(tmp_path / "in/b.pdf"))
-    assert list(pd.read_parquet(answers).answer) == [json.dumps(a)]
+    assert sorted(pd.read_parquet(answers).answer) == [json.dumps(a), "null"]
     assert not any(KEY.encode() in each.read_bytes() for each in (tmp_path / "out").rglob("*.json"))
