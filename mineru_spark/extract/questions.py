@@ -73,8 +73,11 @@ def answers_in(reply: str, question: Question, *, is_cut: bool) -> dict[str, str
     """Each answer as JSON, by its question's hash. Raises ValueError if the reply answers nothing."""
     _, brace, rest = reply.rpartition("</think>")[2].partition("{")
     try:
-        if is_cut:  # the last value may be unfinished
-            given = dict(list(from_json(brace + rest, allow_partial="trailing-strings").items())[:-1])
+        if is_cut:
+            given = from_json(brace + rest, allow_partial=True)
+            # An unfinished text is left out already, but a last list or number may lack its end.
+            if given and not isinstance(list(given.values())[-1], str | None):
+                given.popitem()
         else:
             given = json.JSONDecoder(parse_float=str, parse_int=str).raw_decode(brace + rest)[0]
     except (ValueError, RecursionError):

@@ -192,6 +192,7 @@ def test_a_server_that_takes_no_schema_is_asked_without(server, question):
     ("reply", "kept"),
     [
         (Cut('{"berth": "K1", "zones": ["a", "b'), ['"K1"']),
+        (Cut('{"berth": "K1"  \n \n \n'), ['"K1"']),
         (Cut('{"berth": "K'), []),
         ("I cannot say.", []),
         ('{"other": 1}', []),
