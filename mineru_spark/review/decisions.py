@@ -16,7 +16,6 @@ from mineru_spark.review.store import Store, StoredRecord
 
 # A list's items, each with a citation for each of its values. A single value is one row, and an empty list none.
 Rows = list[list[Citation]]
-_CHANGED = "The file seems to have changed since this was extracted."
 
 
 @dataclass
@@ -49,7 +48,6 @@ class OpenDocument:
             self._citations.get(split_path(each.field)[0], []).append(each)
         for name, own in self._citations.items():
             own += [Citation(name, needs_review=True, reason="It was not extracted.")] * (not own)
-        self._doubt_if_changed()
         if record.corrections:
             pools = Pools(self.pages.text)
             apply_corrections(self._citations, store.schema, pools, record.corrections, record.content_sha256)
@@ -95,13 +93,6 @@ class OpenDocument:
         _, self._citations, path = self._history.pop()
         self._version += 1
         return path
-
-    def _doubt_if_changed(self) -> None:
-        """A parse may have replaced the pages since the values were extracted. Then none of them is sure."""
-        citations = [each for own in self._citations.values() for each in own]
-        printed = [each.text for each in citations if each.text and each.source != ValueSource.EMBEDDED]
-        for each in citations if self.pages.lacks_any(printed) else ():
-            each.flag(_CHANGED)
 
     def _decided(self, wanted: SchemaField, decision: Decision) -> list[Citation]:
         """A field's citations after a decision about it, or about a part of it."""

@@ -17,7 +17,7 @@ from mineru_spark.core.options import Options
 from mineru_spark.extract.corrections import Place
 from mineru_spark.extract.page_text import DocumentText, Line, Part, box_of
 from mineru_spark.extract.schema import SchemaField
-from mineru_spark.extract.typed import bare, typed
+from mineru_spark.extract.typed import typed
 from mineru_spark.review.store import Store, StoredRecord
 from mineru_spark.worker.inner_files import page_picture
 
@@ -69,12 +69,6 @@ class Pages:
         except ValueError as error:
             raise UsageError(f"“{printed[:80]}” {error}.") from None
         return value, Place(printed, page_index, box_of(parts))
-
-    def lacks_any(self, texts: list[str]) -> bool:
-        """Whether one of these texts has a word that the document does not print."""
-        own = [*(line.text for line in self.text.lines), *(each.value or "" for each in self.text.document.fields)]
-        letters = bare("".join(own))
-        return any(bare(word) not in letters for text in texts for word in text.split())
 
     def _value_of(self, printed: str, wanted: SchemaField, is_xml: bool) -> str | None:
         """Reads a text as this document writes its numbers and dates. Raises ValueError as `typed` does."""

@@ -104,13 +104,6 @@ def test_an_encrypted_file_is_shown_as_text():
     assert page["words"] and not page["picture"] and "password" in page["note"]
 
 
-def test_values_that_were_extracted_from_an_earlier_content_are_all_in_doubt():
-    store = MemoryStore({"a.pdf": INVOICE, "b.pdf": invoice_pdf(1)}, "invoice", doubts=())
-    assert not any(each["needs_review"] for each in shown(OpenDocument(store.records[0], store)).values())
-    replaced = OpenDocument(replace(store.records[1], citations=store.records[0].citations), store)
-    assert all("changed since" in each["reason"] for each in shown(replaced).values())
-
-
 PATHS = ["total", "who", "lines", *(f"lines[{at}].{name}" for at in range(3) for name in ("name", "amount"))]
 STEPS = st.tuples(
     st.sampled_from(["accept", "type", "type", "absent", "remove", "alternative", "accept_document", "undo"]),

@@ -105,6 +105,9 @@ class OutputStore:
             if not isinstance(value, ValueError)
         ]
         contents = self._run.documents.select("doc_id", content_key().alias("content"))
+        # A file that has changed since it was extracted waits for the next extract.
+        extracted = self._extraction.done.read().select("doc_id", F.col("content_sha256").alias("content"))
+        contents = contents.join(extracted, ["doc_id", "content"], "semi")
         values = self._extraction.citations.read().withColumn("name", F.substring_index("field", "[", 1))
         values = values.join(contents, "doc_id")
         values = values.join(
