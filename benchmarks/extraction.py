@@ -9,13 +9,13 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from mineru_spark.core.options import Options
-from mineru_spark.extract.extractor import Extractor
-from mineru_spark.extract.given_rows import given_rows, rows_of_file
-from mineru_spark.extract.learned import train
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.records import Values, values_of
-from mineru_spark.extract.schema import Schema, load_schema
-from mineru_spark.extract.typed import is_same
+from mineru_spark.extraction.extractor import Extractor
+from mineru_spark.extraction.given_rows import given_rows, rows_of_file
+from mineru_spark.extraction.learned import train
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.records import Values, values_of
+from mineru_spark.extraction.schema import Schema, load_schema
+from mineru_spark.extraction.typed import is_same
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 

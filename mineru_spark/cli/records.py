@@ -52,8 +52,8 @@ def extract(
 ) -> None:
     """Write a record for each document, and a citation for each value. A rerun does only what has changed."""
     with exit_codes():  # a mistake in these need not wait for Spark to start
-        from mineru_spark.extract.given_rows import given_rows, rows_of_file
-        from mineru_spark.extract.schema import load_schema
+        from mineru_spark.extraction.given_rows import given_rows, rows_of_file
+        from mineru_spark.extraction.schema import load_schema
         from mineru_spark.worker.language_model import model_options
 
         options["server_url"] = ",".join(options["server_url"] or ()) or None

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from mineru_spark.core.errors import UsageError
-from mineru_spark.extract.corrections import Correction, Place, apply_corrections
-from mineru_spark.extract.pools import Pools
-from mineru_spark.extract.records import Alternative, Citation, Citations, ValueSource, split_path, values_of
-from mineru_spark.extract.schema import SchemaField
-from mineru_spark.extract.typed import typed
+from mineru_spark.extraction.corrections import Correction, Place, apply_corrections
+from mineru_spark.extraction.records import Alternative, Citation, Citations, ValueSource, split_path, values_of
+from mineru_spark.extraction.schema import SchemaField
+from mineru_spark.extraction.single_values.pools import Pools
+from mineru_spark.extraction.typed import typed
 from mineru_spark.review.pages import Pages
 from mineru_spark.review.store import Store, StoredRecord
 

@@ -14,10 +14,10 @@ from mineru_spark.assemble.values.numbers import POINT, parse_number
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.labels import FormatReason
 from mineru_spark.core.options import Options
-from mineru_spark.extract.corrections import Place
-from mineru_spark.extract.page_text import DocumentText, Line, Part, box_of
-from mineru_spark.extract.schema import SchemaField
-from mineru_spark.extract.typed import typed
+from mineru_spark.extraction.corrections import Place
+from mineru_spark.extraction.page_text import DocumentText, Line, Part, box_of
+from mineru_spark.extraction.schema import SchemaField
+from mineru_spark.extraction.typed import typed
 from mineru_spark.review.store import Store, StoredRecord
 from mineru_spark.worker.inner_files import page_picture
 

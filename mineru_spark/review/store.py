@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from mineru_spark.extract.corrections import Correction
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.records import Citation
-from mineru_spark.extract.schema import Schema
+from mineru_spark.extraction.corrections import Correction
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.records import Citation
+from mineru_spark.extraction.schema import Schema
 
 
 @dataclass

@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from mineru_spark.extract.answers import may_be_asked
-from mineru_spark.extract.extractor import Extractor, Known
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.questions import Question, question_about, question_hashes
-from mineru_spark.extract.records import Citation, split_path
-from mineru_spark.extract.schema import SchemaField, load_schema
+from mineru_spark.extraction.asking.answers import may_be_asked
+from mineru_spark.extraction.asking.questions import Question, question_about, question_hashes
+from mineru_spark.extraction.extractor import Extractor, Known
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.records import Citation, split_path
+from mineru_spark.extraction.schema import SchemaField, load_schema
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 

@@ -11,7 +11,7 @@ from mineru_spark.core.keywords import ModelKeywords
 from mineru_spark.core.options import Options, digest, folder_revision
 from mineru_spark.engine.chat import Request
 from mineru_spark.engine.client.remote_endpoint import served_model
-from mineru_spark.extract.questions import Question, answers_in
+from mineru_spark.extraction.asking.questions import Question, answers_in
 from mineru_spark.worker.job import Job
 from mineru_spark.worker.parser import Parser
 

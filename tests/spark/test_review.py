@@ -9,7 +9,6 @@ import pytest
 
 import mineru_spark as ms
 from mineru_spark.spark.api import review as api
-from mineru_spark.spark.api.extract import extract
 from tests.support.containers import zipped
 from tests.support.invoices import invoice_pdf
 from tests.support.pdfs import folder_of
@@ -23,7 +22,7 @@ def test_decisions_are_stored_beside_a_writer_and_a_restart_goes_on(spark, tmp_p
     run = ms.parse(
         ms.read_pdfs(spark, folder_of(tmp_path / "in", files), file_types="all"), tmp_path / "out", mode="text"
     )
-    extract(run, "total DECIMAL(12,2)", name="bills", min_confidence=1)
+    ms.extract(run, "total DECIMAL(12,2)", name="bills", min_confidence=1)
 
     gather, results = api.gathered, []
 

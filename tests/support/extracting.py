@@ -1,9 +1,9 @@
 """Extracts from a file with no Spark, and draws pages of rows to extract from."""
 
-from mineru_spark.extract.extractor import Extractor
-from mineru_spark.extract.learned import Learned
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.schema import load_schema
+from mineru_spark.extraction.extractor import Extractor
+from mineru_spark.extraction.learned import Learned
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.schema import load_schema
 from tests.support.pdfs import drawn
 from tests.support.running import parse_file
 

@@ -11,10 +11,10 @@ from functools import cache
 import httpx
 
 from mineru_spark.core.options import Options
-from mineru_spark.extract.corrections import latest
-from mineru_spark.extract.extractor import Extractor, Known
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.schema import load_schema
+from mineru_spark.extraction.corrections import latest
+from mineru_spark.extraction.extractor import Extractor, Known
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.schema import load_schema
 from mineru_spark.review.server import serve
 from mineru_spark.review.session import Session
 from mineru_spark.review.store import StoredRecord

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mineru_spark.extract.e_invoices import e_invoice_in
-from mineru_spark.extract.field_terms import term_of
-from mineru_spark.extract.learned import train
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.schema import SchemaField, load_schema
+from mineru_spark.extraction.e_invoices.field_terms import term_of
+from mineru_spark.extraction.e_invoices.reading import e_invoice_in
+from mineru_spark.extraction.learned import train
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.schema import SchemaField, load_schema
 from tests.support.extracting import extract, rows_pdf, stored
 
 IBAN = "DE89370400440532013000"

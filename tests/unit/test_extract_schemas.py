@@ -12,11 +12,11 @@ from pydantic import BaseModel, Field
 from pyspark.sql import types as T
 
 from mineru_spark import UsageError
-from mineru_spark.extract.corrections import with_parts_changed
-from mineru_spark.extract.given_rows import given_rows, rows_of_file
-from mineru_spark.extract.records import paths_of, values_of
-from mineru_spark.extract.schema import SchemaField, load_schema
-from mineru_spark.extract.typed import typed
+from mineru_spark.extraction.corrections import with_parts_changed
+from mineru_spark.extraction.given_rows import given_rows, rows_of_file
+from mineru_spark.extraction.records import paths_of, values_of
+from mineru_spark.extraction.schema import SchemaField, load_schema
+from mineru_spark.extraction.typed import typed
 
 
 class Line(BaseModel):

@@ -7,12 +7,12 @@ import pytest
 from pydantic import TypeAdapter
 
 from mineru_spark.core.records import Error
-from mineru_spark.extract.corrections import Correction
-from mineru_spark.extract.extractor import Extractor, Known
-from mineru_spark.extract.learned import Learned, train
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.schema import load_schema
-from mineru_spark.extract.typed import is_same, typed_whole
+from mineru_spark.extraction.corrections import Correction
+from mineru_spark.extraction.extractor import Extractor, Known
+from mineru_spark.extraction.learned import Learned, train
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.schema import load_schema
+from mineru_spark.extraction.typed import is_same, typed_whole
 from tests.support.invoices import invoice_pdf, invoice_values
 from tests.support.office import word_file
 from tests.support.pdfs import drawn, text_pdf

@@ -12,11 +12,11 @@ from pydantic import TypeAdapter
 import mineru_spark as ms
 from mineru_spark.core.errors import Code, EngineError, UsageError
 from mineru_spark.core.records import Error
-from mineru_spark.extract.corrections import Correction
-from mineru_spark.extract.extractor import Extractor, Known
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.questions import MAX_TEXT, question_hashes
-from mineru_spark.extract.schema import load_schema
+from mineru_spark.extraction.asking.questions import MAX_TEXT, question_hashes
+from mineru_spark.extraction.corrections import Correction
+from mineru_spark.extraction.extractor import Extractor, Known
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.schema import load_schema
 from mineru_spark.worker.extraction import extracted
 from mineru_spark.worker.language_model import answered, model_hash, model_job, model_options
 from mineru_spark.worker.parser import Parser

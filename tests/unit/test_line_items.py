@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from mineru_spark.extract.learned import Learned, NotFound, train
-from mineru_spark.extract.schema import load_schema
+from mineru_spark.extraction.learned import Learned, NotFound, train
+from mineru_spark.extraction.schema import load_schema
 from tests.support.extracting import extract, rows_pdf, stored
 from tests.support.office import workbook
 from tests.support.pdfs import drawn

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
-from mineru_spark.extract.records import Citation
+from mineru_spark.extraction.records import Citation
 from mineru_spark.review.decisions import Decision, OpenDocument
 from mineru_spark.review.server import serve
 from mineru_spark.review.session import BATCH, KEPT_BEHIND, Session

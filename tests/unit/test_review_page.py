@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from mineru_spark.extract.records import Alternative, Citation
+from mineru_spark.extraction.records import Alternative, Citation
 from tests.support.invoices import invoice_pdf, invoice_values
 from tests.support.pdfs import drawn
 from tests.support.reviewing import MemoryStore, reviewing

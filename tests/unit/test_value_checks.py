@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mineru_spark.extract.checks import check_values, has_right_digits
-from mineru_spark.extract.page_text import DocumentText, StoredDocument
-from mineru_spark.extract.pools import Pools
-from mineru_spark.extract.records import Citation, ValueSource, paths_of
-from mineru_spark.extract.schema import load_schema
+from mineru_spark.extraction.checks import check_values, has_right_digits
+from mineru_spark.extraction.page_text import DocumentText, StoredDocument
+from mineru_spark.extraction.records import Citation, ValueSource, paths_of
+from mineru_spark.extraction.schema import load_schema
+from mineru_spark.extraction.single_values.pools import Pools
 from tests.support.extracting import rows_pdf, stored
 
 SCHEMA = load_schema(

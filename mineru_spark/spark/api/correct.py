@@ -9,10 +9,10 @@ from warnings import warn
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import OutputBusyError, UsageError
-from mineru_spark.extract.corrections import Correction, latest, with_parts_changed
-from mineru_spark.extract.given_rows import GivenRow, given_rows
-from mineru_spark.extract.records import split_path, values_of
-from mineru_spark.extract.schema import Schema
+from mineru_spark.extraction.corrections import Correction, latest, with_parts_changed
+from mineru_spark.extraction.given_rows import GivenRow, given_rows
+from mineru_spark.extraction.records import split_path, values_of
+from mineru_spark.extraction.schema import Schema
 from mineru_spark.spark.job.extraction import ExtractionRun, Settings
 from mineru_spark.spark.job.given_values import Given, documents_named, rows_of
 from mineru_spark.spark.job.stored_documents import with_records

@@ -14,10 +14,10 @@ from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
 from mineru_spark.core.keywords import ModelKeywords
-from mineru_spark.extract.extractor import MIN_CONFIDENCE
-from mineru_spark.extract.given_rows import given_rows
-from mineru_spark.extract.records import Values
-from mineru_spark.extract.schema import Schema, load_schema
+from mineru_spark.extraction.extractor import MIN_CONFIDENCE
+from mineru_spark.extraction.given_rows import given_rows
+from mineru_spark.extraction.records import Values
+from mineru_spark.extraction.schema import Schema, load_schema
 from mineru_spark.spark.job.asking import Asking, Usage
 from mineru_spark.spark.job.extraction import ExtractionRun, Settings, Trained
 from mineru_spark.spark.job.given_values import Given, documents_named, rows_of

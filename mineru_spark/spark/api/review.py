@@ -13,9 +13,9 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from mineru_spark.core.errors import MineruSparkError
-from mineru_spark.extract.corrections import Correction, latest
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.records import Citation
+from mineru_spark.extraction.corrections import Correction, latest
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.records import Citation
 from mineru_spark.review.server import serve
 from mineru_spark.review.session import Session
 from mineru_spark.review.store import StoredRecord

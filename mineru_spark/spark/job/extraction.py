@@ -6,19 +6,18 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from mineru_spark.core.options import digest
-from mineru_spark.extract.corrections import Correction, as_example
-from mineru_spark.extract.extractor import MIN_CONFIDENCE, Extractor
-from mineru_spark.extract.learned import EXTRACTOR_VERSION, Learned, NotFound, train
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.records import Values
-from mineru_spark.extract.schema import Schema
+from mineru_spark.extraction.corrections import Correction, as_example, still_valid
+from mineru_spark.extraction.extractor import MIN_CONFIDENCE, Extractor
+from mineru_spark.extraction.learned import EXTRACTOR_VERSION, Learned, NotFound, train
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.records import Values
+from mineru_spark.extraction.schema import Schema
 from mineru_spark.spark import udfs
 from mineru_spark.spark.cluster import frame_of, task_slots, text_column
 from mineru_spark.spark.job.asking import Asking, with_answers
@@ -66,7 +65,8 @@ class ExtractionRun:
 
     def __init__(self, output: Output, extraction: Extraction, settings: Settings) -> None:
         self._output, self._extraction, self._settings = output, extraction, settings
-        self._examples: dict[str, Values] = extraction.read("examples") or {}
+        stored: dict[str, Values] = extraction.read("examples") or {}
+        self._examples = {sha256: still_valid(values, settings.schema) for sha256, values in stored.items()}
         self._corrections = defaultdict[str, list[Correction]](list)
         for each in adapter(list[Correction]).validate_python(extraction.corrections()):
             self._corrections[each.content_sha256].append(each)
@@ -183,7 +183,7 @@ class ExtractionRun:
     def _write(self, ids: Ids, rows: DataFrame) -> None:
         """Replaces these documents' rows. `done` comes last, so that the next run repeats what a killed one began."""
         mark = F.when(F.isnotnull("result.question"), _UNANSWERED).otherwise("")
-        changes = (rows.select("doc_id", F.concat("key", mark).alias("key")), *self._table_rows(rows))
+        changes = (rows.select("doc_id", "content_sha256", F.concat("key", mark).alias("key")), *self._table_rows(rows))
         for (table, key), own in reversed(list(zip(self._extraction.tables, changes, strict=True))):
             self._output.fence.check()
             table.replace(ids, own, key)
@@ -193,7 +193,9 @@ class ExtractionRun:
         schema = self._settings.schema
         record = F.from_json("result.record", record_type(schema, as_text=True)).cast(record_type(schema))
         values = (record[name].alias(name) for name in record_type(schema).names)
-        records = rows.select("doc_id", *values, F.exists("result.citations", _needs_review).alias("needs_review"))
+        records = rows.select(
+            "doc_id", *values, F.array_contains("result.citations.needs_review", True).alias("needs_review")
+        )
         return records, rows.select("doc_id", F.inline("result.citations"))
 
     def _prepare_tables(self) -> None:
@@ -201,7 +203,7 @@ class ExtractionRun:
         result = F.lit(None).cast(spark_type(Extracted)).alias("result")
         records, citations = self._table_rows(self._output.documents.select("doc_id", result).limit(0))
         extraction = self._extraction
-        if not extraction.records.exists() or _columns(extraction.records.read()) != _columns(records):
+        if not extraction.records.exists() or extraction.records.read().dtypes != records.dtypes:
             if extraction.done.exists():
                 extraction.done.overwrite(extraction.done.read().limit(0))
             extraction.citations.overwrite(citations)
@@ -219,12 +221,3 @@ class ExtractionRun:
         rows, delete = self._output.materialize(rows, rows_per_file=0)
         cleanup.callback(delete)
         return rows
-
-
-def _needs_review(citation: Any) -> Any:
-    return citation["needs_review"]
-
-
-def _columns(rows: DataFrame) -> list[tuple[str, str]]:
-    """The names and types. Iceberg has no small integers, and stores them as int."""
-    return [(name, kind.replace("tinyint", "int").replace("smallint", "int")) for name, kind in rows.dtypes]

@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import UsageError
-from mineru_spark.extract.given_rows import rows_of_file
+from mineru_spark.extraction.given_rows import rows_of_file
 from mineru_spark.spark.cluster import text_column
 from mineru_spark.spark.storage.extractions import content_key
 

@@ -4,7 +4,7 @@ import re
 
 from pyspark.sql import types as T
 
-from mineru_spark.extract.schema import Schema, SchemaField
+from mineru_spark.extraction.schema import Schema, SchemaField
 
 _TYPES: dict[str, T.DataType] = {
     "string": T.StringType(),

@@ -29,7 +29,7 @@ class Extraction:
     def __init__(self, location: Location, format: str, name: str) -> None:
         self.name, self._location, self._folder = name, location, f"{location.root}/{_FOLDER}/{name}"
         self.records, self.citations = (FORMATS[format](location, each) for each in (name, name + _CITATIONS))
-        # For each document, a hash of all that its rows were made from.
+        # For each document, its content's hash, and a `key` for all that its rows were made from.
         self.done = ParquetTable(location, f"{_FOLDER}/{name}/done")
         # A language model's answers, by `content_sha256` and `question`.
         self.answers = ParquetTable(location, f"{_FOLDER}/{name}/answers")

@@ -1,0 +1,1 @@
+"""Lists of objects, such as an invoice's lines: their tables, rows and columns."""
