@@ -6,17 +6,16 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from mineru_spark.core.errors import UsageError
-from mineru_spark.extract.corrections import Correction, Place, apply_corrections
-from mineru_spark.extract.pools import Pools
-from mineru_spark.extract.records import Alternative, Citation, Citations, ValueSource, split_path, values_of
-from mineru_spark.extract.schema import SchemaField
-from mineru_spark.extract.typed import typed
+from mineru_spark.extraction.corrections import Correction, Place, apply_corrections
+from mineru_spark.extraction.records import Alternative, Citation, Citations, ValueSource, split_path, values_of
+from mineru_spark.extraction.schema import SchemaField
+from mineru_spark.extraction.single_values.pools import Pools
+from mineru_spark.extraction.typed import typed
 from mineru_spark.review.pages import Pages
 from mineru_spark.review.store import Store, StoredRecord
 
 # A list's items, each with a citation for each of its values. A single value is one row, and an empty list none.
 Rows = list[list[Citation]]
-_CHANGED = "The file seems to have changed since this was extracted."
 
 
 @dataclass
@@ -49,7 +48,6 @@ class OpenDocument:
             self._citations.get(split_path(each.field)[0], []).append(each)
         for name, own in self._citations.items():
             own += [Citation(name, needs_review=True, reason="It was not extracted.")] * (not own)
-        self._doubt_if_changed()
         if record.corrections:
             pools = Pools(self.pages.text)
             apply_corrections(self._citations, store.schema, pools, record.corrections, record.content_sha256)
@@ -95,13 +93,6 @@ class OpenDocument:
         _, self._citations, path = self._history.pop()
         self._version += 1
         return path
-
-    def _doubt_if_changed(self) -> None:
-        """A parse may have replaced the pages since the values were extracted. Then none of them is sure."""
-        citations = [each for own in self._citations.values() for each in own]
-        printed = [each.text for each in citations if each.text and each.source != ValueSource.EMBEDDED]
-        for each in citations if self.pages.lacks_any(printed) else ():
-            each.flag(_CHANGED)
 
     def _decided(self, wanted: SchemaField, decision: Decision) -> list[Citation]:
         """A field's citations after a decision about it, or about a part of it."""

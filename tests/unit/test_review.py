@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mineru_spark.core.errors import MineruSparkError, UsageError
-from mineru_spark.extract.records import Citation
+from mineru_spark.extraction.records import Citation
 from mineru_spark.review.decisions import Decision, OpenDocument
 from mineru_spark.review.server import serve
 from mineru_spark.review.session import BATCH, KEPT_BEHIND, Session
@@ -102,13 +102,6 @@ def test_an_encrypted_file_is_shown_as_text():
     parsed_with_password = replace(store.records[0], document=opened(INVOICE)[0].records[0].document)
     page = OpenDocument(parsed_with_password, store).pages.view(0)
     assert page["words"] and not page["picture"] and "password" in page["note"]
-
-
-def test_values_that_were_extracted_from_an_earlier_content_are_all_in_doubt():
-    store = MemoryStore({"a.pdf": INVOICE, "b.pdf": invoice_pdf(1)}, "invoice", doubts=())
-    assert not any(each["needs_review"] for each in shown(OpenDocument(store.records[0], store)).values())
-    replaced = OpenDocument(replace(store.records[1], citations=store.records[0].citations), store)
-    assert all("changed since" in each["reason"] for each in shown(replaced).values())
 
 
 PATHS = ["total", "who", "lines", *(f"lines[{at}].{name}" for at in range(3) for name in ("name", "amount"))]

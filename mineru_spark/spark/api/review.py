@@ -13,9 +13,9 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from mineru_spark.core.errors import MineruSparkError
-from mineru_spark.extract.corrections import Correction, latest
-from mineru_spark.extract.page_text import StoredDocument
-from mineru_spark.extract.records import Citation
+from mineru_spark.extraction.corrections import Correction, latest
+from mineru_spark.extraction.page_text import StoredDocument
+from mineru_spark.extraction.records import Citation
 from mineru_spark.review.server import serve
 from mineru_spark.review.session import Session
 from mineru_spark.review.store import StoredRecord
@@ -105,6 +105,9 @@ class OutputStore:
             if not isinstance(value, ValueError)
         ]
         contents = self._run.documents.select("doc_id", content_key().alias("content"))
+        # A file that has changed since it was extracted waits for the next extract.
+        extracted = self._extraction.done.read().select("doc_id", F.col("content_sha256").alias("content"))
+        contents = contents.join(extracted, ["doc_id", "content"], "semi")
         values = self._extraction.citations.read().withColumn("name", F.substring_index("field", "[", 1))
         values = values.join(contents, "doc_id")
         values = values.join(
