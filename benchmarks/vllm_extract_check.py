@@ -28,7 +28,7 @@ START_SECONDS = 900
 # So small a model may copy a whole page as one value, which on a CPU takes minutes.
 MAX_TOKENS = 96
 # They are required, and no label on the page is like their names, so their values stay in doubt.
-FIELDS = {"berth": "The code after Zq", "first_goods": "The first thing that was sold"}
+FIELDS = {"berth": "The code after Quay", "first_goods": "The first thing that was sold"}
 SCHEMA = {
     "properties": {name: {"type": "string", "description": text} for name, text in FIELDS.items()},
     "required": list(FIELDS),

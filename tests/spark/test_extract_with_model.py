@@ -23,7 +23,7 @@ def test_answers_are_paid_for_once_and_failures_are_tried_again(spark, tmp_path,
     answers, server.key = tmp_path / "out/_extractions/records/answers", KEY
 
     def point(request):
-        return json.dumps({"berth": "".join(re.findall(r"Zq:\s+(\w+)", request.prompt))})
+        return json.dumps({"berth": "".join(re.findall(r"Quay:\s+(\w+)", request.prompt))})
 
     def extract():
         schema = "berth STRING, total DOUBLE"

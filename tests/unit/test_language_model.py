@@ -118,7 +118,8 @@ def test_a_page_that_gives_orders_gets_no_sure_value_by_them(lines):
     fence, *_, last = question["text"].splitlines()
     assert fence == last and fence in question["instructions"]
     cited = extract("total DOUBLE", {"total": "1.00"}, document, min_confidence=level)[0]["total"]
-    assert cited.value == "1.00" and cited.needs_review and cited.confidence < level
+    assert "1.00" in (cited.value, cited.alternatives and cited.alternatives[0].value)
+    assert cited.needs_review and cited.confidence < level
 
 
 def test_agreement_raises_confidence_and_another_value_keeps_ours_and_its_flags():
@@ -126,11 +127,14 @@ def test_agreement_raises_confidence_and_another_value_keeps_ours_and_its_flags(
     ours = doubtful("total DOUBLE", document=two)["total"]
     agreed = doubtful("total DOUBLE", {"total": ours.text}, two)["total"]
     assert agreed.confidence > ours.confidence and replace(agreed, confidence=ours.confidence) == ours
+    unlikely = stored(text_pdf(["Total 250.00", "Total 120.00", "Total 130.00", "Total 140.00", "Total 260.00"]))
+    replaced = doubtful("price DOUBLE COMMENT 'Or total'", {"price": "140.00"}, unlikely)["price"]
+    assert (replaced.value, replaced.source) == ("140.00", "model")
     ours, document = doubtful("total DOUBLE")["total"], DOCUMENT.validate_json(stored())
     for block in (each for each in document.blocks if ours.text in each.content):
         block.error = Error(Code.TRUNCATED, "Cut.")
     other = doubtful("total DOUBLE", {"total": "12"}, DOCUMENT.dump_json(document).decode())["total"]
-    assert (other.value, other.alternatives[0].value) == ("12", ours.value) and "truncated" in other.reason
+    assert (other.value, other.alternatives[0].value) == (ours.value, "12") and "truncated" in other.reason
 
 
 def test_lists_and_rows_keep_what_is_printed():

@@ -9,6 +9,7 @@ from typing import Any
 
 from mineru_spark.extraction.asking.quotations import places_of
 from mineru_spark.extraction.citing import flag_if_misread, place
+from mineru_spark.extraction.page_text import box_of
 from mineru_spark.extraction.records import Alternative, Citation, Citations, ValueSource, split_path
 from mineru_spark.extraction.schema import Schema, SchemaField
 from mineru_spark.extraction.single_values.candidates import Candidate
@@ -29,7 +30,7 @@ def may_be_asked(citations: list[Citation]) -> bool:
 def apply_answers(
     citations: Citations, schema: Schema, pools: Pools, answers: dict[str, Any], min_confidence: float
 ) -> None:
-    """Puts the model's values in place of those in doubt. `answers` has what it quoted, by the field's name."""
+    """Puts the model's values in place of those that are unlikely. `answers` has what it quoted, by the field's name."""
     for wanted in (each for each in schema if each.name in answers and may_be_asked(citations[each.name])):
         ours = {each.field: each for each in citations[wanted.name]}
         sure = {path for path, each in ours.items() if _is_sure(each, wanted, pools, min_confidence)}
@@ -41,10 +42,12 @@ def apply_answers(
                     continue
                 if _is_same(found, ours[path], _field_at(path, wanted)):
                     ours[path].confidence = _agreed(ours[path].confidence, min_confidence)
+                elif _is_likely(ours[path]):
+                    _offer(found, ours[path])
                 else:
                     ours[path] = _cited(path, found, [ours[path]])
             citations[wanted.name] = list(ours.values())
-        elif not sure:  # a list of another length
+        elif not any(map(_is_likely, ours.values())):  # a list of another length
             citations[wanted.name] = [_cited(path, found, list(ours.values())) for path, found in theirs.items()]
 
 
@@ -52,6 +55,20 @@ def _is_sure(citation: Citation, wanted: SchemaField, pools: Pools, min_confiden
     is_absent = citation.field == wanted.name and citation.value is None
     is_missed = is_absent and (wanted.is_required or pools.text.is_partly_unread)
     return citation.confidence >= min_confidence and not citation.needs_review and not is_missed
+
+
+def _is_likely(citation: Citation) -> bool:
+    """Whether a value of ours has a better chance than the model's word alone."""
+    return citation.value is not None and citation.confidence > _CHANCE_ALONE
+
+
+def _offer(found: Candidate, ours: Citation) -> None:
+    """Makes the model's value the first alternative to ours."""
+    ours.flag("A language model chose another value.")
+    theirs = Alternative(
+        found.value, found.text, found.line.page_index, box_of(found.parts), round(1 - ours.confidence, 3)
+    )
+    ours.alternatives = [theirs, *(each for each in ours.alternatives if each.value != found.value)]
 
 
 def _field_at(path: str, wanted: SchemaField) -> SchemaField:
