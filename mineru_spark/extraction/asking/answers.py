@@ -30,7 +30,7 @@ def may_be_asked(citations: list[Citation]) -> bool:
 def apply_answers(
     citations: Citations, schema: Schema, pools: Pools, answers: dict[str, Any], min_confidence: float
 ) -> None:
-    """Puts the model's values in place of those that are unlikely. `answers` has what it quoted, by the field's name."""
+    """Puts the model's values in place of those that are unlikely. `answers` has its quotes, by the field's name."""
     for wanted in (each for each in schema if each.name in answers and may_be_asked(citations[each.name])):
         ours = {each.field: each for each in citations[wanted.name]}
         sure = {path for path, each in ours.items() if _is_sure(each, wanted, pools, min_confidence)}
