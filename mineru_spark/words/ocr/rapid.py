@@ -1,15 +1,13 @@
 """The OCR engine RapidOCR, with the two models in its wheel: one detects lines, and one recognizes each."""
 
 from dataclasses import replace
-from functools import cache
-from importlib.resources import files
+from itertools import groupby
 from statistics import fmean
-from typing import Any
 
 import cv2
 import numpy as np
-from rapidocr import RapidOCR
 
+from mineru_spark.words.ocr.networks import find_lines, read_line
 from mineru_spark.words.ocr.results import OcrLine, Token
 from mineru_spark.words.parts import rect_in_frame
 
@@ -19,33 +17,6 @@ _DETECTION_SCALE, _MIN_DETECTION_EDGE = 0.62, 640
 _SAMPLE_LINES, _SAMPLE_LENGTH = 3, 10
 # In pixels, at each end of a line that is cut out to be read.
 _PADDING = 4
-
-
-@cache
-def _engine() -> Any:
-    models = files("rapidocr") / "models"
-    return RapidOCR(
-        params={
-            "Global.log_level": "critical",
-            "Global.use_cls": False,
-            "Global.use_rec": False,
-            "Global.use_preprocess_img": False,
-            "Global.use_vertical_padding": False,
-            "Global.return_word_box": True,
-            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
-            "EngineConfig.onnxruntime.inter_op_num_threads": 1,
-            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
-            # Named, so that nothing is ever downloaded.
-            "Det.model_path": str(models / "PP-OCRv6_det_small.onnx"),
-            "Rec.model_path": str(models / "PP-OCRv6_rec_small.onnx"),
-            "Det.limit_side_len": 32,
-            "Det.max_candidates": 10_000,
-            "Det.box_thresh": 0.4,
-            # A batch is padded to its longest line, and by default to that of about 14 letters.
-            "Rec.rec_batch_num": 1,
-            "Rec.rec_img_shape": [3, 48, 64],
-        }
-    )
 
 
 def read_lines(grey: np.ndarray, _languages: str) -> list[OcrLine]:
@@ -78,12 +49,8 @@ def _boxes_by_direction(grey: np.ndarray) -> dict[int, np.ndarray]:
 def _detect_lines(grey: np.ndarray) -> np.ndarray:
     """The box of each line of text, as a row of x0, y0, x1 and y1 in pixels."""
     scale = max(_DETECTION_SCALE, min(1.0, _MIN_DETECTION_EDGE / max(grey.shape)))
-    size = np.maximum(32, np.round(np.array(grey.shape[::-1]) * scale / 32) * 32).astype(int)
-    small = cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA)
-    corners = getattr(_engine()(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)), "boxes", None)
-    if corners is None:
-        return np.zeros((0, 4), int)
-    corners = corners * grey.shape[::-1] / size
+    size = np.maximum(1, np.round(np.array(grey.shape[::-1]) * scale)).astype(int)
+    corners = find_lines(cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA)) * grey.shape[::-1] / size
     return np.hstack([corners.min(axis=1), corners.max(axis=1)]).round().astype(int)
 
 
@@ -107,17 +74,10 @@ def _recognize_line(grey: np.ndarray, box: np.ndarray, turns: int, longest: int 
     frame = np.rot90(grey, turns)
     x0, y0, x1, y1 = map(int, rect_in_frame(box.tolist(), turns, grey.shape[::-1]))
     x0, x1 = max(0, x0 - _PADDING), min(frame.shape[1], x1 + _PADDING, x0 + longest * (y1 - y0))
-    # Drawn narrower, a line is read sooner, but loses one of a doubled letter.
-    read = _engine().recognize_txt([cv2.cvtColor(np.ascontiguousarray(frame[y0:y1, x0:x1]), cv2.COLOR_GRAY2BGR)])
-    text, details = read.txts[0], read.word_results[0]
-    columns = (column for word in details.word_cols for column in word)
-    letters: list[list[tuple[str, float, float]]] = [[]]
-    for letter, confidence in zip(text, details.confs, strict=False):
-        if letter.isspace():
-            letters.append([])
-        else:
-            letters[-1].append((letter, x0 + (next(columns) + 0.5) * (x1 - x0) / details.line_txt_len, confidence))
-    return OcrLine((x0, y0, x1, y1), turns, [_token(word) for word in letters if word])
+    read = read_line(np.ascontiguousarray(frame[y0:y1, x0:x1]))
+    letters = [(text, x0 + middle * (x1 - x0), confidence) for text, middle, confidence in read]
+    words = (list(word) for is_space, word in groupby(letters, lambda each: each[0].isspace()) if not is_space)
+    return OcrLine((x0, y0, x1, y1), turns, list(map(_token, words)))
 
 
 def _token(letters: list[tuple[str, float, float]]) -> Token:

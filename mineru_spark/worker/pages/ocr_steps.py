@@ -20,7 +20,7 @@ _DEFAULT_LANGUAGE = "eng"
 
 def check_installed(options: Options) -> None:
     """Raises EngineError if the OCR engine, or one of its languages, is missing."""
-    if not find_spec("rapidocr"):
+    if not (find_spec("rapidocr") and find_spec("openvino")):
         raise EngineError("OCR needs the extra 'ocr'. Install this package with it, on every executor.")
     if options.ocr_engine == "tesseract":
         tesseract.check_languages(options.ocr_languages or _DEFAULT_LANGUAGE)
