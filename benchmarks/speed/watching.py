@@ -11,7 +11,7 @@ import psutil
 
 _RUNNING = re.compile(r"^vllm:num_requests_running(?:\{.*\})? (\S+)$", re.MULTILINE)
 _LEAST = re.compile(r"^simulator:least_seconds (\S+)$", re.MULTILINE)
-_ROLES = {"org.apache.spark": "JVM", "pyspark.daemon": "worker", "pdf.child": "PDFium", "contenders": "driver"}
+_ROLES = {"org.apache.spark": "JVM", ".daemon": "worker", ".child": "PDFium", "contenders": "driver"}
 
 
 @contextmanager

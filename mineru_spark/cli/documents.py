@@ -83,12 +83,9 @@ def parse(
 ) -> None:
     """Parse PDFs into the tables documents, pages, blocks, chunks, cells and fields. A rerun does only what is new."""
     with session(remote, conf, output, options, input) as spark:
-        from mineru_spark.spark.api.warm_up import warming_up
-
-        with warming_up(spark):
-            run = ms.parse(input_files(spark, input, file_types, options), output, **options)
+        run = ms.parse(input_files(spark, input, file_types, options), output, **options)
         print(run.summary.to_json() if as_json else run.summary)
-        if not as_json:
+        if run.summary.documents_written and not as_json:
             readable = run.documents.where("length(markdown) > 0").orderBy("doc_id")
             for doc_id, start in readable.selectExpr("doc_id", f"left(markdown, {MARKDOWN_CHARS_SHOWN})").take(1):
                 print(f"\n{printable(str(doc_id))} begins:\n\n{printable(start)}")

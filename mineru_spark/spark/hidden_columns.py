@@ -17,6 +17,8 @@ ROOT_ID = f"{PREFIX}root"
 # Whether a file is too large to read, and whether the output has no row of it yet.
 OVERSIZE = f"{PREFIX}oversize"
 IS_NEW = f"{PREFIX}is_new"
+# The number of the round that a row of the input belongs to.
+ROUND = f"{PREFIX}round"
 # A window's pages or a document's, one of them with its position, and the indexes that the run asks for.
 PAGES = f"{PREFIX}pages"
 PAGE = f"{PREFIX}page"

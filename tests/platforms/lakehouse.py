@@ -10,6 +10,7 @@ from pyiceberg.table import StaticTable
 from pyspark.sql import functions as F
 
 import mineru_spark as ms
+from mineru_spark.spark.sources.origin import reader_of
 from tests.support.containers import mail
 from tests.support.invoices import invoice_pdf, invoice_values
 from tests.support.pdfs import EXAMPLES, folder_of, marked_markdown, marked_pdf
@@ -63,6 +64,13 @@ def test_a_job_on_s3(spark, bucket, server, model, format):
     if format == "parquet":
         ms.export(run, f"{root}/folders")
         assert sorted(key[-3:] for key in keys(bucket, f"{format}/folders")) == [".md"] * 3 + ["jpg"] * 2 + ["son"] * 3
+
+
+def test_a_derived_listing_needs_no_second_scan(spark, bucket):
+    put(bucket, "derived", {"a.pdf": b"a"})
+    pdfs = ms.read_pdfs(spark, "s3a://lake/derived").where("length > 0")
+    assert reader_of(pdfs, "content")
+    assert not reader_of(pdfs.union(pdfs.withColumn("content", pdfs.path.cast("binary"))), "content")
 
 
 def test_a_stream_on_s3(spark, bucket, server, model):

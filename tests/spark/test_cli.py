@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mineru_spark.cli import app
+from mineru_spark.spark.api.session import COLD_SESSIONS
 from mineru_spark.spark.api.warm_up import warming_up
 from tests.support.pdfs import folder_of, marked_pdf, text_pdf
 
@@ -31,6 +32,7 @@ def test_the_warm_up_whose_faults_are_silent_does_run(spark):
     tracker, events = spark.sparkContext.statusTracker(), spark.sparkContext._jsc.sc().listenerBus()
     events.waitUntilEmpty()
     before = set(tracker.getJobIdsForGroup())
+    COLD_SESSIONS.add(spark)
     with warming_up(spark):
         pass
     events.waitUntilEmpty()

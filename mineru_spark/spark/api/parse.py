@@ -15,6 +15,8 @@ from mineru_spark.core.labels import RunStatus
 from mineru_spark.core.options import Options
 from mineru_spark.engine.client.remote_endpoint import served_identity
 from mineru_spark.engine.revision import resolve_revision
+from mineru_spark.spark.api.warm_up import warming_up
+from mineru_spark.spark.job.last_run import LastRun
 from mineru_spark.spark.job.pending import Pending
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.removal import Removal
@@ -67,27 +69,47 @@ def parse(pdfs: DataFrame, output: str | os.PathLike[str], **options: Unpack[Key
     summary.files_passed_over_by_type = dict(findings.other_types)
     started = time.monotonic()
 
-    def record() -> None:
-        summary.seconds = round(time.monotonic() - started, 1)
-        run.record_run(summary, skipped_rows(pdfs, findings))
-
-    with Pending(pdfs, run, checked, fingerprint) as pending, run.writing():
-        removal = Removal.plan(pdfs, pending, run, checked)
-        removal.check()
+    def begin() -> None:
         summary.model_revision = run.pinned_revision(fingerprint) or resolve_revision(checked)
         run.begin_writing(fingerprint, summary.model_revision)
         _compare_served_model(run, checked, fingerprint)
+
+    def record(*, may_have_skipped: bool = True) -> bool:
+        """Writes `skipped` and `runs`, and says whether any file was passed over."""
+        has_skipped = may_have_skipped and run.record_skipped(summary.run_id, skipped_rows(pdfs, findings))
+        summary.seconds = round(time.monotonic() - started, 1)
+        run.record_run(summary)
+        return has_skipped
+
+    last_run = LastRun.of(pdfs, run, checked, fingerprint)
+    if last_run and last_run.totals():
+        with run.writing():
+            run.bring_up_to_date()  # a killed run may have left a commit to finish
+            if totals := last_run.totals():
+                begin()
+                has_skipped = totals.pop("has_skipped")
+                vars(summary).update(totals, documents_unchanged=totals["documents"], pages_reused=totals["pages"])
+                if record(may_have_skipped=has_skipped):
+                    last_run.leave(summary, has_skipped=True)
+                return run
+
+    with warming_up(run.spark), Pending(pdfs, run, checked, fingerprint) as pending, run.writing():
+        removal = Removal.plan(pdfs, pending, run, checked)
+        removal.check()
+        begin()
         try:
             with plain_errors(), Progress(checked.progress) as progress:
                 job = Job(checked, summary.model_revision, progress.file, summary.run_id)
-                Update(run, summary, pending, job, progress).carry_out(removal)
+                (update := Update(run, summary, pending, job, progress)).carry_out(removal)
         except Exception as error:
             summary.status = RunStatus.FAILED
             summary.message = str(error)[:2000] if isinstance(error, MineruSparkError) else type(error).__name__
             with suppress(Exception):  # the first fault is the one to report
                 record()
             raise
-        record()
+        has_skipped = record()
+        if last_run and update.left_nothing_to_do:
+            last_run.leave(summary, has_skipped=has_skipped)
     return run
 
 

@@ -63,8 +63,9 @@ def read_pdfs(
     took_all = {} if findings.others else {origin.TOOK_ALL: True}
     pdfs = pdfs.withMetadata("path", {origin.SEARCH: search.to_json(), **took_all})
     origin.FINDINGS[pdfs] = findings
+    origin.READERS.pop(search.root, None)
     if reader:
-        listing.READERS[pdfs] = reader
+        origin.READERS[search.root] = reader
     return pdfs
 
 
@@ -78,4 +79,4 @@ def _rows_of(spark: SparkSession, files: Files, search: Search, findings: Findin
     if not reader:
         return read_by_spark(spark, files, search, findings), None
     tasks = min(findings.document_count, max(task_slots(spark), len(findings.documents)))
-    return listing.rows_of(spark, findings.documents, reader, tasks), reader
+    return listing.rows_of(listing.paths_of(spark, findings.documents).repartition(tasks), reader), reader

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from weakref import WeakSet
 
 import psutil
 from pyspark import SparkConf, SparkContext
@@ -40,6 +41,14 @@ _JAVA_OPTIONS = (
 )
 # Verifying Spark's own jars is an eighth of a small command's time. Fetched jars and a notebook's are verified.
 _SKIP_VERIFIER = "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+_FOR_OUR_OWN_QUERIES = {
+    # They only move rows, which takes less time than compiling code for them.
+    "spark.sql.codegen.wholeStage": "false",
+    # Noting the line of Python that made each column is a quarter of a small run's calls into the JVM.
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+}
+# The sessions that were started here, and have not parsed anything yet.
+COLD_SESSIONS: WeakSet[SparkSession] = WeakSet()
 
 
 def get_spark(
@@ -99,6 +108,12 @@ def _session(
     }
     if is_short_lived and not any(key.startswith("spark.jars") for key in chosen):
         settings["spark.driver.extraJavaOptions"] += f" {_SKIP_VERIFIER}"
+    if is_short_lived:
+        settings |= _FOR_OUR_OWN_QUERIES
+    # Another Python, or a cluster's, may find this package only once a task has brought it.
+    is_this_python = os.environ["PYSPARK_PYTHON"] == sys.executable and "spark.pyspark.python" not in chosen
+    if is_this_python and chosen.get("spark.master", "local").startswith("local"):
+        settings["spark.python.daemon.module"] = f"{__package__}.daemon"
     settings |= chosen
     # The settings that a JVM starts with stand on its command line. Secrets reach it afterwards, through its socket.
     plain = [(key, value) for key, value in settings.items() if not _SECRET.search(key)]
@@ -109,7 +124,8 @@ def _session(
     )
     if _PACKAGES in settings:
         settings[_PYTHON_FILES] = ",".join(each for each in python_files if not _AMAZONS_JAR.search(each))
-    return SparkSession.builder.config(map={**settings}).getOrCreate()
+    COLD_SESSIONS.add(spark := SparkSession.builder.config(map={**settings}).getOrCreate())
+    return spark
 
 
 def _with_jars(formats: Sequence[type[Table]], s3: bool, conf: dict[str, str]) -> dict[str, str]:

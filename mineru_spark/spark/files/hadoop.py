@@ -1,8 +1,8 @@
 """The session's own Hadoop file systems. This is the one use of Spark's JVM handle."""
 
-import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, cast
 
 from py4j.protocol import Py4JJavaError
@@ -14,8 +14,22 @@ from mineru_spark.spark.files.base import Files, Listed
 from mineru_spark.spark.files.paths import renames_atomically, scheme_of
 from mineru_spark.spark.files.stores import S3_SCHEMES
 
-# About 2 MB of JSON.
+# About a megabyte of text.
 _FILES_PER_CALL = 10_000
+# Java that takes the next files of a listing. From Python, each file would cost eight calls.
+_NEXT_FILES = """
+StringBuilder text = new StringBuilder();
+try {
+    for (int count = 0; count < most && listing.hasNext(); count++) {
+        org.apache.hadoop.fs.FileStatus file = (org.apache.hadoop.fs.FileStatus) listing.next();
+        text.append(file.getLen()).append(' ').append(file.getModificationTime()).append(' ');
+        text.append(file.getPath().toString()).append('\\0');
+    }
+} catch (java.io.IOException error) {
+    throw new java.io.UncheckedIOException(error);
+}
+return text.toString();
+"""
 
 
 class HadoopFiles(Files):
@@ -44,32 +58,28 @@ class HadoopFiles(Files):
         return self._system.exists(self._path(path))
 
     def walk(self, path: str) -> Iterator[Listed]:
-        """List the files. They cross from the JVM as JSON, since asking for each would take eight calls."""
+        """List the files as the store names them, so that the JVM holds only one call's worth."""
         if not self.exists(path):
             return
-        iterators = self._jvm.org.apache.hadoop.util.functional.RemoteIterators
-        listing, writer = iterators.toList(self._system.listFiles(self._path(path), True)), self._json_writer()
-        count = len(listing)
-        for first in range(0, count, _FILES_PER_CALL):
-            some = listing.subList(first, min(count, first + _FILES_PER_CALL))
-            for found in json.loads(writer.writeValueAsString(some)):
-                yield found["path"], found["len"], found["modificationTime"] / 1000
+        listing = self._system.listFiles(self._path(path), True)
+        arguments = SparkContext._gateway.new_array(self._jvm.java.lang.Object, 2)  # type: ignore[union-attr]
+        arguments[0], arguments[1] = listing, _FILES_PER_CALL
+        while text := self._next_files.evaluate(arguments):
+            for size, millis, name in (each.split(" ", 2) for each in text.split("\0")[:-1]):
+                yield name, int(size), int(millis) / 1000
 
-    def _json_writer(self) -> Any:
-        """A Jackson writer for a list of Hadoop's file statuses."""
-        jackson, status = self._jvm.com.fasterxml.jackson, self._hadoop.FileStatus._java_lang_class
-        path_as_text = jackson.databind.module.SimpleModule()
-        path_as_text.addSerializer(self._path._java_lang_class, jackson.databind.ser.std.ToStringSerializer.instance)
-        # With static types a store's own kind of status adds nothing. Of the rest, these raise or ask the store again.
-        mapper = jackson.databind.ObjectMapper().registerModule(path_as_text)
-        ignored = jackson.annotation.JsonIgnoreProperties.Value.forIgnoredProperties(
-            {"symlink", "permission", "owner", "group"}
-        )
-        mapper.configOverride(status).setIgnorals(ignored)
-        mapper.configure(jackson.databind.MapperFeature.USE_STATIC_TYPING, True)
-        return mapper.writerFor(
-            mapper.getTypeFactory().constructCollectionType(self._jvm.java.util.List._java_lang_class, status)
-        )
+    @cached_property
+    def _next_files(self) -> Any:
+        """_NEXT_FILES, compiled by Janino, with which Spark compiles its own queries."""
+        java, new_array = self._jvm.java.lang, cast(Any, SparkContext._gateway).new_array
+        names, types = new_array(java.String, 2), new_array(java.Class, 2)
+        names[0], names[1] = "listing", "most"
+        types[0], types[1] = self._hadoop.RemoteIterator._java_lang_class, java.Integer.TYPE
+        script = self._jvm.org.codehaus.janino.ScriptEvaluator()
+        script.setParameters(names, types)
+        script.setReturnType(java.String._java_lang_class)
+        script.cook(_NEXT_FILES)
+        return script
 
     def read(self, path: str) -> bytes:
         stream = self._system.open(self._path(path))

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from weakref import WeakKeyDictionary
 
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql import types as T
 
+from mineru_spark.spark.cluster import frame_of
 from mineru_spark.spark.files.base import Files, Listed
-from mineru_spark.spark.packs import pack, unpack
+from mineru_spark.spark.packs import frame_of_packs, pack, unpack
 
 SPARK_MAX_BYTES = 2**31 - 16
 FILES_PER_PACK = 10_000
+# The optimizer copies and compares a plan many times, so a longer list costs more than it saves.
+FILES_IN_A_PLAN = 1000
 PACK_SCHEMA = "path string, length long, millis long"
 _COLUMNS = pa.schema([("path", pa.string()), ("length", pa.int64()), ("millis", pa.int64())])
-
-# The frames that are a whole listing and nothing else. Any of their rows can be made again without a scan.
-READERS: WeakKeyDictionary[DataFrame, Files] = WeakKeyDictionary()
 
 
 def packed(listed: Iterable[Listed]) -> Iterator[bytes]:
@@ -38,37 +38,46 @@ def unpacked(packs: Iterable[bytes]) -> Iterator[Listed]:
 
 def paths_of(spark: SparkSession, packs: Sequence[bytes]) -> DataFrame:
     """A DataFrame of the packed files' `path`, `length` and `millis`, their modification time."""
-
-    def list_files(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            for each in batch.column(0):
-                yield from unpack(each.as_py()).to_batches()
-
-    held = spark.createDataFrame([(each,) for each in packs], "pack binary").coalesce(len(packs))
-    return held.mapInArrow(list_files, PACK_SCHEMA)
+    return frame_of_packs(spark, packs, PACK_SCHEMA)
 
 
-def rows_of(spark: SparkSession, packs: Sequence[bytes], files: Files, tasks: int) -> DataFrame:
+def paths_in_plan(spark: SparkSession, packs: Sequence[bytes]) -> DataFrame:
+    """The same for a job's own use: a short listing is written into the plan, which saves two Python workers.
+
+    Spark takes such a frame for tiny, and would broadcast its files in a caller's join.
+    """
+    if len(packs) > 1 or len(rows := unpack(packs[0])) > FILES_IN_A_PLAN:
+        return paths_of(spark, packs)
+    schema = T.StructType().add("path", T.StringType()).add("length", T.LongType()).add("millis", T.LongType())
+    return frame_of(spark, rows.to_pylist(), schema)
+
+
+def rows_of(paths: DataFrame, files: Files, most_bytes: int = SPARK_MAX_BYTES) -> DataFrame:
     """The columns of Spark's `binaryFile` reader. `files` must be those that a task reaches."""
-    listing, modified = paths_of(spark, packs).repartition(tasks), F.timestamp_millis("millis")
-    return listing.select("path", modified.alias("modificationTime"), "length", content_column(files).alias("content"))
+    modified, content = F.timestamp_millis("millis"), content_column(files, most_bytes=most_bytes)
+    return paths.select("path", modified.alias("modificationTime"), "length", content.alias("content"))
 
 
-def content_column(files: Files, path: Column | str = "path", length: Column | str = "length") -> Column:
-    """A column that reads each file's bytes. Spark moves filters below it and drops it where it is unused."""
+def content_column(
+    files: Files, path: Column | str = "path", length: Column | str = "length", most_bytes: int = SPARK_MAX_BYTES
+) -> Column:
+    """A column that reads each file's bytes, or is null for one that is too long.
 
-    @F.pandas_udf("binary")  # type: ignore[call-overload]
+    Spark moves filters below it and drops it where it is unused.
+    """
+
+    @F.pandas_udf(T.BinaryType())  # type: ignore[call-overload]
     def read_file(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.Series]:
         for paths, sizes in batches:
             for file, size in zip(paths, sizes, strict=True):
-                yield pd.Series([_content(files, file, size)], dtype=object)
+                yield pd.Series([None if size > most_bytes else _content(files, file, size)], dtype=object)
 
     return read_file(path, length)
 
 
-def _content(files: Files, path: str, size: int) -> bytes | None:
+def _content(files: Files, path: str, size: int) -> bytes:
     """A file's bytes; empty if it cannot be read, which beside a length becomes the error `unreadable`."""
     try:
-        return None if size > SPARK_MAX_BYTES else files.read(path) if size else b""
+        return files.read(path) if size else b""
     except (OSError, ValueError):
         return b""

@@ -1,14 +1,14 @@
 """Which documents of an input are not yet in the output as they should be."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice, pairwise
 from typing import Any
 
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql import types as T
 
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.labels import Status
@@ -16,15 +16,19 @@ from mineru_spark.core.options import Options, digest
 from mineru_spark.formats.registry import ARCHIVE
 from mineru_spark.spark.cluster import task_slots, try_to_cache
 from mineru_spark.spark.files import listing
+from mineru_spark.spark.files.base import Files
 from mineru_spark.spark.hidden_columns import IS_NEW, OVERSIZE
 from mineru_spark.spark.inputs import YIELDING_COLUMNS, Inputs, refuse_taken_names, yielding_name
 from mineru_spark.spark.job.inner_documents import input_id
 from mineru_spark.spark.job.refresh import is_to_refresh, was_refused_by_older_reader
 from mineru_spark.spark.job.results import Results
+from mineru_spark.spark.job.round_rows import StagedRounds, is_among
 from mineru_spark.spark.job.snapshot import packs_of
-from mineru_spark.spark.packs import unpack
+from mineru_spark.spark.packs import pack, unpack
+from mineru_spark.spark.schemas import named
+from mineru_spark.spark.sources import origin
 from mineru_spark.spark.storage.declared import TABLES
-from mineru_spark.spark.storage.output import Output
+from mineru_spark.spark.storage.output import ROWS_PER_READ, Output
 from mineru_spark.worker.file_steps import GROWS_WITH_HEAP
 
 # A round's size on a small cluster. It grows with the task slots, up to a limit, as the driver holds its ids.
@@ -32,6 +36,8 @@ ROUND_DOCUMENTS = 5000
 SLOTS_PER_ROUND_SIZE = 32
 MAX_ROUND_GROWTH = 4
 _IDS_PER_TASK = 1_000_000
+# So few are collected as they are, which saves a shuffle and a Python worker.
+_IDS_SORTED_ON_DRIVER = 20_000
 # An archive counts towards a round's size as one document for each so many bytes, as in a small invoice.
 _BYTES_PER_MEMBER = 50_000
 _PAGE_LIMITS = ("page_memory_mb", "max_image_megapixels")
@@ -53,13 +59,19 @@ class Pending:
     """Compares an input with an output. It holds the input's ids, columns and keys, and reads no file of a listing."""
 
     def __init__(self, pdfs: DataFrame, output: Output, options: Options, fingerprint: str) -> None:
-        self.inputs = inputs = Inputs(pdfs, options)
-        self._options = options
+        inputs, self._options, self._output = Inputs(pdfs, options), options, output
+        # The inventory has no password, so it cannot stand in for a source that has them.
+        self._reader = None if options.password_column else origin.reader_of(pdfs, options.content_column)
+        self._is_whole_listing = pdfs in origin.FINDINGS and inputs.id_column == "path"
+        self._is_in_plan = False
+        if self._reader and self._is_whole_listing and origin.FINDINGS[pdfs].document_count <= listing.FILES_IN_A_PLAN:
+            paths = listing.paths_in_plan(pdfs.sparkSession, origin.FINDINGS[pdfs].documents)
+            inputs, self._is_in_plan = Inputs(listing.rows_of(paths, self._reader), options), True
+        self.inputs = inputs
         refuse_taken_names(inputs.kept_names, TABLES["documents"].schema.names)
         self._documents = output.table("documents")
         keep_ocr = options.keep_ocr and options.uses_model
         self._pages, self.results = output.table("pages"), Results(output, fingerprint, keep_ocr)
-        self._reader = listing.READERS.get(pdfs) if inputs.id_column == "path" else None
         self._stored_by_caller: list[str] = []
         self._check_columns()
         if inputs.is_listing:  # an output inside the input folder is not more input
@@ -74,11 +86,11 @@ class Pending:
         self.key = inputs.key(digest(fingerprint, options.page_range, options.images, options.chunk_size, limits))
         # A listing has a partition for every few files, and each round would pay a task for each.
         described = inputs.frame.select(*inputs.kept, self.key.alias("input_key"), inputs.is_oversize.alias(OVERSIZE))
-        self.inventory = described.repartition("doc_id")
+        self.inventory = described if self._is_in_plan else described.repartition("doc_id")
         self.document_count = 0
 
     def __enter__(self) -> "Pending":
-        self._is_cached = try_to_cache(self.inventory)
+        self._is_cached = not self._is_in_plan and try_to_cache(self.inventory)
         oversize = F.max(OVERSIZE).alias(OVERSIZE)
         counts = self.inventory.groupBy("doc_id").agg(F.count("*").alias("count"), oversize)
         bad = F.when((F.col("count") > 1) | F.isnull("doc_id"), F.struct("doc_id", "count"))
@@ -134,42 +146,63 @@ class Pending:
 
     def round_inputs(self, slots: int) -> Iterator[RoundInput]:
         """The outstanding documents in the order of their ids, one round's worth at a time. They are found once."""
-        size = ROUND_DOCUMENTS * min(MAX_ROUND_GROWTH, max(1, slots // SLOTS_PER_ROUND_SIZE))
-        remaining = (row for each in self._plan() for row in zip(*unpack(each).to_pydict().values(), strict=True))
-        upcoming = _next_round(remaining, size)
-        while current := upcoming:
-            upcoming = _next_round(remaining, size)
+        size, plan = ROUND_DOCUMENTS * min(MAX_ROUND_GROWTH, max(1, slots // SLOTS_PER_ROUND_SIZE)), self._plan()
+
+        def ids_from(first: int) -> Iterator[list[Any]]:
+            return ([row[0] for row in each] for each in islice(_rounds(plan, size), first, None))
+
+        staged = StagedRounds(self._output, ids_from, 0 if self._reader else ROWS_PER_READ)
+        # An estimate writes nothing, a budget would leave most of the copy unused, and a password is never stored.
+        may_stage = self._output.fence.folder and not (self._options.max_pages or self._options.password_column)
+        for number, (current, upcoming) in enumerate(pairwise(chain(_rounds(plan, size), [[]]))):
             ids, are_new, lengths, times = map(list, zip(*current, strict=True))
-            yield RoundInput(ids, partial(self._rows_of, ids, lengths, times), all(are_new), is_last=not upcoming)
+            if self._reader and self._is_whole_listing:
+                rows = partial(self._listed_again, self._reader, ids, lengths, times)
+            elif may_stage and number:  # the first round does not wait for the copy
+                rows = partial(self._from_source, partial(staged.rows, number=number))
+            else:
+                rows = partial(self._from_source, partial(self._filtered, ids, times))
+            yield RoundInput(ids, rows, all(are_new), is_last=not upcoming)
 
     def _plan(self) -> list[bytes]:
         """Packs of the id, IS_NEW, the length, and the modification time in microseconds."""
         listed = [F.col("length"), F.unix_micros("modificationTime")] if self.inputs.is_listing else [F.lit(None)] * 2
         length, modified = (each.cast("long") for each in listed)
         rows = self.outstanding().select("doc_id", IS_NEW, length.alias("length"), modified.alias("modified"))
+        if self.document_count <= _IDS_SORTED_ON_DRIVER:
+            return [pack(pa.Table.from_pylist([row.asDict() for row in sorted(rows.collect())]))]
         in_order = rows.repartitionByRange(1 + self.document_count // _IDS_PER_TASK, "doc_id")
         return packs_of(in_order.sortWithinPartitions("doc_id"))
 
-    def _rows_of(self, ids: list[Any], lengths: list[Any], times: list[Any], tasks: int | None) -> DataFrame:
-        """The input's rows with these ids, with their content."""
+    def _listed_again(
+        self, reader: Files, ids: list[Any], lengths: list[Any], times: list[Any], tasks: int | None
+    ) -> DataFrame:
+        """A whole listing's rows with these ids, which are made from the plan with no scan."""
         spark = self.inventory.sparkSession
-        if self._reader:
-            packs = list(listing.packed(zip(ids, lengths, (time / 1e6 for time in times), strict=True)))
-            rows = listing.rows_of(spark, packs, self._reader, min(len(ids), tasks or task_slots(spark)))
-            inputs = Inputs(rows, self._options)
-            if any(length > inputs.max_bytes for length in lengths):
-                inputs.leave_oversize_unread(any_unsized=False)
-            return inputs.frame
+        packs = list(listing.packed(zip(ids, lengths, (time / 1e6 for time in times), strict=True)))
+        paths = listing.paths_in_plan(spark, packs).repartition(min(len(ids), tasks or task_slots(spark)))
+        return Inputs(listing.rows_of(paths, reader, self.inputs.max_bytes), self._options).frame
+
+    def _from_source(self, choose: Callable[[DataFrame], DataFrame], tasks: int | None) -> DataFrame:
+        """The rows that `choose` takes from the input. Where tasks can read its files, the inventory stands in."""
+        if not self._reader:
+            content = self._options.content_column, self._options.password_column
+            rows = choose(self.inputs.frame.select(*self.inputs.kept, *map(named, filter(None, content))))
+            return rows.coalesce(tasks) if tasks else rows
+        paths = choose(self.inventory.select(*self.inputs.kept))
+        read = listing.content_column(self._reader, most_bytes=self.inputs.max_bytes)
+        return paths.repartition(tasks or task_slots(paths.sparkSession)).withColumn(self._options.content_column, read)
+
+    def _filtered(self, ids: list[Any], times: list[Any], source: DataFrame) -> DataFrame:
         # Also where the round is the whole input, since a table may have grown meanwhile.
-        rows = self.inputs.frame.where(self.is_among(ids))
+        rows = source.where(self.is_among(ids))
         if None not in times:  # Spark's plain binaryFile reader prunes only by this
             rows = rows.where(F.col("modificationTime") >= F.timestamp_micros(F.lit(min(times))))
-        return rows.coalesce(tasks) if tasks else rows
+        return rows
 
     def is_among(self, ids: Sequence[Any], column: str = "doc_id") -> Column:
-        """A filter for these sorted ids. They travel as one text, since `isin` would call into the JVM for each."""
-        listed = F.from_json(F.lit(json.dumps(ids)), T.ArrayType(self.inventory.schema["doc_id"].dataType))
-        return F.col(column).between(ids[0], ids[-1]) & F.array_contains(listed, F.col(column))
+        """A filter for these sorted ids."""
+        return is_among(ids, self.inventory.schema["doc_id"].dataType, column)
 
     def refuse_ids_of_inputs(self, inner_ids: Sequence[str]) -> None:
         """Raise UsageError if a row of the input has one of these sorted ids, which are those of inner files."""
@@ -209,13 +242,15 @@ class Pending:
                 raise UsageError(f"Column {field.name!r} is {ours[field.name]}, but {stored} in the output. Cast it.")
 
 
-def _next_round(rows: Iterator[tuple[Any, ...]], size: int) -> list[tuple[Any, ...]]:
-    """Take rows of the plan until they stand for `size` documents."""
-    taken = []
-    for row in rows:
+def _rounds(plan: list[bytes], size: int) -> Iterator[list[tuple[Any, ...]]]:
+    """The plan's rows, in lists that each stand for `size` documents."""
+    taken, room = [], size
+    for row in (row for each in plan for row in zip(*unpack(each).to_pydict().values(), strict=True)):
         taken.append(row)
         is_archive = str(row[0]).rpartition(".")[2].lower() in ARCHIVE.extensions
-        size -= max(1, (row[2] or 0) // _BYTES_PER_MEMBER) if is_archive else 1
-        if size <= 0:
-            break
-    return taken
+        room -= max(1, (row[2] or 0) // _BYTES_PER_MEMBER) if is_archive else 1
+        if room <= 0:
+            yield taken
+            taken, room = [], size
+    if taken:
+        yield taken

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from mineru_spark.spark.packs import pack, unpack
+from mineru_spark.spark.packs import frame_of_packs, pack, unpack
 
 
 def packs_of(rows: DataFrame) -> list[bytes]:
@@ -20,12 +20,5 @@ def packs_of(rows: DataFrame) -> list[bytes]:
 
 def snapshot(rows: DataFrame) -> tuple[DataFrame, int]:
     """The same rows in a frame that no longer reads their source, and their count."""
-
-    def unpack_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            for each in batch.column(0):
-                yield from unpack(each.as_py()).to_batches()
-
     packs = packs_of(rows)
-    held = rows.sparkSession.createDataFrame([(each,) for each in packs], "pack binary").coalesce(max(1, len(packs)))
-    return held.mapInArrow(unpack_batches, rows.schema), sum(len(unpack(each)) for each in packs)
+    return frame_of_packs(rows.sparkSession, packs, rows.schema), sum(len(unpack(each)) for each in packs)

@@ -14,7 +14,7 @@ from mineru_spark.spark.job.job_pool import JobPool, StaggeredDeadlines
 from mineru_spark.spark.job.pending import Pending, RoundInput
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.publish import Published, Publisher
-from mineru_spark.spark.job.refresh import count_outdated, without_model
+from mineru_spark.spark.job.refresh import costs_no_tokens, is_outdated, without_model
 from mineru_spark.spark.job.removal import Removal
 from mineru_spark.spark.job.results import PieceResult, Work
 from mineru_spark.spark.job.round import Round, prepare
@@ -70,6 +70,7 @@ class Update:
         # Kept apart for pieces with and without the model, since the text layer's pace says nothing of the model's.
         self._pages_per_slot = {False: LEAST_PAGES_PER_SLOT, True: FIRST_PIECE_BATCHES * self._least_per_slot}
         self._pages_of_deferred_documents = self._on_cpu = self._unopened = 0
+        self.left_nothing_to_do = False
         self._deadlines = StaggeredDeadlines(PIECE_DEADLINE_SECONDS)
 
     def carry_out(self, removal: Removal) -> None:
@@ -222,8 +223,8 @@ class Update:
         output, summary, ids = self._output, self._summary, self._pending.inventory.select("doc_id")
         documents = of_inputs(output.documents, ids)
         pages = output.pages.join(documents.select("doc_id"), "doc_id", "semi")
-        summary.count(documents, pages)
-        summary.pages_outdated, summary.pages_outdated_free = count_outdated(pages, self._options)
+        will_retry = summary.count(documents, pages, is_outdated(), costs_no_tokens(self._options))
+        self.left_nothing_to_do = not (will_retry or self._unopened or summary.documents_deferred)
         summary.documents_unchanged = summary.documents - summary.documents_written - summary.documents_deferred
         summary.pages_reused = summary.pages - summary.pages_parsed + self._pages_of_deferred_documents
         summary.status = RunStatus.BUDGET_REACHED if summary.documents_deferred else RunStatus.DONE

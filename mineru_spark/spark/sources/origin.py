@@ -1,6 +1,9 @@
 """Where a DataFrame of files came from. `read_pdfs` notes it in column metadata, which survives filters and joins."""
 
+import io
 import logging
+import re
+from contextlib import redirect_stdout
 from weakref import WeakKeyDictionary
 
 from pyspark.sql import DataFrame
@@ -8,6 +11,8 @@ from pyspark.sql import functions as F
 
 from mineru_spark.spark.files import listing
 from mineru_spark.spark.files.access import locate
+from mineru_spark.spark.files.base import Files
+from mineru_spark.spark.schemas import named
 from mineru_spark.spark.sources.search import COMPANION, Findings, Search
 
 _log = logging.getLogger(__name__)
@@ -19,6 +24,9 @@ STREAMED, STREAMED_CONTENT = "mineru_spark_streamed", "mineru_spark_streamed_con
 LISTED_BY_DRIVER = "mineru_spark_listed_by_driver"
 # The frames that are exactly what `read_pdfs` returned.
 FINDINGS: WeakKeyDictionary[DataFrame, Findings] = WeakKeyDictionary()
+# For the root of each search, how tasks read its files. It has none where Spark's reader does.
+READERS: dict[str, Files] = {}
+_EMPTY_PLAN = re.compile(r"== Physical Plan ==\s+LocalTableScan <empty>")
 
 
 def column_with(key: str, pdfs: DataFrame) -> str | None:
@@ -30,6 +38,21 @@ def search_of(pdfs: DataFrame) -> Search | None:
     """The search that a frame derives from. Of a union, Spark keeps only that of the first part."""
     name = column_with(SEARCH, pdfs)
     return Search.from_json(pdfs.schema[name].metadata[SEARCH]) if name else None
+
+
+def reader_of(pdfs: DataFrame, content_column: str) -> Files | None:
+    """How tasks read the files, if each row's content is certain to be the file at its `path`, as in `read_pdfs`."""
+    if not (search := search_of(pdfs)) or not (reader := READERS.get(search.root)):
+        return None
+    if pdfs in FINDINGS:
+        return reader
+    if not {("path", "string"), ("length", "bigint")} <= set(pdfs.dtypes):
+        return None
+    # Metadata also survives a union with other rows. But the optimizer empties this plan only if, through all of the
+    # caller's steps, the content is still this very expression.
+    with redirect_stdout(plan := io.StringIO()):
+        pdfs.where(~named(content_column).eqNullSafe(listing.content_column(reader))).limit(1).explain()
+    return reader if _EMPTY_PLAN.search(plan.getvalue()) else None
 
 
 def findings_of(pdfs: DataFrame) -> Findings:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from urllib.parse import unquote
@@ -58,7 +58,7 @@ class Output:
         self.fence = Fence(self.files, self.root)
         self._manifest = Manifest(self.fence, self.name)
         entries = self._manifest.read()
-        self.is_new = not entries
+        self.is_new, self.is_in_catalog = not entries, bool(schema)
         default = DEFAULT_IN_CATALOG if schema else DEFAULT_IN_FOLDER
         self.format = entries.get("format") or format or default.FORMAT
         if format and format != self.format:
@@ -145,8 +145,8 @@ class Output:
         with lock.writing(self.files, self.root, self.fence):
             yield
 
-    def record_run(self, summary: Summary, skipped: DataFrame | None = None) -> None:
-        """Write the run's row in `runs`, and the files that it passed over, with `path`, `length` and `reason`.
+    def record_skipped(self, run_id: str, skipped: DataFrame | None) -> bool:
+        """Write the files that a run passed over, with `path`, `length` and `reason`, and say whether there are any.
 
         The members that were passed over are added from their containers' rows, as a rerun opens no container.
         """
@@ -156,7 +156,11 @@ class Output:
             )
             if not members.isEmpty():
                 skipped = members if skipped is None else skipped.unionByName(members)
-        run_tables.replace_skipped(self.tables, summary.run_id, skipped)
+        run_tables.replace_skipped(self.tables, run_id, skipped)
+        return skipped is not None
+
+    def record_run(self, summary: Summary) -> None:
+        """Write the run's row in `runs`."""
         run_tables.add_run(self.tables, summary)
 
     def pinned_revision(self, fingerprint: str) -> str | None:
@@ -183,9 +187,11 @@ class Output:
     def draft_commit(self, rows: DataFrame) -> Commit:
         return self.tables.draft_commit(rows)
 
-    def materialize(self, rows: DataFrame, rows_per_file: int = ROWS_PER_READ) -> tuple[DataFrame, Callable[[], None]]:
+    def materialize(
+        self, rows: DataFrame, rows_per_file: int = ROWS_PER_READ, by: Sequence[str] = ()
+    ) -> tuple[DataFrame, Callable[[], None]]:
         """Compute the rows once, into the output. Returns them, and a function that deletes them."""
-        return staging.materialize(self._location, rows, rows_per_file)
+        return staging.materialize(self._location, rows, rows_per_file, by)
 
     def remove(self, doc_ids: DataFrame) -> int:
         return self.tables.remove(doc_ids)

@@ -1,14 +1,11 @@
 """Which contents each document has ever had. `forget` finds by it what a changed or removed one left behind."""
 
-import uuid
 from collections.abc import Mapping
 from typing import Any
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mineru_spark.spark.packs import pack
 from mineru_spark.spark.storage.formats.parquet import ParquetTable
 from mineru_spark.spark.storage.table import Location
 
@@ -20,14 +17,9 @@ class Owners(ParquetTable):
         super().__init__(location, "page_owners")
 
     def record(self, hashes: Mapping[Any, str | None]) -> None:
-        """Record each document's hash, before any of its pages is stored.
-
-        The driver writes the file, with no Spark job.
-        """
+        """Record each document's hash, before any of its pages is stored."""
         if hashes:
-            columns = [pa.array(map(str, hashes), pa.string()), pa.array(hashes.values(), pa.string())]
-            rows = pack(pa.table(columns, names=self._declared.names))
-            self._location.fence.write(f"{self._path}/part-{uuid.uuid4().hex}.parquet", rows)
+            self.append_from_driver([{"owner": str(owner), "content_sha256": each} for owner, each in hashes.items()])
 
     def record_all(self, documents: DataFrame) -> None:
         """Record the hash of every row of `documents`."""

@@ -6,8 +6,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.records import INNER_MARK
+from mineru_spark.spark.files.paths import as_text
 from mineru_spark.spark.storage import staging
 from mineru_spark.spark.storage.declared import RUN_TABLES, TABLES
+from mineru_spark.spark.storage.formats.parquet import ParquetTable
 from mineru_spark.spark.storage.summary import Summary
 from mineru_spark.spark.storage.table import Ids, Location, Table
 from mineru_spark.spark.storage.tables import Tables
@@ -19,6 +21,10 @@ _ALL_RUN_IDS = ("", "g")
 def add_run(tables: Tables, summary: Summary) -> None:
     """Add the summary as a row of `runs`."""
     location, runs = tables.location, tables["runs"]
+    if isinstance(runs, ParquetTable):
+        # A path or a message may quote a file name that is not UTF-8.
+        texts = {name: as_text(value) for name, value in vars(summary).items() if isinstance(value, str)}
+        return runs.append_from_driver([vars(summary) | texts])
     row = F.from_json(F.lit(summary.to_json()), TABLES["runs"].schema, {"mode": "FAILFAST"})
     rows = location.spark.range(1, numPartitions=1).select(F.inline(F.array(row)))
     with ExitStack() as staged:
@@ -32,6 +38,8 @@ def add_run(tables: Tables, summary: Summary) -> None:
 def replace_skipped(tables: Tables, run_id: str, files: DataFrame | None) -> None:
     """Make `files`, which have a `path`, a `length` and a `reason`, the only rows of `skipped`."""
     location, skipped = tables.location, tables["skipped"]
+    if files is None and isinstance(skipped, ParquetTable) and not skipped.exists():
+        return skipped.append_from_driver([])
     if files is None and skipped.exists() and skipped.read().isEmpty():
         return
     if files is None:

@@ -28,10 +28,12 @@ def read_parquet(location: Location, folder: str, schema: StructType | None = No
     return (reader.schema(schema) if schema else reader).parquet(literal(folder))
 
 
-def materialize(location: Location, rows: DataFrame, rows_per_file: int = 0) -> tuple[DataFrame, Callable[[], None]]:
+def materialize(
+    location: Location, rows: DataFrame, rows_per_file: int = 0, by: Sequence[str] = ()
+) -> tuple[DataFrame, Callable[[], None]]:
     """Compute the rows once, into the staging folder. Returns them, and a function that deletes them."""
     folder = location.fence.new_folder()
-    rows.write.option("maxRecordsPerFile", rows_per_file).parquet(folder)
+    rows.write.option("maxRecordsPerFile", rows_per_file).partitionBy(*by).parquet(folder)
     staged = read_parquet(location, folder, rows.schema)
     location.fence.check()
     return staged, partial(location.files.delete, folder)

@@ -3,7 +3,10 @@
 import math
 import uuid
 from collections.abc import Collection
+from typing import Any
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -15,6 +18,14 @@ from mineru_spark.spark.storage.table import Ids, Table
 
 # A changed document costs the rewriting of its file, so files are kept smaller than Spark's usual 128 MB.
 COMPACT_BYTES = 64 << 20
+# Of the tables that the driver writes to. pyspark's own conversion differs between its versions.
+_ARROW_TYPES = {
+    "string": pa.string(),
+    "bigint": pa.int64(),
+    "double": pa.float64(),
+    "timestamp": pa.timestamp("us", "UTC"),
+    "map<string,bigint>": pa.map_(pa.string(), pa.int64()),
+}
 
 
 class ParquetTable(Table):
@@ -52,6 +63,14 @@ class ParquetTable(Table):
 
     def append(self, rows: DataFrame) -> None:
         self.append_files(rows)
+
+    def append_from_driver(self, rows: list[dict[str, Any]]) -> None:
+        """Add a few rows of the declared columns, with no Spark job."""
+        schema = pa.schema([(each.name, _ARROW_TYPES[each.dataType.simpleString()]) for each in self._declared])
+        table, file = pa.Table.from_pylist(rows, schema), pa.BufferOutputStream()
+        # Times as Spark writes them, so that other readers find one type in all the files.
+        pq.write_table(table, file, compression="zstd", use_deprecated_int96_timestamps=True, store_schema=False)
+        self._location.fence.write(f"{self._path}/part-{uuid.uuid4().hex}.parquet", file.getvalue().to_pybytes())
 
     def overwrite(self, rows: DataFrame) -> None:
         self.append_files(rows, in_place_of=self._file_names())
