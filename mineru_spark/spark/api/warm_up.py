@@ -1,4 +1,4 @@
-"""Warms up a local Spark that we started. Otherwise its first queries load classes and start Python one after another."""
+"""Warms up a Spark that we started. Else its first queries load classes and start Python one after another."""
 
 import tempfile
 import threading
