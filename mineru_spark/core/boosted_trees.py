@@ -1,6 +1,7 @@
 """Evaluates boosted decision trees that are stored as JSON, so that loading a learned model runs no code."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -30,24 +31,29 @@ class BoostedTrees:
                 nodes.append((0, node[0], at, at) if len(node) == 1 else (*node[:2], root + node[2], root + node[3]))
         feature, number, low, high = zip(*nodes, strict=True)
         self._roots, self._feature, self._number = np.array(roots), np.array(feature), np.array(number, float)
-        self._children = np.column_stack([low, high]).ravel()
+        self._low, self._high, self._children = np.array(low), np.array(high), np.column_stack([low, high]).ravel()
+        self._depth, level = 0, self._roots
+        while len(level := level[self._low[level] != level]):
+            self._depth, level = self._depth + 1, np.concatenate([self._low[level], self._high[level]])
 
     def chances(self, examples: Sequence[Features]) -> list[float]:
         """The chance, from 0 to 1, for each example. Raises KeyError if one lacks a feature that the trees know."""
         if not examples:
             return []
-        return self.chances_of_rows(
-            np.array([[example[name] for name in self.features] for example in examples], float)
-        )
+        values = chain.from_iterable(map(example.__getitem__, self.features) for example in examples)
+        return self.chances_of_rows(np.fromiter(values, float).reshape(len(examples), -1))
 
     def chances_of_rows(self, values: np.ndarray) -> list[float]:
         """The same for examples that are given as rows, with a column for each of `features`."""
         # `take` on flat arrays is several times as fast as indexing by rows and columns.
-        flat, at = values.ravel(), np.tile(self._roots, (len(values), 1))
-        starts = np.arange(len(values))[:, None] * values.shape[1]
-        while True:
-            is_low = flat.take(starts + self._feature.take(at)) <= self._number.take(at)
-            below = self._children.take(2 * at + 1 - is_low)
-            if np.array_equal(below, at):
-                return (1 / (1 + np.exp(-self._bias - self._number[at].sum(axis=1)))).tolist()
-            at = below
+        flat, at = values.ravel(), self._roots[None]
+        if len(values) == 1:  # deciding every node at once takes fewer calls than deciding those on the way
+            following = np.where(flat.take(self._feature) <= self._number, self._low, self._high)
+            for _ in range(self._depth):
+                at = following.take(at)
+        else:
+            at, starts = at.repeat(len(values), axis=0), np.arange(len(values))[:, None] * values.shape[1]
+            for _ in range(self._depth):
+                is_low = flat.take(starts + self._feature.take(at)) <= self._number.take(at)
+                at = self._children.take(2 * at + 1 - is_low)
+        return (1 / (1 + np.exp(-self._bias - self._number.take(at).sum(axis=1)))).tolist()

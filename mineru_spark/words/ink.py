@@ -46,7 +46,7 @@ def is_blank(ink: np.ndarray) -> bool:
     height, width = ink.shape
     if ink[height // 10 : -height // 10, width // 10 : -width // 10].mean() > 0.01:
         return False
-    x, y, w, h, pixels = _components(ink).T
+    x, y, w, h, pixels = components_of(ink).T
     at_edge = (x == 0) | (y == 0) | (x + w == width) | (y + h == height)
     shadow = at_edge & (np.maximum(w / width, h / height) > 0.2) & (pixels < 0.15 * ink.size)
     marks = pixels[~shadow & (np.maximum(w, h) > 3)]
@@ -81,7 +81,7 @@ def writing_in(ink: np.ndarray) -> list[Writing]:
     # Rules and frames would tie the writing beside them into one component.
     ink = without_rules(ink)
     found = []
-    for x, y, w, h, _ in _components(~_vertical_runs(~ink.T, _LETTER_GAP).T).tolist():
+    for x, y, w, h, _ in components_of(~_vertical_runs(~ink.T, _LETTER_GAP).T).tolist():
         if _LINE_HEIGHTS[0] <= h <= _LINE_HEIGHTS[1] and w >= 2 * h:
             band = ink[y : y + h, x : x + w]
             strokes = int((band[:, 1:] & ~band[:, :-1]).sum(axis=1).max())
@@ -96,7 +96,7 @@ def label_letters(grey: np.ndarray) -> int:
     edges = np.zeros(grey.shape, bool)
     edges[1:] = np.maximum(grey[1:], grey[:-1]) - np.minimum(grey[1:], grey[:-1]) > _EDGE
     edges[:, 1:] |= np.maximum(grey[:, 1:], grey[:, :-1]) - np.minimum(grey[:, 1:], grey[:, :-1]) > _EDGE
-    components = _components(without_rules(edges))
+    components = components_of(without_rules(edges))
     width, height, pixels = components.T[2:]
     dense = components[pixels > 0.45 * width * height]
     return max(_horizontal_letters(grey, dense[:, :4]), _horizontal_letters(grey.T, dense[:, [1, 0, 3, 2]]))
@@ -138,7 +138,7 @@ def _vertical_runs(mask: np.ndarray, length: int) -> np.ndarray:
     return runs
 
 
-def _components(mask: np.ndarray) -> np.ndarray:
+def components_of(mask: np.ndarray) -> np.ndarray:
     """The connected components of a mask, each as a row of x, y, width, height and pixel count."""
     # Most rows are empty. One of each stretch is enough to keep components apart.
     inked = mask.any(axis=1)

@@ -8,6 +8,7 @@ from itertools import repeat
 import numpy as np
 import pypdfium2 as pdfium
 
+from mineru_spark.words.parts import Rect
 from mineru_spark.words.text_layer import bulk
 from mineru_spark.words.text_layer.glyphs import Glyphs
 from mineru_spark.words.text_layer.page_objects import PageObjects
@@ -65,10 +66,7 @@ class Renderer:
         boxes = pixel_boxes(glyphs, rendering)
         seen = _have_ink(boxes, rendering.text_ink)
         if not seen.all() and rendering.background is not None:  # red on green may be the same grey
-            in_colour = _differs(
-                self._render_without([], grey=False), self._render_without(self._objects.texts, grey=False)
-            )
-            seen[~seen] = _have_ink(boxes[~seen], np.logical_or.reduce(in_colour, axis=2))
+            seen[~seen] = self._show_in_colour(boxes[~seen], len(rendering.whole))
         # Where two texts lie on each other, either may owe its ink to the other.
         for side in _overprinted(glyphs, seen):
             owners = np.unique(glyphs.owner[side])
@@ -78,11 +76,22 @@ class Renderer:
             )
         return seen
 
-    def _render_without(self, texts: Sequence[int], *, grey: bool = True) -> np.ndarray:
+    def _show_in_colour(self, boxes: np.ndarray, height: int) -> np.ndarray:
+        """True for the boxes in which text changes a colour. Only their rows are drawn, of the page's `height`."""
+        top, bottom = max(0, int(boxes[:, 1].min()) - 1), min(height, int(boxes[:, 3].max()) + 1)
+        # In points, which pypdfium2 rounds up to whole pixels.
+        below, above = (max(0, rows - 0.5) / self._scale for rows in (height - bottom, top))
+        with_text, without = (
+            self._render_without(each, grey=False, crop=(0, below, 0, above)) for each in ([], self._objects.texts)
+        )
+        blue, green, red = _differs(with_text, without).transpose(2, 0, 1)[:3]
+        return _have_ink(boxes - (0, top, 0, top), blue | green | red)
+
+    def _render_without(self, texts: Sequence[int], *, grey: bool = True, crop: Rect = (0, 0, 0, 0)) -> np.ndarray:
         texts = [*texts, *self._left_out]
         deque(map(bulk.set_object_active, texts, repeat(0)), 0)
         try:
-            pixels = self._page.render(scale=self._scale, grayscale=grey, **self._settings).to_numpy()
+            pixels = self._page.render(scale=self._scale, grayscale=grey, crop=crop, **self._settings).to_numpy()
         finally:
             deque(map(bulk.set_object_active, texts, repeat(1)), 0)
         return pixels.reshape(pixels.shape[:2]) if grey else pixels

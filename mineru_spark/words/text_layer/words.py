@@ -4,9 +4,9 @@ PDFium's own spaces will not do: they break up spaced letters, clusters and rota
 """
 
 import numpy as np
-from docvortex.image import label_components
 
 from mineru_spark.core.boxes import union
+from mineru_spark.words.ink import components_of
 from mineru_spark.words.parts import ASCENT, DESCENT, Word, rect_in_frame
 from mineru_spark.words.text_layer import scripts
 from mineru_spark.words.text_layer.encoding_check import is_noise
@@ -152,14 +152,12 @@ def unmapped_words(glyphs: Glyphs, words: list[Word], rendering: Rendering, size
     low, high = np.minimum.reduceat(boxes[:, :2], firsts) - 1, np.maximum.reduceat(boxes[:, 2:], firsts) + 1
     for x0, y0, x1, y1 in np.hstack([low.clip(0), high]).tolist():
         rest[y0:y1, x0:x1] = False
-    rows = np.flatnonzero(rest.any(axis=1))
-    if not rows.size:
+    if not len(components := components_of(rest)):
         return []
-    components = label_components(rest[rows[0] : rows[-1] + 1])[2][1:]
     places = np.array([(word.x0, word.x1, word.base, word.size, word.turns) for word in words])
     found = []
     for x, y, width, height, pixels in components[np.argsort(-components[:, 4])][:200].tolist():
-        rect = tuple(value / rendering.scale for value in (x, y + rows[0], x + width, y + rows[0] + height))
+        rect = tuple(value / rendering.scale for value in (x, y, x + width, y + height))
         beside = _word_beside(rect, places, size)
         if beside is not None and pixels >= 3:
             word = words[beside]
