@@ -51,6 +51,7 @@ def main() -> None:
         generated = write_documents(Path(scratch, "prose"), args.seeds, prose=True)
         workloads = {
             " + ".join(MIXED_SETS): by_set.values(),
+            **({"tv-orders": [orders]} if (orders := sorted(args.corpus.glob("tv-orders/*.pdf"))) else {}),
             "plain prose": [generated, list(filter(is_plain_prose, by_set["dpbench"]))],
         }
         for title, sets in workloads.items():

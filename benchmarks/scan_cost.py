@@ -10,6 +10,7 @@ from benchmarks.accuracy.scans import scanned
 from benchmarks.common import argument_parser, evenly, model_options
 from benchmarks.parsing import parse_all
 from benchmarks.speed import workloads
+from benchmarks.trees import export, run_module
 
 
 def cpu_seconds() -> float:
@@ -22,6 +23,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--pages", type=int, default=4)
     parser.add_argument("--only", help="one contender's name, such as ocr")
+    parser.add_argument("--baseline", metavar="COMMIT", help="also time this commit's OCR")
     args = parser.parse_args()
     contenders = {
         "ocr": {"pipeline": "ocr"},
@@ -39,7 +41,13 @@ def main() -> None:
             list(parse_all([warm_up], **options))
             before = cpu_seconds()
             failed = sum(document.markdown is None for document in parse_all(scans, **options))
-            print(f"{name:<24}{(cpu_seconds() - before) / len(scans):7.1f} s a page; {failed} failed", flush=True)
+            print(f"{name:<24}{(cpu_seconds() - before) / len(scans):7.2f} s a page; {failed} failed", flush=True)
+        if args.baseline:
+            tree, pages = export(args.baseline, Path(scratch, "baseline")), str(args.pages)
+            ours = run_module(
+                tree, "benchmarks.scan_cost", str(args.corpus.resolve()), "--pages", pages, "--only", "ocr"
+            )
+            print(f"{args.baseline}: {ours}", end="")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 
 from benchmarks.speed import workloads
+from benchmarks.speed.plot import draw_race
 from benchmarks.speed.race import Contender, argument_parser, racing
 from benchmarks.speed.simulator import STAND_IN_LIBRARY, simulating
 
@@ -41,6 +42,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, help="multiplies the simulator's costs; default: the number of devices")
     parser.add_argument("--pages", type=int, default=319, help="default: the sets once")
     parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES)
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the first lap of each, as .svg or .png")
     args = parser.parse_args()
     args.conf.insert(0, f"spark.master=local[{TASK_SLOTS}]")
     devices, scale = args.devices, args.scale or args.devices
@@ -68,6 +70,8 @@ def main() -> None:
             contenders.append(Contender(name, "flash_on_ray", folder, {}, given, args.flash_python, library))
         pairs = [(ours, theirs) for ours in NAMES[:2] for theirs in NAMES[2:]]
         race.run([each for each in contenders if each.name in args.only], pairs, url)
+        if args.plot:
+            draw_race({name: laps[0] for name, laps in race.laps.items()}, args.plot)
 
 
 if __name__ == "__main__":

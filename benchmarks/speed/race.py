@@ -32,7 +32,7 @@ class Contender:
     options: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     python: str = sys.executable
-    # Found by the contender's engine ahead of what is installed.
+    # Found by the contender and its engine ahead of what is installed.
     library: Path | None = None
 
 
@@ -118,7 +118,12 @@ class Race:
         with (
             log.open("w") as errors,
             subprocess.Popen(
-                command, env=os.environ | {"PYTHONPATH": path}, stdout=subprocess.PIPE, stderr=errors, text=True
+                command,
+                env=os.environ | {"PYTHONPATH": path},
+                cwd=scratch,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                text=True,
             ) as process,
         ):
             tree = ProcessTree(process.pid)

@@ -35,6 +35,8 @@ from mineru_spark.worker.file_steps import GROWS_WITH_HEAP
 ROUND_DOCUMENTS = 5000
 SLOTS_PER_ROUND_SIZE = 32
 MAX_ROUND_GROWTH = 4
+# Documents for each task slot that are split in a second, and keep a GPU busy for several.
+FIRST_ROUND_PER_SLOT = 8
 _IDS_PER_TASK = 1_000_000
 # So few are collected as they are, which saves a shuffle and a Python worker.
 _IDS_SORTED_ON_DRIVER = 20_000
@@ -147,14 +149,19 @@ class Pending:
     def round_inputs(self, slots: int) -> Iterator[RoundInput]:
         """The outstanding documents in the order of their ids, one round's worth at a time. They are found once."""
         size, plan = ROUND_DOCUMENTS * min(MAX_ROUND_GROWTH, max(1, slots // SLOTS_PER_ROUND_SIZE)), self._plan()
+        # The model starts on a few files while the others are split. Without a reader, that would cost another scan.
+        few = FIRST_ROUND_PER_SLOT * slots
+        has_many = 4 * few <= sum(len(unpack(each)) for each in plan[:2])
+        starts_small = self._reader and self._options.uses_model and has_many
+        rounds = partial(_rounds, plan, min(few, size) if starts_small else size, size)
 
         def ids_from(first: int) -> Iterator[list[Any]]:
-            return ([row[0] for row in each] for each in islice(_rounds(plan, size), first, None))
+            return ([row[0] for row in each] for each in islice(rounds(), first, None))
 
         staged = StagedRounds(self._output, ids_from, 0 if self._reader else ROWS_PER_READ)
         # An estimate writes nothing, a budget would leave most of the copy unused, and a password is never stored.
         may_stage = self._output.fence.folder and not (self._options.max_pages or self._options.password_column)
-        for number, (current, upcoming) in enumerate(pairwise(chain(_rounds(plan, size), [[]]))):
+        for number, (current, upcoming) in enumerate(pairwise(chain(rounds(), [[]]))):
             ids, are_new, lengths, times = map(list, zip(*current, strict=True))
             if self._reader and self._is_whole_listing:
                 rows = partial(self._listed_again, self._reader, ids, lengths, times)
@@ -242,9 +249,9 @@ class Pending:
                 raise UsageError(f"Column {field.name!r} is {ours[field.name]}, but {stored} in the output. Cast it.")
 
 
-def _rounds(plan: list[bytes], size: int) -> Iterator[list[tuple[Any, ...]]]:
-    """The plan's rows, in lists that each stand for `size` documents."""
-    taken, room = [], size
+def _rounds(plan: list[bytes], first_size: int, size: int) -> Iterator[list[tuple[Any, ...]]]:
+    """The plan's rows, in lists that each stand for so many documents."""
+    taken, room = [], first_size
     for row in (row for each in plan for row in zip(*unpack(each).to_pydict().values(), strict=True)):
         taken.append(row)
         is_archive = str(row[0]).rpartition(".")[2].lower() in ARCHIVE.extensions
