@@ -48,6 +48,7 @@ def spark(tmp_path_factory):
         "spark.sql.shuffle.partitions": "2",
         # Tiny tables are read sooner than code for them is compiled.
         "spark.sql.codegen.wholeStage": "false",
+        "spark.python.sql.dataFrameDebugging.enabled": "false",
         # A file system that only Hadoop knows.
         "spark.hadoop.fs.viewfs.mounttable.lake.link./data": mounted.as_uri(),
     }

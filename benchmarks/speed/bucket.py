@@ -35,7 +35,7 @@ def serving(content: bytes, count: int, before_last_keys: Callable[[], None]) ->
             else:
                 self._send(404, b"")
 
-        do_HEAD = do_GET  # noqa: N815
+        do_HEAD = do_GET
 
         def _listing(self, query: dict[str, str]) -> str:
             prefix, most = query.get("prefix", ""), min(int(query.get("max-keys", _KEYS_PER_ANSWER)), _KEYS_PER_ANSWER)

@@ -105,7 +105,7 @@ def test_delta_keeps_its_retention_when_vacuum_fails_or_is_killed(spark, tmp_pat
         history, sql = DeltaHistory(place, "cells", table), spark.sql
         with monkeypatch.context() as patch:
             # Delta refuses this one, in place of a platform that refuses any.
-            patch.setattr(spark, "sql", lambda text: sql(f"{text} RETAIN -1 HOURS" if "VACUUM" in text else text))
+            patch.setattr(spark, "sql", lambda text: sql("VACUUM absent" if "VACUUM" in text else text))
             assert [len(history.erase()), len(history.expire()), properties()] == [1, 1, own]
 
         with monkeypatch.context() as patch, pytest.raises(Killed):

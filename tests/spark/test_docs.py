@@ -117,15 +117,17 @@ def test_notebook_runs(spark, server, name, tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     monkeypatch.setattr(access, "HadoopFiles", HadoopFilesHere)
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # the shell replaces it
-    shell = InteractiveShell.instance()
+    shell, shown = InteractiveShell.instance(), []
+    shell.display_formatter.active_types = ["text/plain", "text/html"]
     try:
         with capture_output() as captured:
             for cell in nbformat.read(ROOT / f"notebooks/{name}.ipynb", as_version=4).cells:
                 if cell.cell_type == "code":
-                    shell.run_cell(cell.source).raise_error()
+                    (ran := shell.run_cell(cell.source)).raise_error()
+                    shown.append(shell.display_formatter.format(ran.result, include=["text/html"])[0])
     finally:
         InteractiveShell.clear_instance()
-    outputs = captured.stdout + str([each.data for each in captured.outputs])
+    outputs = captured.stdout + str([each.data for each in captured.outputs] + shown)
     assert [text for text in SHOWN[name] if text not in outputs] == []
 
 

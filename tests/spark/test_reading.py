@@ -73,7 +73,8 @@ def test_a_store_that_only_hadoop_knows_is_listed_in_bulk(spark, monkeypatch):
 @pytest.mark.parametrize("place", ["disk", pytest.param("viewfs://lake/data/crops", marks=pytest.mark.long)])
 def test_executors_write_crops_and_exports_where_they_can(spark, tmp_path, monkeypatch, place):
     files, root = locate(spark, tmp_path if place == "disk" else place)
-    by_driver, write = [], type(files).write
+    by_driver, write, move = [], type(files).write, type(files).move
+    monkeypatch.setattr(type(files), "move", lambda *call: by_driver.append(call[2]) or move(*call))
     monkeypatch.setattr(type(files), "write", lambda *call: by_driver.append(call[1]) or write(*call))
     pdfs = ms.read_pdfs(spark, EXAMPLES / "pump-report.pdf")
     ms.parse(pdfs, f"{root}/out", mode="text")

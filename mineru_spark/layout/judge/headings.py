@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cache
 from importlib.resources import files
 
-from mineru_spark.core.boosted_trees import BoostedTrees, Features
+from mineru_spark.core.boosted_trees import LIKELY, BoostedTrees, Features
 from mineru_spark.layout.contents import entry_page_number
 from mineru_spark.layout.lines import BULLETS, MARKER
 from mineru_spark.layout.parts import Line, Region
@@ -25,6 +25,8 @@ _MAX_LINES, _MAX_WORDS = 4, 26
 _LONG_LINE = 30
 # In ems. A neighbour that is further, or in another column, is taken to be so far.
 _FAR = 3
+# In ems: type that is clearly larger than the body's. If it is bold, and another heading's, this chance is enough.
+_LARGER, _LIKE_A_HEADING = 1.15, 0.2
 # The ways to stand out, each as a feature, its least value and a weight. Trees need many examples to learn such a sum.
 _CONTRASTS = [("bold", 0.8, 2), ("size", 1.08, 2), ("size", 1.3, 2), ("underlined", 0, 2), ("style_rarity", 0.85, 1)]
 _CONTRASTS += [("italic", 0.8, 1), ("capitals", 0, 1), ("number_depth", 0, 1)]
@@ -38,8 +40,16 @@ def numbering_of(text: str) -> re.Match[str] | None:
 def headings_among(regions: list[Region], page: PageContent) -> list[Region]:
     """The regions of the type "text" that are more likely headings than not. The regions are in reading order."""
     features = heading_features(regions, page)
-    chances = _trees().chances(list(features.values()))
-    return [region for region, chance in zip(features, chances, strict=True) if chance > 0.5]
+    chances = dict(zip(features, _trees().chances(list(features.values())), strict=True))
+    # The trees judge each line alone, but a page sets its headings alike.
+    styles = {
+        _style(each.lines[0])
+        for each, chance in chances.items()
+        if chance > LIKELY and features[each]["bold"] and features[each]["size"] > _LARGER
+    }
+    return [
+        each for each in features if chances[each] > (_LIKE_A_HEADING if _style(each.lines[0]) in styles else LIKELY)
+    ]
 
 
 @cache

@@ -50,8 +50,9 @@ def reader_of(pdfs: DataFrame, content_column: str) -> Files | None:
         return None
     # Metadata also survives a union with other rows. But the optimizer empties this plan only if, through all of the
     # caller's steps, the content is still this very expression.
+    others = pdfs.where(~named(content_column).eqNullSafe(listing.content_column(reader)))
     with redirect_stdout(plan := io.StringIO()):
-        pdfs.where(~named(content_column).eqNullSafe(listing.content_column(reader))).limit(1).explain()
+        others.select("path").distinct().explain()  # without an aggregate, a last repartition would stay
     return reader if _EMPTY_PLAN.search(plan.getvalue()) else None
 
 
