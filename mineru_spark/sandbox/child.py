@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import logging
+import os
 import resource
 import signal
 import socket
@@ -16,10 +17,13 @@ from mineru_spark.sandbox.wire import Call, receive, send
 
 # A call may make millions of short-lived objects; looking for cycles among them as often as usual is slow.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# The child starts new pages. On busy cores, finishing the pages that the model is waiting for comes first.
+NICENESS = 5
 
 
 def main(connection: socket.socket, initializer: str) -> None:
     """Runs the function that `initializer` names, and then answers calls until the parent closes the socket."""
+    os.nice(NICENESS)
     logger.remove()
     logging.disable(logging.WARNING)
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -35,8 +35,8 @@ from mineru_spark.worker.file_steps import GROWS_WITH_HEAP
 ROUND_DOCUMENTS = 5000
 SLOTS_PER_ROUND_SIZE = 32
 MAX_ROUND_GROWTH = 4
-# Documents for each task slot that are split in a second, and keep a GPU busy for several.
-FIRST_ROUND_PER_SLOT = 8
+# Documents for each task slot: so few are split in a second, and so many keep a GPU busy while a round is published.
+FIRST_ROUND_PER_SLOT, LAST_ROUND_PER_SLOT = 8, 24
 _IDS_PER_TASK = 1_000_000
 # So few are collected as they are, which saves a shuffle and a Python worker.
 _IDS_SORTED_ON_DRIVER = 20_000
@@ -149,11 +149,13 @@ class Pending:
     def round_inputs(self, slots: int) -> Iterator[RoundInput]:
         """The outstanding documents in the order of their ids, one round's worth at a time. They are found once."""
         size, plan = ROUND_DOCUMENTS * min(MAX_ROUND_GROWTH, max(1, slots // SLOTS_PER_ROUND_SIZE)), self._plan()
-        # The model starts on a few files while the others are split. Without a reader, that would cost another scan.
-        few = FIRST_ROUND_PER_SLOT * slots
-        has_many = 4 * few <= sum(len(unpack(each)) for each in plan[:2])
-        starts_small = self._reader and self._options.uses_model and has_many
-        rounds = partial(_rounds, plan, min(few, size) if starts_small else size, size)
+        # The model waits while the first round is split and the last is published. But without a reader, a small
+        # round would cost another scan.
+        first, last = FIRST_ROUND_PER_SLOT * slots, LAST_ROUND_PER_SLOT * slots
+        has_many = 2 * (first + last) <= sum(len(unpack(each)) for each in plan[:10])
+        rounds = partial(_rounds, plan, size, size)
+        if self._reader and self._options.uses_model and has_many:
+            rounds = partial(_rounds, plan, min(first, size), size, last)
 
         def ids_from(first: int) -> Iterator[list[Any]]:
             return ([row[0] for row in each] for each in islice(rounds(), first, None))
@@ -249,15 +251,16 @@ class Pending:
                 raise UsageError(f"Column {field.name!r} is {ours[field.name]}, but {stored} in the output. Cast it.")
 
 
-def _rounds(plan: list[bytes], first_size: int, size: int) -> Iterator[list[tuple[Any, ...]]]:
-    """The plan's rows, in lists that each stand for so many documents."""
-    taken, room = [], first_size
+def _rounds(plan: list[bytes], first_size: int, size: int, last_size: int = 0) -> Iterator[list[tuple[Any, ...]]]:
+    """The plan's rows, in lists that each stand for so many documents. A `last_size` is cut off a much longer end."""
+    taken: list[tuple[Any, ...]] = []
+    room = first_size
     for row in (row for each in plan for row in zip(*unpack(each).to_pydict().values(), strict=True)):
-        taken.append(row)
-        is_archive = str(row[0]).rpartition(".")[2].lower() in ARCHIVE.extensions
-        room -= max(1, (row[2] or 0) // _BYTES_PER_MEMBER) if is_archive else 1
         if room <= 0:
             yield taken
             taken, room = [], size
-    if taken:
-        yield taken
+        taken.append(row)
+        is_archive = str(row[0]).rpartition(".")[2].lower() in ARCHIVE.extensions
+        room -= max(1, (row[2] or 0) // _BYTES_PER_MEMBER) if is_archive else 1
+    cut = len(taken) - last_size if len(taken) > 2 * last_size else 0
+    yield from filter(None, (taken[:cut], taken[cut:]))

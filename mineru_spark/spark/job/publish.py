@@ -34,6 +34,9 @@ from mineru_spark.spark.storage.long_lists import ROWS_PER_SLICE, SLICES, Sliced
 from mineru_spark.spark.storage.output import Output
 from mineru_spark.spark.storage.table import Ids
 
+# About a second of assembling. Each task writes a file to each table.
+_LEAST_PAGES_PER_TASK = 80
+
 
 @dataclass
 class Published:
@@ -143,7 +146,10 @@ class Publisher:
             finish=slicing,
             hint=SlicedDocument,
         )
-        built = joined.coalesce(tasks).withColumn(DOCUMENT, assembled)
+        # Spark would size the tasks by their bytes, and leave seconds of Python's work to one.
+        worth = min(tasks, round.pages // _LEAST_PAGES_PER_TASK)
+        spread = joined.repartition(worth, "doc_id") if worth > 1 else joined.coalesce(tasks)
+        built = spread.withColumn(DOCUMENT, assembled)
         document = F.col(DOCUMENT)
         rows = built.withColumns(
             {

@@ -69,7 +69,7 @@ class Update:
         self._least_per_slot = max(LEAST_PAGES_PER_SLOT, job.options.max_in_flight)
         # Kept apart for pieces with and without the model, since the text layer's pace says nothing of the model's.
         self._pages_per_slot = {False: LEAST_PAGES_PER_SLOT, True: FIRST_PIECE_BATCHES * self._least_per_slot}
-        self._pages_of_deferred_documents = self._on_cpu = self._unopened = 0
+        self._pages_of_deferred_documents = self._on_cpu = self._unopened = self._model_pieces = 0
         self.left_nothing_to_do = False
         self._deadlines = StaggeredDeadlines(PIECE_DEADLINE_SECONDS)
 
@@ -163,8 +163,12 @@ class Update:
         # The little that is left of a run is not worth several commits.
         slots = self._slots if pool.is_idle and waiting <= per_slot * self._slots else self._slots // self._jobs_at_once
         # Towards the end pieces get shorter, so that the jobs end together.
-        fair_share = max(self._least_per_slot * slots, math.ceil(waiting * slots / self._slots))
+        fair_share = max(self._least_per_slot * slots // 2, math.ceil(waiting * slots / self._slots))
         size = per_slot * slots if self._has_more_input else min(per_slot * slots, fair_share)
+        if job.options.uses_model and slots < self._slots and self._model_pieces < self._jobs_at_once:
+            # Pages that start together end together, whatever the deadline. So the first pieces differ in size.
+            self._model_pieces += 1
+            size = min(size, self._model_pieces * self._least_per_slot * slots // 2)
         piece = _take(current.waiting, self._options.commit_pages or size, without_model=is_text_only)
         if not self._options.commit_pages:
             share = slots / self._slots
