@@ -113,7 +113,8 @@ class Race:
         given = {**places, "conf": self._conf, "options": contender.options, **contender.settings}
         settings.write_text(json.dumps(given, default=str))
         path = os.pathsep.join(map(str, filter(None, [contender.library, ROOT, os.environ.get("PYTHONPATH")])))
-        command = [contender.python, "-m", f"benchmarks.speed.contenders.{contender.module}", settings]
+        module = f"benchmarks.speed.contenders.{contender.module}"
+        command = [os.path.abspath(contender.python), "-m", module, settings]
         started, load = time.monotonic(), EngineLoad(metrics_url)
         with (
             log.open("w") as errors,
