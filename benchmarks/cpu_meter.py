@@ -1,7 +1,8 @@
-"""For cpu_time.py: prints the CPU seconds that a reader takes over some files, in a process of its own."""
+"""Prints the CPU seconds that a reader takes over some files, in a process of its own."""
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -14,8 +15,8 @@ from benchmarks.rival import liteparse
 WARM_UP_FILES = 3
 
 
-def read_with_ours(pdfs: list[Path]) -> None:
-    for pdf, document in zip(pdfs, parse_all(pdfs, mode="text"), strict=True):
+def read_with_ours(pdfs: list[Path], **options: str) -> None:
+    for pdf, document in zip(pdfs, parse_all(pdfs, **options), strict=True):
         if not document.pages:
             raise RuntimeError(f"{pdf} was not read, so its time would mean nothing: {document.error}")
 
@@ -41,5 +42,6 @@ def warm_cpu_seconds(read: Callable[[list[Path]], None], pdfs: list[Path]) -> fl
 
 
 if __name__ == "__main__":
-    reader = {"ours": read_with_ours, "liteparse": read_with_liteparse}[sys.argv[1]]
+    ours, ocr = partial(read_with_ours, mode="text"), partial(read_with_ours, pipeline="ocr")
+    reader = {"ours": ours, "ocr": ocr, "liteparse": read_with_liteparse}[sys.argv[1]]
     print(warm_cpu_seconds(reader, [Path(name) for name in sys.argv[2:]]))

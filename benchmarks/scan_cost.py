@@ -8,9 +8,10 @@ import psutil
 
 from benchmarks.accuracy.scans import scanned
 from benchmarks.common import argument_parser, evenly, model_options
+from benchmarks.cpu_time import compare
 from benchmarks.parsing import parse_all
 from benchmarks.speed import workloads
-from benchmarks.trees import export, run_module
+from benchmarks.trees import ROOT, export
 
 
 def cpu_seconds() -> float:
@@ -23,7 +24,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--pages", type=int, default=4)
     parser.add_argument("--only", help="one contender's name, such as ocr")
-    parser.add_argument("--baseline", metavar="COMMIT", help="also time this commit's OCR")
+    parser.add_argument("--baseline", metavar="COMMIT", help="time only OCR, beside this commit's")
     args = parser.parse_args()
     contenders = {
         "ocr": {"pipeline": "ocr"},
@@ -36,18 +37,15 @@ def main() -> None:
         warm_up, *scans = files = [Path(scratch, source.name) for source in sources]
         for source, file in zip(sources, files, strict=True):
             file.write_bytes(scanned(source.read_bytes(), source.name))
+        if args.baseline:
+            trees = {"ours": ("ocr", ROOT), args.baseline: ("ocr", export(args.baseline, Path(scratch, "baseline")))}
+            return compare("scans", scans, trees)
         for name in [args.only] if args.only else contenders:
             options = contenders[name]
             list(parse_all([warm_up], **options))
             before = cpu_seconds()
             failed = sum(document.markdown is None for document in parse_all(scans, **options))
             print(f"{name:<24}{(cpu_seconds() - before) / len(scans):7.2f} s a page; {failed} failed", flush=True)
-        if args.baseline:
-            tree, pages = export(args.baseline, Path(scratch, "baseline")), str(args.pages)
-            ours = run_module(
-                tree, "benchmarks.scan_cost", str(args.corpus.resolve()), "--pages", pages, "--only", "ocr"
-            )
-            print(f"{args.baseline}: {ours}", end="")
 
 
 if __name__ == "__main__":
