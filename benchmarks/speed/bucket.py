@@ -22,7 +22,7 @@ def serving(content: bytes, count: int, before_last_keys: Callable[[], None]) ->
     size = len(content) + len(keys[0]) + 1
 
     class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
+        protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
 
         def do_GET(self) -> None:
             url = urlsplit(self.path)

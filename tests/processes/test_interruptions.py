@@ -89,7 +89,7 @@ def test_a_lost_executor_and_a_task_run_twice_give_clean_tables(spark, cluster, 
 
 @pytest.mark.parametrize(
     "end",
-    [lambda job: os.killpg(job.pid, signal.SIGINT), subprocess.Popen.kill],
+    [pytest.param(lambda job: os.killpg(job.pid, signal.SIGINT), marks=pytest.mark.slow), subprocess.Popen.kill],
     ids=["ctrl-c", "kill"],
 )
 def test_nothing_outlives_a_job_that_is_ended(vllm, tmp_path, end):

@@ -14,6 +14,7 @@ from tests.support.running import assert_same_tables, wait_until
 from tests.support.server import granite, mark_of
 
 
+@pytest.mark.slow
 def test_each_executors_engine_is_bound_to_its_own_gpu_and_ends_with_spark(vllm, tmp_path, monkeypatch):
     monkeypatch.setenv("FAKE_TORCH", "cuda=24")
     # Each worker of a local cluster runs this once, and claims the next free address.
@@ -49,6 +50,7 @@ def test_each_executors_engine_is_bound_to_its_own_gpu_and_ends_with_spark(vllm,
     assert wait_until(lambda: not vllm.running())
 
 
+@pytest.mark.slow
 def test_the_streaming_job_runs_under_spark_submit(server, tmp_path):
     folder = folder_of(tmp_path / "in", {"a.pdf": marked_pdf(1, 2)})
     job = [ROOT / "jobs/stream.py", folder, tmp_path / "out", "pipeline=granite-docling", f"server_url={server.url}"]

@@ -36,7 +36,7 @@ def test_the_awkward_corpus(spark, corpus, model, tmp_path):
     assert run.pages.where("status = 'ok' AND route <> 'text' AND coalesce(markdown, '') = ''").count() == 0
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_file_over_sparks_2_gib_is_one_row(spark, tmp_path):
     folder = folder_of(tmp_path / "in", {"small.pdf": text_pdf(), "huge.pdf": text_pdf(), "large.pdf": text_pdf()})
     for name, size in (("huge.pdf", 3 << 30), ("large.pdf", 1500 << 20)):
@@ -85,6 +85,7 @@ def test_a_cancelled_job_drops_its_requests(spark, server, model, tmp_path):
     assert_ledger_balances(ms.parse(pdfs, tmp_path / "out", **model), 1)
 
 
+@pytest.mark.slow
 def test_the_driver_is_told_of_a_gpu_that_was_not_used(spark, vllm, tmp_path):
     environment = spark.sparkContext.environment
     pdfs = ms.read_pdfs(spark, folder_of(tmp_path / "in", {"a.pdf": marked_pdf(1, 2)}))

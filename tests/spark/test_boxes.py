@@ -12,7 +12,7 @@ FE8FDF4 = ROOT / "tests/fixtures/format-1-fe8fdf4"
 NEW_COLUMNS = {"blocks": "spans", "cells": "bbox", "chunks": "boxes", "fields": "confidence"}
 
 
-@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.long)])
+@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.slow)])
 def test_refresh_gives_an_older_output_its_spans_and_boxes(spark, server, model, tmp_path, format):
     def filled(output):
         columns = (getattr(output, name).where("doc_id = 'invoice'").select(each) for name, each in NEW_COLUMNS.items())

@@ -70,6 +70,7 @@ def test_a_correction_outlives_a_rename_and_goes_with_its_document(spark, parsed
     ms.maintain(spark, tmp_path / "out")
 
 
+@pytest.mark.long
 def test_the_command_extracts_what_is_new_and_reports_on_its_examples(parsed, tmp_path):
     run = parsed({"a.pdf": invoice_pdf(0), "b.pdf": invoice_pdf(1), "bad.pdf": b"no PDF"})
     (tmp_path / "checked.csv").write_text(f"File;Berth;Total\r\na.pdf;{invoice_values(0)['berth']};0,07\r\nx.pdf;;\r\n")

@@ -15,7 +15,7 @@ from tests.support.server import Status
 KEY = "sk-0123456789abcdef"
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_answers_are_paid_for_once_and_failures_are_tried_again(spark, tmp_path, server):
     files = {"a.pdf": invoice_pdf(0), "copy.pdf": invoice_pdf(0), "b.pdf": invoice_pdf(1)}
     run = ms.parse(ms.read_pdfs(spark, folder_of(tmp_path / "in", files)), tmp_path / "out", mode="text")

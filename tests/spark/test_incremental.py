@@ -48,7 +48,7 @@ def names(frame):
     return sorted(Path(row.doc_id).name for row in frame.select("doc_id").collect())
 
 
-@FORMATS
+@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.long)])
 def test_a_rerun_does_only_what_is_new(rerun, folder, tmp_path, format):
     assert rerun()[1].total() == 5
     run, asked = rerun()
@@ -164,6 +164,7 @@ def test_catalog_tables(spark, server, model, folder):
     assert [row.batch for row in spark.table("harbour.documents").collect()] == ["new", "new"]
 
 
+@pytest.mark.slow
 def test_a_union_of_streams_parses_each_new_file_once(spark, server, model, folder, tmp_path):
     for files in ({}, {"copy.pdf": marked_pdf(1, 3), "c.pdf": marked_pdf(3, 1)}):
         one = ms.read_pdfs(spark, folder, streaming=True)

@@ -83,7 +83,7 @@ def test_an_inbox_from_its_first_run_to_its_removal(spark, rerun, folder, tmp_pa
     assert "Document 2" not in str(run.page_results.read().collect())
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_failed_member_is_tried_again_and_a_damaged_container_keeps_its_members(spark, rerun, server, tmp_path):
     server.answer = lambda request: Status(400) if mark_of(request.image) == "Document 2 page 0" else granite(request)
     archive = zipped({"a.pdf": ONE, "b.pdf": TWO, "note.ics": "BEGIN:VCALENDAR"})
@@ -142,6 +142,7 @@ def test_an_id_that_is_a_number_cannot_name_an_attachment_so_its_file_is_flagged
     assert "Cast the id column to a string" in second.error.message
 
 
+@pytest.mark.slow
 def test_refresh_reads_again_what_the_last_release_misread_or_refused(spark, tmp_path):
     stored = ROOT / "tests/fixtures/format-1-inbox"
     output = shutil.copytree(stored / "parquet", tmp_path / "out")

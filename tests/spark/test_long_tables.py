@@ -45,6 +45,7 @@ def test_sliced_lists_give_the_same_rows_even_after_a_crash(spark, tmp_path, mon
     assert cells.where("doc_id LIKE '%a.csv'").count() == 63
 
 
+@pytest.mark.slow
 def test_too_much_text_for_the_heap_is_one_row_and_is_not_tried_on_every_run(spark, tmp_path, monkeypatch):
     def run(files, **options):
         inbox = ms.read_pdfs(spark, folder_of(tmp_path / "in", files), file_types="all")

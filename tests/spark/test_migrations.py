@@ -23,7 +23,7 @@ def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.long)])
+@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.slow)])
 def test_an_output_of_fe8fdf4_carries_on_and_keeps_the_users_run_id(spark, server, model, tmp_path, format):
     folder = shutil.copytree(FE8FDF4 / format, tmp_path / "out")
     before, opened = files_in(folder), ms.open_output(spark, folder)

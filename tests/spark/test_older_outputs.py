@@ -21,7 +21,7 @@ def test_a_rewrite_keeps_a_column_that_another_file_lacks(spark, tmp_path):
     assert {row.markdown: row.width for row in run.pages.collect()} == {"Old.": None, "Kept.": 595, "And after.": 595}
 
 
-@pytest.mark.parametrize("format", ["parquet", "delta"])
+@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.slow)])
 def test_an_output_without_a_column_is_exported_previewed_and_carried_on(spark, tmp_path, format):
     folder, blocks = folder_of(tmp_path / "in", {"a.pdf": text_pdf(["First."])}), str(tmp_path / "out/blocks")
     run = ms.parse(ms.read_pdfs(spark, folder), tmp_path / "out", format=format, mode="text")

@@ -95,6 +95,7 @@ def test_pages_come_back_to_their_place_whatever_the_order_of_replies(spark, ser
     assert server.most_documents >= 3
 
 
+@pytest.mark.slow
 def test_figures_are_saved_on_a_hadoop_file_system_and_exported(spark, server, model, tmp_path):
     report = (EXAMPLES / "pump-report.pdf").read_bytes()
     ids = ["/2025/report.pdf", "/2026/report.pdf", "../../escape.pdf"]

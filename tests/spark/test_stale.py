@@ -6,7 +6,7 @@ import mineru_spark as ms
 from tests.support.pdfs import folder_of, text_pdf
 
 
-@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.long)])
+@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.slow)])
 def test_a_truncated_upload_keeps_the_good_rows(spark, tmp_path, format):
     def parse(files):
         pdfs = ms.read_pdfs(spark, folder_of(tmp_path / "in", files))

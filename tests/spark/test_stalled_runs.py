@@ -18,12 +18,13 @@ def test_a_run_that_stalls_as_its_round_is_published(spark, monkeypatch, tmp_pat
     assert_a_stalled_run_changes_nothing(spark, monkeypatch, tmp_path, "viewfs://lake/data/stalled", stall)
 
 
+@pytest.mark.slow
 def test_a_run_that_stalls_inside_a_delta_append(spark, monkeypatch, tmp_path):
     stall = inside_transaction(monkeypatch)
     assert_a_stalled_run_changes_nothing(spark, monkeypatch, tmp_path, tmp_path / "out", stall, format="delta")
 
 
-@pytest.mark.parametrize("format", ["parquet", "delta"])
+@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.slow)])
 def test_maintain_repairs_doubled_rows(spark, tmp_path, format):
     pdfs = files_named(spark, "alike", "differs", "single")
     run = ms.parse(pdfs, tmp_path, mode="text", format=format)

@@ -51,7 +51,7 @@ def check_restarts(spark, server, model, root):
     assert [row.path for row in output.skipped.collect()] == [f"{root}/in/notes.txt"]
 
 
-@pytest.mark.parametrize("place", ["disk", pytest.param("viewfs://lake/data/streamed", marks=pytest.mark.long)])
+@pytest.mark.parametrize("place", ["disk", pytest.param("viewfs://lake/data/streamed", marks=pytest.mark.slow)])
 def test_a_restarted_stream_sees_every_change(spark, server, model, tmp_path, place):
     check_restarts(spark, server, model, tmp_path if place == "disk" else place)
 

@@ -101,7 +101,7 @@ def test_a_huge_image_is_read_or_refused_before_it_is_drawn(server, model):
     assert parse_file(buffer.getvalue(), **model).markdown and max(server.requests[0].image.size) == 2000
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_memory_does_not_grow_with_3000_pages_of_images(server, model):
     def draw(canvas, _):
         Image.effect_noise((300, 300), 60).convert("RGB").save(jpeg := io.BytesIO(), "jpeg")
