@@ -18,15 +18,6 @@ os.environ |= {
     "AWS_REGION": "us-east-1",
     "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
 }
-# Over Connect these take twice as long, and a classic session runs them too.
-SLOW = ("test_connect.py::test_a_stream_on_s3", "test_connect.py::test_a_job_on_s3[delta]")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.nodeid.endswith(SLOW):
-            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
