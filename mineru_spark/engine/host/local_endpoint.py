@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 _HEALTH_TIMEOUT = aiohttp.ClientTimeout(total=60)
 _ON_A_CPU = (
     "The model is about to run on a CPU, where even granite-docling takes 50 to 140 CPU seconds a page. "
-    'pipeline="ocr" (--pipeline ocr, with the extra ocr) reads a scan in about 3.'
+    'pipeline="ocr" (--pipeline ocr, with the extra ocr) reads a scan in about 2.'
 )
 
 
