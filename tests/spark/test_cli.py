@@ -19,7 +19,9 @@ def test_json_progress_and_the_exit_code_for_failed_documents(spark, tmp_path):
     assert (result.exit_code, json.loads(result.stdout)["documents_by_error"]) == (3, {"not_pdf": 1})
     assert "1/1 pages" in result.stderr
     result = command("parse", folder, tmp_path / "out", "--mode", "text", "--max-failed", "0.5")
-    assert result.exit_code == 0 and "2 unchanged" in result.stdout and "The harbour authority" in result.stdout
+    assert result.exit_code == 0 and "2 unchanged" in result.stdout and "begins:" not in result.stdout
+    folder_of(tmp_path / "in", {"new.pdf": text_pdf()})
+    assert "The harbour authority" in command("parse", tmp_path / "in", tmp_path / "out", "--mode", "text").stdout
 
 
 @pytest.mark.parametrize("words", [["--mode", "fast"], ["--dpi", "many"], []])

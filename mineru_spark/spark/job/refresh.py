@@ -17,15 +17,15 @@ def is_to_refresh(options: Options) -> Column:
     if options.refresh is None:
         return F.lit(False)
     if options.refresh == "text":
-        return is_outdated() & costs_no_tokens(options)
+        return _is_outdated() & _costs_no_tokens(options)
     # With a model at hand, only a refresh without it leaves a page that needs the model and was never shown to it.
-    awaits_model = F.coalesce("error.code", F.lit("")).isin(*CODES_FOR_A_MODEL) & costs_no_tokens(options)
-    return is_outdated() | awaits_model if options.uses_model else is_outdated()
+    awaits_model = F.coalesce("error.code", F.lit("")).isin(*CODES_FOR_A_MODEL) & _costs_no_tokens(options)
+    return _is_outdated() | awaits_model if options.uses_model else _is_outdated()
 
 
 def is_outdated_office_page() -> Column:
     """Whether an older reader made a page of a file that states its own blocks, and so may have cut it elsewhere."""
-    return is_outdated() & F.col("route_reason").isin([each.value for each in FormatReason])
+    return _is_outdated() & F.col("route_reason").isin([each.value for each in FormatReason])
 
 
 def was_refused_by_older_reader() -> Column:
@@ -36,8 +36,13 @@ def was_refused_by_older_reader() -> Column:
 
 def count_outdated(pages: DataFrame, options: Options) -> tuple[int, int]:
     """Count the pages of an older reader, and those among them that can be read again without the model."""
-    outdated, free = pages.where(is_outdated()).agg(F.count("*"), F.count_if(costs_no_tokens(options))).collect()[0]
+    outdated, free = pages.where(_is_outdated()).agg(F.count("*"), F.count_if(_costs_no_tokens(options))).collect()[0]
     return outdated, free
+
+
+def cost_of_refresh(options: Options) -> Column:
+    """For a page of an older reader, "free" if it can be read again without the model and else "paid"."""
+    return F.when(_is_outdated(), F.when(_costs_no_tokens(options), "free").otherwise("paid"))
 
 
 def without_model(options: Options) -> Options:
@@ -45,12 +50,12 @@ def without_model(options: Options) -> Options:
     return options.model_copy(update={"mode": "text"}) if options.uses_model else options
 
 
-def is_outdated() -> Column:
+def _is_outdated() -> Column:
     """Whether an older version of the reader made a page."""
     return F.coalesce("reader_version", F.lit(1)) < READER_VERSION
 
 
-def costs_no_tokens(options: Options) -> Column:
+def _costs_no_tokens(options: Options) -> Column:
     """Whether a page can be read again without the model."""
     if options.uses_ocr:
         return F.lit(True)

@@ -14,7 +14,7 @@ from mineru_spark.spark.job.job_pool import JobPool, StaggeredDeadlines
 from mineru_spark.spark.job.pending import Pending, RoundInput
 from mineru_spark.spark.job.progress import Progress
 from mineru_spark.spark.job.publish import Published, Publisher
-from mineru_spark.spark.job.refresh import costs_no_tokens, is_outdated, without_model
+from mineru_spark.spark.job.refresh import cost_of_refresh, without_model
 from mineru_spark.spark.job.removal import Removal
 from mineru_spark.spark.job.results import PieceResult, Work
 from mineru_spark.spark.job.round import Round, prepare
@@ -227,7 +227,7 @@ class Update:
         output, summary, ids = self._output, self._summary, self._pending.inventory.select("doc_id")
         documents = of_inputs(output.documents, ids)
         pages = output.pages.join(documents.select("doc_id"), "doc_id", "semi")
-        will_retry = summary.count(documents, pages, is_outdated(), costs_no_tokens(self._options))
+        will_retry = summary.count(documents, pages.withColumn("refresh", cost_of_refresh(self._options)))
         self.left_nothing_to_do = not (will_retry or self._unopened or summary.documents_deferred)
         summary.documents_unchanged = summary.documents - summary.documents_written - summary.documents_deferred
         summary.pages_reused = summary.pages - summary.pages_parsed + self._pages_of_deferred_documents

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mineru_spark.core.errors import CODES_FOR_A_MODEL
@@ -62,18 +62,17 @@ class Summary:
         failed = sum(self.documents_by_status.get(status, 0) for status in (Status.FAILED, Status.STALE))
         return failed / max(1, sum(self.documents_by_status.values()))
 
-    def count(self, documents: DataFrame, pages: DataFrame, is_outdated: Column, is_free: Column) -> bool:
+    def count(self, documents: DataFrame, pages: DataFrame) -> bool:
         """Fill in the counts from the input's rows, and add the files inside its files.
 
-        The two columns say of a page whether an older reader made it, and whether it is read again for no tokens.
+        For a page of an older reader, the column `refresh` says whether reading it again is "free" or "paid".
         Returns whether the next run will try any of the documents again.
         """
         code = F.col("error.code").alias("code")
         place = F.when(F.isnotnull("root_doc_id"), "inner").alias("route")
         redo = F.when(F.col("will_retry"), "retry").alias("redo")
         of_documents = documents.select(F.lit(False).alias("is_page"), "status", code, place, redo)
-        refresh = F.when(is_outdated, F.when(is_free, "free").otherwise("paid"))
-        both = of_documents.union(pages.select(F.lit(True), "status", code, "route", refresh))
+        both = of_documents.union(pages.select(F.lit(True), "status", code, "route", "refresh"))
         groups = both.groupBy(*both.columns).count().collect()
 
         def totals(is_page: bool, column: str) -> dict[str, int]:

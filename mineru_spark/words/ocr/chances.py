@@ -27,9 +27,14 @@ def set_chances(lines: list[list[Word]], engine: str) -> None:
     words = [word for line in lines for word in line]
     for word, chance in zip(words, chances_of(features_of(lines), _trees(engine)), strict=True):
         if is_judged(word):
-            word.confidence = chance
+            word.confidence = 0.0 if _is_half_greek(word.text) else chance
         else:
             word.confidence = 0.0 if UNREAD in word.text else None
+
+
+def _is_half_greek(text: str) -> bool:
+    """Whether a Greek word was partly read as Latin look-alikes. A unit or a formula has fewer Greek letters."""
+    return bool(re.search(r"[\u0370-\u03ff]{3}[a-zA-Z]|[a-zA-Z][\u0370-\u03ff]{3}", text))
 
 
 def chances_of(features: Sequence[Features], trees: Mapping[str, BoostedTrees]) -> list[float]:

@@ -67,11 +67,11 @@ def _load(network: str) -> tuple[Any, Any]:
     """A network's model, and the request that runs it on one thread."""
     # OpenVINO's converter reports usage as it is imported, and has no switch. The runtime does without it.
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
-    from openvino import Core
+    from openvino import Core, Type
 
     core = Core()
     model = core.read_model(str(files("rapidocr") / "models" / f"PP-OCRv6_{network}_small.onnx"))
     # On ARM its own choice would be float16, whose range is narrow.
-    precision = "bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
+    precision = "bf16" if core.get_property("CPU", "INFERENCE_PRECISION_HINT") == Type.bf16 else "f32"
     settings = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": precision}
     return model, core.compile_model(model, "CPU", settings).create_infer_request()

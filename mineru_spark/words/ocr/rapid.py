@@ -49,7 +49,7 @@ def _boxes_by_direction(grey: np.ndarray) -> dict[int, np.ndarray]:
 def _detect_lines(grey: np.ndarray) -> np.ndarray:
     """The box of each line of text, as a row of x0, y0, x1 and y1 in pixels."""
     scale = max(_DETECTION_SCALE, min(1.0, _MIN_DETECTION_EDGE / max(grey.shape)))
-    size = np.maximum(1, np.round(np.array(grey.shape[::-1]) * scale)).astype(int)
+    size = np.maximum(32, np.round(np.array(grey.shape[::-1]) * scale / 32) * 32).astype(int)
     corners = find_lines(cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA)) * grey.shape[::-1] / size
     return np.hstack([corners.min(axis=1), corners.max(axis=1)]).round().astype(int)
 
