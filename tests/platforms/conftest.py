@@ -91,7 +91,9 @@ def jar_cache_lock(tmp_path_factory):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """CI has time for Delta on S3 in one kind of session for each Spark."""
+    """CI has time for Delta on S3 in one kind of session for each Spark, and for a stream in a classic one."""
     for item in items:
         if item.name == "test_a_job_on_s3[delta]" and (item.path.stem == "test_classic") == HAS_ICEBERG:
+            item.add_marker(pytest.mark.slow)
+        if item.nodeid.endswith("test_connect.py::test_a_stream_on_s3"):
             item.add_marker(pytest.mark.slow)

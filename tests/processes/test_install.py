@@ -27,7 +27,8 @@ def git_url(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("uv"), reason="It installs with uv, which scripts/setup provides.")
-@pytest.mark.parametrize("source", [wheel, pytest.param(git_url, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("source", [wheel, git_url])
+@pytest.mark.slow
 def test_the_installed_command_runs(source, vllm, tmp_path, monkeypatch):
     programs = tmp_path / "environment/bin"
     run("uv", "venv", "--quiet", "--python", sys.executable, programs.parent)

@@ -51,6 +51,7 @@ def test_a_file_over_sparks_2_gib_is_one_row(spark, tmp_path):
     assert outcomes(plain) == outcomes(run)
 
 
+@pytest.mark.slow
 def test_a_file_that_the_heap_cannot_bear_waits_for_a_larger_one(spark, tmp_path, monkeypatch):
     pdfs = ms.read_pdfs(spark, folder_of(tmp_path / "in", {"a.pdf": text_pdf() + b" " * (2 << 20)}))
     with monkeypatch.context() as patch:

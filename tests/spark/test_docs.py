@@ -23,7 +23,7 @@ from tests.support.pdfs import EXAMPLES, ROOT, folder_of, text_pdf
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LONG = ("files.md", "jobs.md", "reruns.md")
-SLOW = ("chunks.md", "extract.md", "inbox.md", "ocr.md", "storage.md", "streams.md", "upkeep.md")
+SLOW = ("chunks.md", "extract.md", "inbox.md", "ocr.md", "routes.md", "storage.md", "streams.md", "upkeep.md")
 # These install, serve, download or submit, so they are not run here.
 NOT_RUN = (
     "scripts/",

@@ -36,8 +36,8 @@ def stored_text(tmp_path):
     return "".join(each.read_text() for each in (tmp_path / "out/_extractions").rglob("*.json"))
 
 
-@pytest.mark.long
-@pytest.mark.parametrize("format", ["parquet", pytest.param("delta", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["parquet", "delta"])
 def test_a_correction_outlives_a_rename_and_goes_with_its_document(spark, parsed, tmp_path, format):
     run = parsed({f"{name}.pdf": invoice_pdf(seed) for seed, name in enumerate("abc")}, format=format)
     examples = [{"file": "c.pdf", "berth": invoice_values(2)["berth"]}]

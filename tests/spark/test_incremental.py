@@ -155,6 +155,7 @@ def test_the_lease_on_other_file_systems_admits_one_writer(spark):
         assert place[0].exists(f"{place[1]}/_lock")
 
 
+@pytest.mark.slow
 def test_catalog_tables(spark, server, model, folder):
     spark.sql("CREATE SCHEMA harbour")
     ms.parse(ms.read_pdfs(spark, folder), "spark_catalog.harbour", format="delta", **model)

@@ -66,6 +66,7 @@ def test_a_file_behind_a_link_is_still_there(spark, tmp_path):
     assert f"file://{tmp_path}/current/a.pdf" in [path for path, _, _ in found]
 
 
+@pytest.mark.slow
 def test_too_many_are_refused_before_anything_changes(spark, tmp_path):
     folder, out = folder_of(tmp_path / "in", {f"{name}.pdf": b"" for name in "abcd"}), tmp_path / "out"
     ms.parse(ms.read_pdfs(spark, folder), out, mode="text")

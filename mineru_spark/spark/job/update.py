@@ -163,12 +163,13 @@ class Update:
         # The little that is left of a run is not worth several commits.
         slots = self._slots if pool.is_idle and waiting <= per_slot * self._slots else self._slots // self._jobs_at_once
         # Towards the end pieces get shorter, so that the jobs end together.
-        fair_share = max(self._least_per_slot * slots // 2, math.ceil(waiting * slots / self._slots))
+        half_a_batch = math.ceil(self._least_per_slot / 2) * slots
+        fair_share = max(half_a_batch, math.ceil(waiting * slots / self._slots))
         size = per_slot * slots if self._has_more_input else min(per_slot * slots, fair_share)
         if job.options.uses_model and slots < self._slots and self._model_pieces < self._jobs_at_once:
             # Pages that start together end together, whatever the deadline. So the first pieces differ in size.
             self._model_pieces += 1
-            size = min(size, self._model_pieces * self._least_per_slot * slots // 2)
+            size = min(size, self._model_pieces * half_a_batch)
         piece = _take(current.waiting, self._options.commit_pages or size, without_model=is_text_only)
         if not self._options.commit_pages:
             share = slots / self._slots
