@@ -22,7 +22,7 @@ def test_in_parquet(spark, tmp_path):
     change_remove_and_forget(spark, tmp_path / "in", tmp_path / "out", tmp_path / "out", "parquet")
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_in_delta(spark, tmp_path):
     chunks, feed = f"delta.`{tmp_path}/out/chunks`", "spark.databricks.delta.properties.defaults.enableChangeDataFeed"
 
