@@ -31,8 +31,7 @@ def test_office_files_are_named_and_then_taken(spark, model, tmp_path):
 def test_a_model_takes_over_only_the_pages_that_ocr_flagged(spark, server, model, tmp_path):
     clear = scanned(drawn(lambda canvas, _: write_lines(canvas, top=150), size=(595, 220)))
     pdfs = ms.read_pdfs(spark, folder_of(tmp_path / "in", {"clear.pdf": clear, "unread.pdf": marked_pdf(1, 1)}))
-    (error,) = ms.parse(pdfs, tmp_path / "out", pipeline="ocr").summary.pages_by_error.items()
-    assert error in [("needs_model", 1), ("unread_picture", 1)]
+    assert ms.parse(pdfs, tmp_path / "out", pipeline="ocr").summary.pages_by_error == {"needs_model": 1}
     run = ms.parse(pdfs, tmp_path / "out", **model, keep_ocr=True)
     assert (run.summary.pages_by_route, run.summary.pages_by_status) == ({"ocr": 1, "vlm": 1}, {"ok": 2})
     assert (len(server.requests), run.blocks.where("source = 'ocr'").first().content) == (1, " ".join(PROSE))

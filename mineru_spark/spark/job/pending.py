@@ -1,5 +1,6 @@
 """Which documents of an input are not yet in the output as they should be."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql import types as T
 
 from mineru_spark.core.errors import Code, UsageError
 from mineru_spark.core.labels import Status
@@ -22,7 +24,7 @@ from mineru_spark.spark.inputs import YIELDING_COLUMNS, Inputs, refuse_taken_nam
 from mineru_spark.spark.job.inner_documents import input_id
 from mineru_spark.spark.job.refresh import is_to_refresh, was_refused_by_older_reader
 from mineru_spark.spark.job.results import Results
-from mineru_spark.spark.job.round_rows import StagedRounds, is_among
+from mineru_spark.spark.job.round_rows import StagedRounds
 from mineru_spark.spark.job.snapshot import packs_of
 from mineru_spark.spark.packs import pack, unpack
 from mineru_spark.spark.schemas import named
@@ -210,8 +212,9 @@ class Pending:
         return rows
 
     def is_among(self, ids: Sequence[Any], column: str = "doc_id") -> Column:
-        """A filter for these sorted ids."""
-        return is_among(ids, self.inventory.schema["doc_id"].dataType, column)
+        """A filter for these sorted ids. They travel as one text, since `isin` would call into the JVM for each."""
+        listed = F.from_json(F.lit(json.dumps(ids)), T.ArrayType(self.inventory.schema["doc_id"].dataType))
+        return F.col(column).between(ids[0], ids[-1]) & F.array_contains(listed, F.col(column))
 
     def refuse_ids_of_inputs(self, inner_ids: Sequence[str]) -> None:
         """Raise UsageError if a row of the input has one of these sorted ids, which are those of inner files."""

@@ -1,12 +1,11 @@
 """Gives each round its rows of the input, so that a long run does not scan its source once for every round."""
 
-import json
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
@@ -16,12 +15,6 @@ from mineru_spark.spark.storage.output import Output
 
 # Their ids are broadcast, and their rows take room in the output until they are parsed.
 DOCUMENTS_STAGED_AT_ONCE = 1_000_000
-
-
-def is_among(ids: Sequence[Any], id_type: T.DataType, column: str = "doc_id") -> Column:
-    """A filter for these sorted ids. They travel as one text, since `isin` would call into the JVM for each."""
-    listed = F.from_json(F.lit(json.dumps(ids)), T.ArrayType(id_type))
-    return F.col(column).between(ids[0], ids[-1]) & F.array_contains(listed, F.col(column))
 
 
 class StagedRounds:
